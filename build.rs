@@ -3,7 +3,7 @@
 
 fn main() {
     // Cargo doesn't see a file that is added to an embedded folder unless it is told to look.
-    for folder in ["corpora", "findings"] {
+    for folder in ["corpora", "findings", "studies"] {
         println!("cargo::rerun-if-changed={folder}");
     }
     let is_apple = std::env::var("CARGO_CFG_TARGET_VENDOR").is_ok_and(|vendor| vendor == "apple");

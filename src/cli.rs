@@ -60,6 +60,8 @@ pub enum Command {
     Gate(Gate),
     /// Join the findings and corpora of several runs, such as shards
     Merge(Merge),
+    /// Write one HTML page from an output folder and a history
+    Report(Html),
     /// Write a dissent.toml for this project, or an adapter for your own code
     Init(Init),
     /// Record in dissent.toml that a finding has been reviewed
@@ -229,7 +231,25 @@ pub struct Bench {
     /// Time only this operation
     #[arg(long)]
     pub operation: Option<String>,
-    /// How long to measure in all [default: 2s an operation]
+    /// Message lengths, in place of 128 B to 1 MiB
+    #[arg(long = "size", value_name = "BYTES", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(..=1 << 20))]
+    pub sizes: Vec<u32>,
+    /// Counts of items for operations that take lists, in place of 1 to 64
+    #[arg(long = "batch", value_name = "N", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..=1024))]
+    pub batches: Vec<u32>,
+    /// Repeat a published study. `dissent list` names them
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["primitives", "named", "all", "operation", "sizes", "batches", "history"])]
+    pub study: Option<String>,
+    /// Leave out the instruction counts, which take Valgrind
+    #[arg(long)]
+    pub no_instructions: bool,
+    /// Also write the measurements to this file
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Add this run to the history in this folder, and report its change points
+    #[arg(long, value_name = "DIR")]
+    pub history: Option<PathBuf>,
+    /// How long to measure in all [default: 2s an operation, 10s a study]
     #[arg(long, value_parser = time)]
     pub time: Option<Duration>,
     /// Seed the inputs and their order [default: at random]
@@ -277,6 +297,9 @@ pub enum Deniable {
 
 #[derive(Args)]
 pub struct Gate {
+    /// Add the costs to the history in this folder, and report shifts that nothing explains
+    #[arg(long, value_name = "DIR")]
+    pub history: Option<PathBuf>,
     /// Let findings of this kind fail the run
     #[arg(long, value_enum, value_name = "KIND")]
     pub deny: Option<Deniable>,
@@ -301,6 +324,19 @@ pub struct Merge {
     pub out: PathBuf,
     #[command(flatten)]
     pub reports: Reports,
+}
+
+#[derive(Args)]
+pub struct Html {
+    /// The output folder to report on
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER)]
+    pub out: PathBuf,
+    /// Also show the history in this folder
+    #[arg(long, value_name = "DIR")]
+    pub history: Option<PathBuf>,
+    /// Where to write the page [default: report.html in the output folder]
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
 }
 
 /// Each is written whatever the verdict.
@@ -417,6 +453,29 @@ pub struct Trust {
 }
 
 impl Command {
+    /// What its result is saved as, for `dissent report`. A later run of the same title takes its place.
+    pub fn title(&self) -> Option<String> {
+        let words = match self {
+            Command::Fuzz(fuzz) => [vec!["fuzz".to_owned()], fuzz.primitives.clone()].concat(),
+            Command::Bench(bench) => {
+                [vec!["bench".to_owned()], bench.primitives.clone(), Vec::from_iter(bench.study.clone())]
+                    .concat()
+            }
+            Command::Audit(audit) => {
+                ["audit".to_owned()].into_iter().chain(audit.name.iter().map(ToString::to_string)).collect()
+            }
+            Command::Leak(leak) => vec!["leak".to_owned(), leak.primitive.clone()],
+            Command::Worst(worst) => {
+                vec!["worst".to_owned(), worst.primitive.clone(), worst.operation.clone()]
+            }
+            Command::Reproduce(it) => vec!["reproduce".to_owned(), it.advisory.clone()],
+            Command::Gate(_) => vec!["gate".to_owned()],
+            Command::Merge(_) => vec!["merge".to_owned()],
+            _ => return None,
+        };
+        Some(words.join(" "))
+    }
+
     pub fn reports(&self) -> Option<&Reports> {
         match self {
             Command::Fuzz(Fuzz { reports, .. })
@@ -433,16 +492,8 @@ impl Search {
     pub fn budget(&self, default: Duration, parts: usize, seed: u64) -> Budget {
         let time =
             self.time.map(|time| time / parts.max(1) as u32).or(self.runs.is_none().then_some(default));
-        Budget {
-            time,
-            runs: self.runs,
-            jobs: self.jobs.into(),
-            seed,
-            from_stored: !self.no_corpus,
-            operation: None,
-            extra_inputs: Vec::new(),
-            soaks: true,
-        }
+        let (runs, jobs, from_stored) = (self.runs, self.jobs.into(), !self.no_corpus);
+        Budget { time, runs, jobs, from_stored, ..Budget::of_time(default, seed) }
     }
 
     pub fn seed(&self) -> u64 {

@@ -1,6 +1,7 @@
 //! The `dissent` command. Commands fill in a report; here it is printed and becomes the exit code.
 
 mod audit;
+mod bench;
 mod campaign;
 mod catalogue;
 mod cli;
@@ -10,6 +11,8 @@ mod config_edit;
 mod cpu;
 mod files;
 mod finding;
+mod history;
+mod html;
 mod output;
 mod progress;
 mod project;
@@ -55,7 +58,7 @@ fn main() -> ExitCode {
     report.conclude(
         ended.unwrap_or_else(|_| Err(anyhow::anyhow!("dissent has a bug; please report the message above"))),
     );
-    if let Err(error) = report.write_files(cli.command.reports()) {
+    if let Err(error) = report.write_files(cli.command.reports()).and(report.keep(cli.command.title())) {
         let earlier = report.error.take().map(|earlier| format!("{earlier}\n")).unwrap_or_default();
         report.conclude(Err(anyhow::anyhow!("{earlier}{error:#}")));
     }

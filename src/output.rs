@@ -35,6 +35,7 @@ impl Output {
             let written = write_atomically(&marker, format!("{FORMAT}\n").as_bytes());
             written.context("can't write the output folder; choose another with --out")?;
         }
+        report.has_output = true;
         Ok(Output(folder.to_owned()))
     }
 

@@ -36,6 +36,14 @@ linked! {
     aead = "../../subjects/adapters/aead" sharing [family, rustcrypto, ring_like] {
         aes_gcm_0_10_2, chacha20poly1305, ring,
     }
+    bls = "../../subjects/adapters/bls" sharing [groups, scheme, message_parts] {
+        ark_bls12_381, bls12_381, blst,
+    }
+    bn254 = "../../subjects/adapters/bn254" sharing [family] { ark_bn254, substrate_bn }
+    poseidon = "../../subjects/adapters/poseidon" sharing [] { light_poseidon }
+    groth16 = "../../subjects/adapters/groth16" sharing [family, ark_gr1cs, in_own_crate, bellman_calls] {
+        ark_groth16, groth16,
+    }
     encoding = "../../subjects/adapters/encoding" sharing [family] {
         base16ct, base32_0_5, base32ct_0_2_1, bech32_0_10, bs58_0_5, data_encoding, faster_hex_1, hex,
     }

@@ -6,6 +6,7 @@ use crate::spec::{FieldKind, PLAIN};
 
 /// How many places a cut of one size is tried at. It keeps the work logarithmic in a field's length.
 const PLACES: usize = 48;
+const MOST_ITEMS: usize = 8;
 
 /// Returns a case, no longer than needed, for which `still_fails` holds. It must hold for `case`.
 ///
@@ -60,7 +61,7 @@ impl Minimiser<'_> {
                 self.lower(index);
             }
             FieldKind::Number | FieldKind::Choice(_) => self.lower(index),
-            FieldKind::List => {}
+            FieldKind::List => self.shorten_items(index),
         }
     }
 
@@ -90,6 +91,19 @@ impl Minimiser<'_> {
                 })
             },
         );
+    }
+
+    /// Tries the shortest and plainest values for each of the first items of a list.
+    fn shorten_items(&mut self, index: usize) {
+        for at in 0..self.best.list_at(index).len().min(MOST_ITEMS) {
+            for plain in [&[][..], &[0], &[1]] {
+                let mut items = self.best.list_at(index);
+                if items[at].len() > plain.len() {
+                    items[at] = plain;
+                    self.attempt(self.best.with_field(index, &case::encode_list(items)));
+                }
+            }
+        }
     }
 
     /// Overwrites runs of a field with the first filler that keeps the fault, so that what matters stands out.

@@ -21,6 +21,11 @@ pub trait Primitive: Sync {
     /// An ordinary case on the plain route, to be timed. `size` is the length of its message, if it has one.
     fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case;
 
+    /// The same with `count` items, if the operation takes a list and can take so many.
+    fn batch(&self, _operation: u8, _count: usize, _size: usize, _dice: &mut fastrand::Rng) -> Option<Case> {
+        None
+    }
+
     fn secrets(&self) -> &[Secret];
 
     /// What is tried between two of the fuzzer's inputs, if its own bookkeeping costs more than a call.
@@ -72,6 +77,11 @@ pub trait Reading {
     /// A correct subject gives the same answer each time, so answers can be compared with each other.
     fn is_repeatable(&self) -> bool {
         true
+    }
+
+    /// One subject gives the same answer each time, even if another rightly gives a different one.
+    fn is_steady(&self) -> bool {
+        self.is_repeatable()
     }
 
     /// The class of the case as its route sees it, as when the buffer is too small.

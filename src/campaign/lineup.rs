@@ -118,6 +118,7 @@ impl<'a> Lineup<'a> {
         let is_whole = members.len() == self.subjects.len();
         let member = |&at: &usize| Member {
             library: self.subjects[at].artifact(flavour).library(),
+            primitive: self.spec().name.to_owned(),
             mode: self.subjects[at].policy().to_owned(),
             role: if is_whole { self.judge.roles[at].clone() } else { Role::default() },
         };

@@ -57,6 +57,21 @@ pub struct Budget {
     pub soaks: bool,
 }
 
+impl Budget {
+    pub fn of_time(time: Duration, seed: u64) -> Self {
+        Budget {
+            time: Some(time),
+            runs: None,
+            jobs: 1,
+            seed,
+            from_stored: true,
+            operation: None,
+            extra_inputs: Vec::new(),
+            soaks: true,
+        }
+    }
+}
+
 pub struct Campaign<'a> {
     lineup: &'a Lineup<'a>,
     budget: Budget,

@@ -35,7 +35,7 @@ pub fn cases(lineup: &Lineup, inputs: &[Vec<u8>], offers: &[Vec<(u8, u8)>], budg
         .into_iter()
         .map(|example| example.case)
         .filter(|case| is_offered(case.operation(), 0));
-    let is_fit = |case: &Case| case.wire().len() <= LONGEST_CASE && primitive.read(case).is_repeatable();
+    let is_fit = |case: &Case| case.wire().len() <= LONGEST_CASE && primitive.read(case).is_steady();
     examples.step_by(3).chain(cases).filter(is_fit).collect()
 }
 

@@ -44,9 +44,16 @@ pub fn soak(
     });
     functions.dedup_by_key(|(case, _)| (case.operation(), case.route()));
     let (mut probes, mut leads) = (lineup.probes(Flavour::Plain), Vec::new());
+    let share_ms = SOAK_LIMIT_MS / functions.len().max(1) as u64;
     for (case, usual) in functions.into_iter().take_while(|_| !interrupted()) {
-        let mut stress = repeating(&[], case, usual, SOAK_CALLS, SOAK_LIMIT_MS);
+        // A function that has no hope of making the count gets only its share of the time.
+        let mut stress = repeating(&[], case, usual, SOAK_CALLS, share_ms);
         let mut stressed = probes.stress(subject, &stress);
+        let has_hope = stressed.rounds * SOAK_LIMIT_MS >= SOAK_CALLS * share_ms;
+        if stressed.slip.is_none() && stressed.rounds < SOAK_CALLS && has_hope {
+            stress.most_ms = SOAK_LIMIT_MS;
+            stressed = probes.stress(subject, &stress);
+        }
         if stressed.slip.is_none() && stressed.rounds < SOAK_CALLS {
             let what =
                 format!("{} {}", lineup.subjects[subject].label, lineup.spec().operation_of(case).name);

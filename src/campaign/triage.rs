@@ -40,6 +40,16 @@ pub struct Triage<'a> {
 
 type Look = (usize, Kind, u8, u8, &'static str, Status, bool);
 
+impl Lineup<'_> {
+    /// Makes a finding of a wrong answer that came up outside a search.
+    pub fn pursue(&self, subject: usize, case: &Case, output: &Output, report: &mut Report) -> Result<()> {
+        let mut triage = Triage::new(self, output);
+        let seen = self.observe(&mut triage.witnesses, subject, case, |_| true);
+        seen.iter().try_for_each(|seen| triage.follow(Lead::of(case, seen), report))?;
+        triage.close(report)
+    }
+}
+
 impl<'a> Triage<'a> {
     pub fn new(lineup: &'a Lineup<'a>, output: &'a Output) -> Self {
         Triage {
@@ -138,7 +148,9 @@ impl<'a> Triage<'a> {
                     && (suspicion.standing == Standing::New) == lead.is_new
             }
         };
-        for flavour in [Flavour::Plain, Flavour::Guided] {
+        for flavour in
+            [Flavour::Plain, Flavour::Guided].into_iter().filter(|&it| self.lineup.subjects[subject].has(it))
+        {
             let mut probes = self.lineup.probes(flavour);
             if lead.kind == Kind::Hang {
                 probes.patience = SHORT_PATIENCE;

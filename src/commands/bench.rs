@@ -1,26 +1,57 @@
 //! `dissent bench`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use dissent_oracles::{Input, PRIMITIVES};
-use dissent_subjects::Flavour;
+use dissent_subjects::process::interrupted;
+use dissent_subjects::{Flavour, Library};
 
+use crate::bench::study::Study;
+use crate::bench::{self, BATCHES, Entrant, Line, Measurement, Point, SIZES, Settings, hints, table};
 use crate::campaign::Lineup;
 use crate::cli::Bench;
 use crate::finding::Finding;
+use crate::history::Recorder;
 use crate::output::Output;
 use crate::report::{Page, Report, View};
 use crate::session::Session;
 use crate::subject::Choice;
-use crate::timing::peers::{self, Measurement};
-use crate::timing::{Unmeasured, cost, nanoseconds};
+use crate::timing::measure::measured;
 
 /// For each operation, unless `--time` is given.
 const DEFAULT_TIME: Duration = Duration::from_secs(2);
+const STUDY_TIME: Duration = Duration::from_secs(10);
 
 pub fn run(arguments: &Bench, report: &mut Report) -> Result<()> {
-    let session = Session::open(&arguments.common.trust, report)?;
+    let mut session = Session::open(&arguments.common.trust, report)?;
+    let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    (report.view, report.seed) = (View::Full, Some(seed));
+    let mut all = Vec::new();
+    let ended = match &arguments.study {
+        Some(name) => {
+            session.libraries.extend_from_slice(Library::for_studies());
+            study(&session, arguments, name, &mut all, report)
+        }
+        None => operations(&session, arguments, &mut all, report),
+    };
+    report.comparisons = all.len() as u64;
+    report.detail("fits", Measurement::by_subject(&all).filter_map(Line::through).collect::<Vec<_>>());
+    report.detail("measurements", &all);
+    let csv = arguments
+        .csv
+        .iter()
+        .filter(|_| !all.is_empty())
+        .try_for_each(|file| Measurement::write_csv(&all, file));
+    ended.and(csv)
+}
+
+fn operations(
+    session: &Session,
+    arguments: &Bench,
+    all: &mut Vec<Measurement>,
+    report: &mut Report,
+) -> Result<()> {
     let choice = Choice { named: &arguments.subjects.named, all: arguments.subjects.all };
     let mut primitives = choice.primitives(&session.libraries, &arguments.primitives)?;
     if primitives.is_empty() {
@@ -30,104 +61,122 @@ pub fn run(arguments: &Bench, report: &mut Report) -> Result<()> {
                 .filter(|primitive| !choice.names(&session.libraries, primitive.spec().name).is_empty()),
         );
     }
-    choice.check(&session, &primitives.iter().map(|primitive| primitive.spec().name).collect::<Vec<_>>())?;
-    let output = Output::open(&arguments.common.out, report)?;
-    let mut plan = Vec::new();
-    for primitive in primitives {
-        let spec = primitive.spec();
-        let operations: Vec<u8> = match &arguments.operation {
-            Some(name) => vec![Input::operation(spec, name)?],
-            None => (0..spec.operations.len() as u8).collect(),
-        };
-        plan.push((
-            Lineup::new(
-                &session,
-                primitive,
-                None,
-                choice.build(&session, spec.name, &[Flavour::Plain], report)?,
-            ),
-            operations,
-        ));
-    }
-    let count = plan.iter().map(|(_, operations)| operations.len() as u32).sum::<u32>();
-    let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..).into());
-    let settings = cost::Settings {
-        time: arguments.time.map_or(DEFAULT_TIME, |time| time / count),
-        threshold: cost::DEFAULT_THRESHOLD,
-        seed,
+    choice.check(session, &primitives.iter().map(|primitive| primitive.spec().name).collect::<Vec<_>>())?;
+    let wanted = |spec| match &arguments.operation {
+        Some(name) => Input::operation(spec, name).map(|operation| vec![operation]),
+        None => Ok((0..spec.operations.len() as u8).collect()),
     };
-    (report.view, report.seed) = (View::Full, Some(seed));
+    let wanted: Vec<Vec<u8>> =
+        primitives.iter().map(|primitive| wanted(primitive.spec())).collect::<Result<_, _>>()?;
+    let output = Output::open(&arguments.common.out, report)?;
+    let mut recorder =
+        arguments.history.as_deref().map(|folder| Recorder::open(session, folder)).transpose()?;
+    let mut lineups = Vec::new();
+    for primitive in primitives {
+        let subjects = choice.build(session, primitive.spec().name, &[Flavour::Plain], report)?;
+        lineups.push(Lineup::new(session, primitive, None, subjects));
+    }
+    let count = wanted.iter().map(Vec::len).sum::<usize>().max(1) as u32;
+    let settings = Settings {
+        time: arguments.time.map_or(DEFAULT_TIME, |time| time / count),
+        seed: report.seed.unwrap_or_default(),
+        counts_instructions: !arguments.no_instructions,
+        spares_slow_points: arguments.sizes.is_empty() && arguments.batches.is_empty(),
+    };
+    let or = |given: &[u32], usual: &[usize]| {
+        let mut values: Vec<usize> = given.iter().map(|&value| value as usize).collect();
+        values.sort_unstable();
+        values.dedup();
+        if values.is_empty() { usual.to_vec() } else { values }
+    };
+    let (sizes, batches) = (or(&arguments.sizes, &SIZES), or(&arguments.batches, &BATCHES));
 
-    let (mut all, started) = (Vec::new(), std::time::Instant::now());
-    for (lineup, operation) in plan
+    let started = Instant::now();
+    let tasks = lineups
         .iter()
-        .flat_map(|(lineup, operations)| operations.iter().map(move |&operation| (lineup, operation)))
-    {
+        .zip(wanted)
+        .flat_map(|(lineup, operations)| operations.into_iter().map(move |at| (lineup, at)));
+    for (lineup, operation) in tasks.take_while(|_| !interrupted()) {
         let what =
             format!("{} {}", lineup.spec().name, lineup.spec().operations[usize::from(operation)].name);
         session.progress.step(&format!("timing {what}"));
         let mut probes = lineup.probes(Flavour::Plain);
-        let subjects: Vec<usize> =
-            lineup.accused().filter(|&subject| probes.offers(subject, operation, 0)).collect();
+        let subjects = lineup.accused().filter(|&subject| probes.offers(subject, operation, 0));
+        let entrants: Vec<Entrant> =
+            subjects.map(|subject| Entrant::of(lineup, subject, operation)).collect();
         probes.check()?;
-        if subjects.is_empty() {
+        if entrants.is_empty() {
             report.untested(what, "no subject offers it", arguments.operation.is_some());
             continue;
         }
-        let (measurements, findings) = match peers::compare(lineup, &subjects, operation, &settings) {
-            Err(error) if error.is::<Unmeasured>() => {
-                report.gap(what, error);
+        let points =
+            Point::all(lineup.judge.primitive, operation, &sizes, &batches, !arguments.sizes.is_empty());
+        let result = bench::run(&entrants, &points, &settings, &output, report)
+            .and_then(|measurements| Ok((hints::of(&entrants, &measurements, settings.seed)?, measurements)));
+        let (findings, measurements) = match measured(result)? {
+            Ok(both) => both,
+            Err(why) => {
+                report.gap(what, why);
                 continue;
             }
-            other => other?,
         };
-        if measurements.iter().any(|measurement| measurement.ratio.is_none()) {
-            report.gap(&what, "there were too few rounds for an interval; allow more --time");
-        }
         write(&mut report.page, &what, &measurements);
         for (subject, finding) in findings {
-            output.record(
-                &session,
-                Finding { fails: arguments.deny.is_some(), ..finding },
-                lineup.reproduction(subject),
-                report,
-            )?;
+            let finding = Finding { fails: arguments.deny.is_some(), ..finding };
+            output.record(session, finding, lineup.reproduction(subject), report)?;
         }
-        report.comparisons += measurements.len() as u64;
+        recorder.iter_mut().try_for_each(|recorder| recorder.add(lineup, &measurements))?;
         all.extend(measurements);
+        report.seconds = started.elapsed().as_secs_f64();
     }
+    if all.is_empty() {
+        report.gap("the benchmark", "nothing was measured");
+    }
+    recorder.map_or(Ok(()), |recorder| recorder.close(&lineups, arguments.deny.is_some(), &output, report))
+}
+
+fn study(
+    session: &Session,
+    arguments: &Bench,
+    name: &str,
+    all: &mut Vec<Measurement>,
+    report: &mut Report,
+) -> Result<()> {
+    let study = Study::named(name)?;
+    let output = Output::open(&arguments.common.out, report)?;
+    let settings = Settings {
+        time: arguments.time.unwrap_or(STUDY_TIME),
+        seed: report.seed.unwrap_or_default(),
+        counts_instructions: study.counts_instructions() && !arguments.no_instructions,
+        spares_slow_points: false,
+    };
+    let started = Instant::now();
+    let (measurements, figures) = match measured(study.run(session, &settings, &output, report))? {
+        Ok(both) => both,
+        Err(why) => {
+            report.gap(name, why);
+            return Ok(());
+        }
+    };
     report.seconds = started.elapsed().as_secs_f64();
-    report.detail("measurements", all);
+    report.page.paragraph(0, 2, format!("{}. After {}.", study.about, study.source));
+    report.page.gap();
+    write(&mut report.page, name, &measurements);
+    for figure in &figures {
+        report.page.paragraph(0, 2, format!("{}: {}", figure.what, figure.ours));
+        report.page.paragraph(4, 2, format!("the paper: {}", figure.paper));
+    }
+    let about =
+        serde_json::json!({ "name": name, "about": study.about, "source": study.source, "figures": figures });
+    report.detail("study", about);
+    *all = measurements;
     Ok(())
 }
 
-fn write(page: &mut Page, what: &str, measurements: &[Measurement]) {
-    let subjects: Vec<&[Measurement]> = measurements.chunk_by(|a, b| a.subject == b.subject).collect();
-    let interval = |ratio: Option<dissent_timing::Interval>| {
-        ratio
-            .map(|ratio| format!("{:.2}±{:.2}", ratio.estimate, (ratio.high - ratio.low) / 2.0))
-            .unwrap_or_default()
-    };
-    let time = |ns: Option<dissent_timing::Interval>| {
-        ns.map_or_else(|| "-".to_owned(), |ns| nanoseconds(ns.estimate))
-    };
-    let row =
-        |title: &str, cells: Vec<String>, last: String| [vec![title.to_owned()], cells, vec![last]].concat();
-    let mut rows = vec![row(
-        what,
-        subjects[0].iter().map(|at| format!("{} B", at.size_bytes)).collect(),
-        "of which parsing".to_owned(),
-    )];
-    for sizes in &subjects {
-        let cells =
-            sizes.iter().map(|at| format!("{:>8} {}", time(at.call_ns), interval(at.ratio))).collect();
-        rows.push(row(&format!("  {}", sizes[0].subject), cells, time(sizes[0].parsing_ns)));
+fn write(page: &mut Page, title: &str, measurements: &[Measurement]) {
+    for mut rows in [table::rows(title, measurements), table::particulars(measurements)] {
+        rows[1..].iter_mut().for_each(|row| row[0].insert_str(0, "  "));
+        page.columns(0, &rows);
     }
-    rows.push(row(
-        "  a copy of the first",
-        subjects[0].iter().map(|at| format!("{:8} {}", "", interval(at.control))).collect(),
-        String::new(),
-    ));
-    page.columns(0, &rows);
     page.gap();
 }

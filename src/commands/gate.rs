@@ -10,6 +10,7 @@ use dissent_subjects::{DEFAULT_MODE, Error, Library, Origin, files_of};
 use crate::campaign::{Budget, Campaign, FLAVOURS, Lineup, Retrial};
 use crate::cli::Gate;
 use crate::finding::{Finding, FindingFile};
+use crate::history::Recorder;
 use crate::output::Output;
 use crate::project::Project;
 use crate::report::{Report, View};
@@ -32,6 +33,8 @@ pub fn run(arguments: &Gate, report: &mut Report) -> Result<()> {
     let output = Output::open(&arguments.common.out, report)?;
     let seed = shard::begin(arguments.shard, arguments.search.seed(), &output, report);
     (report.view, report.seed) = (View::Table, Some(seed));
+    let mut history =
+        arguments.history.as_deref().map(|folder| Recorder::open(&session, folder)).transpose()?;
     let lineups = lineups(&session, &Project::read(&session, &root)?, report)?;
     let stored: Vec<FindingFile> = files_of(&output.path("findings"))
         .filter_map(|file| {
@@ -56,7 +59,7 @@ pub fn run(arguments: &Gate, report: &mut Report) -> Result<()> {
         replay(lineup, &stored, &output, report)?;
         if lineup.is_typical() {
             let time = allowed.map(|time| time.mul_f64(TIMING_SHARE));
-            timing::gate(lineup, time, arguments.deny.is_some(), seed, &output, report)?;
+            timing::gate(lineup, time, arguments.deny.is_some(), history.as_mut(), seed, &output, report)?;
         } else {
             timing::leave_out(lineup, report);
         }
@@ -78,6 +81,9 @@ pub fn run(arguments: &Gate, report: &mut Report) -> Result<()> {
         if !interrupted() {
             campaign.prune()?;
         }
+    }
+    if let Some(history) = history {
+        history.close(&lineups, arguments.deny.is_some(), &output, report)?;
     }
     let is_used = |id: &str| report.findings.iter().any(|finding| finding.id.eq_ignore_ascii_case(id));
     let unused: Vec<&str> = session

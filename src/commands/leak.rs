@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 
 use anyhow::{Context, Result, ensure};
-use dissent_oracles::Input;
+use dissent_oracles::{Input, Primitive};
 use dissent_subjects::Flavour;
 use serde_json::json;
 
@@ -13,32 +13,19 @@ use crate::finding::Disposition;
 use crate::output::Output;
 use crate::report::{Report, View, plural};
 use crate::session::Session;
-use crate::subject::{self, Choice};
+use crate::subject::Choice;
 use crate::timing::leak::{self, Conclusion, Examined, Settings};
 use crate::timing::{nanoseconds, taint};
 
 pub fn run(arguments: &Leak, report: &mut Report) -> Result<()> {
-    let primitive = subject::primitive(&arguments.primitive)?;
-    let spec = primitive.spec();
-    let operation = arguments.operation.as_ref().map(|name| Input::operation(spec, name)).transpose()?;
-    let secrets: Vec<usize> = (0..primitive.secrets().len())
-        .filter(|&at| operation.is_none_or(|wanted| primitive.secrets()[at].operation == wanted))
-        .collect();
-    let with_secrets: Vec<&str> = primitive
-        .secrets()
-        .iter()
-        .map(|secret| spec.operations[usize::from(secret.operation)].name)
-        .collect();
-    ensure!(
-        !secrets.is_empty(),
-        "that operation has no secret to leak; choose from: {}",
-        with_secrets.join(", ")
-    );
     ensure!(arguments.method != Some(Method::Taint) || taint::is_installed(), "{}", taint::ABSENT);
 
     let session = Session::open(&arguments.common.trust, report)?;
     let choice = Choice { named: &arguments.subjects.named, all: arguments.subjects.all };
-    choice.check(&session, &[spec.name])?;
+    let primitives = choice.primitives(&session.libraries, std::slice::from_ref(&arguments.primitive))?;
+    let secrets = primitives.iter().map(|&primitive| secrets(primitive, arguments.operation.as_deref()));
+    let secrets = secrets.collect::<Result<Vec<_>>>()?;
+    choice.check(&session, &primitives.iter().map(|primitive| primitive.spec().name).collect::<Vec<_>>())?;
     let output = Output::open(&arguments.common.out, report)?;
     let mut csv = arguments
         .csv
@@ -50,20 +37,29 @@ pub fn run(arguments: &Leak, report: &mut Report) -> Result<()> {
         })
         .transpose()?;
     csv.iter_mut().try_for_each(|csv| writeln!(csv, "{}", leak::CSV_HEADER))?;
-    let lineup =
-        Lineup::new(&session, primitive, None, choice.build(&session, spec.name, &[Flavour::Plain], report)?);
-    let mut probes = lineup.probes(Flavour::Plain);
-    let mut tasks: Vec<(usize, usize)> =
-        lineup.accused().flat_map(|subject| secrets.iter().map(move |&secret| (subject, secret))).collect();
-    tasks.retain(|&(subject, secret)| probes.offers(subject, primitive.secrets()[secret].operation, 0));
-    probes.check()?;
-    drop(probes);
+    let mut lineups = Vec::new();
+    for primitive in primitives {
+        let subjects = choice.build(&session, primitive.spec().name, &[Flavour::Plain], report)?;
+        lineups.push(Lineup::new(&session, primitive, None, subjects));
+    }
+    let mut tasks: Vec<(&Lineup, usize, usize)> = Vec::new();
+    for (lineup, secrets) in lineups.iter().zip(secrets) {
+        let mut probes = lineup.probes(Flavour::Plain);
+        let all =
+            lineup.accused().flat_map(|subject| secrets.iter().map(move |&secret| (lineup, subject, secret)));
+        tasks.extend(all.filter(|&(_, subject, secret)| {
+            probes.offers(subject, lineup.judge.primitive.secrets()[secret].operation, 0)
+        }));
+        probes.check()?;
+    }
     if tasks.is_empty() {
-        report.gap(spec.name, "no subject offers an operation with a secret");
+        report.gap(&arguments.primitive, "no subject offers an operation with a secret");
     }
 
-    let tests =
-        tasks.iter().map(|&(_, secret)| primitive.secrets()[secret].fixed.len() as u32).sum::<u32>().max(1);
+    let classes = |&(lineup, _, secret): &(&Lineup, usize, usize)| {
+        lineup.judge.primitive.secrets()[secret].fixed.len() as u32
+    };
+    let tests = tasks.iter().map(classes).sum::<u32>().max(1);
     let unlimited = arguments.runs.map(|_| std::time::Duration::from_secs(u32::MAX.into()));
     let settings = Settings {
         by_timing: arguments.method != Some(Method::Taint),
@@ -82,14 +78,16 @@ pub fn run(arguments: &Leak, report: &mut Report) -> Result<()> {
         Vec::new(),
         std::time::Instant::now(),
     );
-    let ended = tasks.into_iter().try_for_each(|(subject, secret)| {
+    let ended = tasks.into_iter().try_for_each(|(lineup, subject, secret)| {
+        let (primitive, spec) = (lineup.judge.primitive, lineup.spec());
         let (label, declared) = (&lineup.subjects[subject].label, &primitive.secrets()[secret]);
         let (operation, field) = (spec.operations[usize::from(declared.operation)].name, declared.field_name(spec));
         session.progress.step(&format!("testing {label} {operation}"));
-        let examined = leak::examine(&lineup, subject, secret, &settings, csv.as_mut().map(|csv| csv as &mut dyn Write))?;
-        rows.push([vec![label.clone(), operation.to_owned(), field.to_owned()], cells(&examined)].concat());
+        let examined = leak::examine(lineup, subject, secret, &settings, csv.as_mut().map(|csv| csv as &mut dyn Write))?;
+        let shown = if lineups.len() > 1 { format!("{} {operation}", spec.name) } else { operation.to_owned() };
+        rows.push([vec![label.clone(), shown, field.to_owned()], cells(&examined)].concat());
         let places = examined.taint.iter().flatten().map(|taint| json!({ "sites": taint.sites, "public": taint.public })).next();
-        results.push(json!({ "subject": label, "operation": operation, "secret": field, "timing": examined.timing, "taint": places }));
+        results.push(json!({ "subject": label, "primitive": spec.name, "operation": operation, "secret": field, "timing": examined.timing, "taint": places }));
         account(&examined, format!("{label} {operation}"), report);
         // The control leaks on purpose, to show what a leak looks like. Only one that was named fails.
         let is_control = lineup.subjects[subject].library.is_control && arguments.subjects.named.is_empty();
@@ -110,6 +108,22 @@ pub fn run(arguments: &Leak, report: &mut Report) -> Result<()> {
     report.detail("leaks", results);
     csv.iter_mut().try_for_each(Write::flush).context("can't write the samples")?;
     ended
+}
+
+/// The positions of the secrets to test.
+fn secrets(primitive: &dyn Primitive, operation: Option<&str>) -> Result<Vec<usize>> {
+    let (spec, all) = (primitive.spec(), primitive.secrets());
+    let operation = operation.map(|name| Input::operation(spec, name)).transpose()?;
+    let secrets: Vec<usize> =
+        (0..all.len()).filter(|&at| operation.is_none_or(|wanted| all[at].operation == wanted)).collect();
+    let with_secrets: Vec<&str> =
+        all.iter().map(|secret| spec.operations[usize::from(secret.operation)].name).collect();
+    ensure!(
+        !secrets.is_empty(),
+        "that operation has no secret to leak; choose from: {}",
+        with_secrets.join(", ")
+    );
+    Ok(secrets)
 }
 
 fn account(examined: &Examined, what: String, report: &mut Report) {

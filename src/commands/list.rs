@@ -7,6 +7,7 @@ use dissent_oracles::{FAMILIES, Family, FieldKind, PRIMITIVES, Spec};
 use dissent_subjects::{Library, Origin, SubjectName};
 use serde_json::json;
 
+use crate::bench::study;
 use crate::catalogue::ADVISORIES;
 use crate::config::Config;
 use crate::report::{Page, Report};
@@ -45,6 +46,13 @@ pub fn run(primitive: Option<&str>, report: &mut Report) -> Result<()> {
             .map(|advisory| vec![advisory.id.clone(), advisory.title.clone()])
             .collect::<Vec<_>>(),
     );
+    report.page.gap();
+    report.page.paragraph(
+        0,
+        2,
+        format!("Studies, for `dissent bench --study`: {}", study::names().join(", ")),
+    );
+    report.detail("studies", study::names());
     report.page.gap();
     report.page.line(0, "`dissent list PRIMITIVE` shows its operations, fields, profiles and versions.");
     report.detail(

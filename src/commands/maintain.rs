@@ -104,15 +104,11 @@ fn pin(session: &Session, checkout: &Path, report: &mut Report) -> Result<()> {
         }
         anyhow::Ok(())
     };
-    for library in Library::built_in() {
+    for library in Library::built_in().iter().chain(Library::for_studies()) {
+        let primitive = library.primitives_in(&Vec::from_iter(library.pinned.version()))[0];
+        let name = name_of(library, DEFAULT_MODE);
         let file = format!("subjects/adapters/{}", library.lockfile_name());
-        write(file, &|| {
-            Subject::named(
-                session,
-                &name_of(library, DEFAULT_MODE),
-                library.primitives_in(&Vec::from_iter(library.pinned.version()))[0],
-            )
-        })?;
+        write(file, &|| Subject::resolve(session, library, &name, primitive, Default::default()))?;
     }
     for advisory in ADVISORIES.iter() {
         for release in [&advisory.affected_release, &advisory.fixed_release] {

@@ -3,31 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
 
 use crate::campaign::merge_corpora;
 use crate::cli::Merge;
-use crate::files;
 use crate::finding::{Finding, FindingFile};
 use crate::output::{Output, RESULT};
-use crate::report::{Report, Run, Untested, View, plural};
+use crate::report::{Report, Saved, View, plural};
 use crate::shard::Shard;
-
-const LIMIT_MIB: u64 = 256;
-
-/// The part of a saved report that is merged.
-#[derive(Deserialize)]
-struct Saved {
-    error: Option<String>,
-    shard: Option<Shard>,
-    #[serde(default)]
-    confinement: String,
-    findings: Vec<Finding>,
-    untested: Vec<Untested>,
-    #[serde(default)]
-    runs: Vec<Run>,
-    notes: Vec<String>,
-}
 
 pub fn run(arguments: &Merge, report: &mut Report) -> Result<()> {
     let output = Output::open(&arguments.out, report)?;
@@ -42,9 +24,7 @@ pub fn run(arguments: &Merge, report: &mut Report) -> Result<()> {
             continue;
         }
         seen.push(folder.canonicalize()?);
-        let saved = serde_json::from_str(&files::read_text(&part.path(RESULT), LIMIT_MIB)?);
-        let saved: Saved =
-            saved.with_context(|| format!("{} is damaged; copy it again", part.path(RESULT).display()))?;
+        let saved = Saved::read(&part.path(RESULT))?;
         if let Some(shard) = saved.shard {
             let fits = shard.is_valid() && shards.iter().all(|other| other.count == shard.count);
             ensure!(

@@ -7,6 +7,7 @@ mod bisect;
 mod emit_test;
 mod fuzz;
 mod gate;
+mod html;
 mod init;
 mod leak;
 mod list;
@@ -37,6 +38,7 @@ pub fn run(command: &Command, report: &mut Report) -> Result<()> {
         Command::Worst(arguments) => worst::run(arguments, report),
         Command::Gate(arguments) => gate::run(arguments, report),
         Command::Merge(arguments) => merge::run(arguments, report),
+        Command::Report(arguments) => html::run(arguments, report),
         Command::Init(arguments) => init::run(arguments, report),
         Command::Accept(arguments) => accept::run(arguments, report),
         Command::Maintain(task) => maintain::run(task, report),

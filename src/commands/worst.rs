@@ -7,19 +7,16 @@ use dissent_oracles::Input;
 use dissent_subjects::Flavour;
 use serde_json::json;
 
-use crate::campaign::{Budget, Campaign, Lineup};
+use crate::campaign::Lineup;
 use crate::cli::Worst;
 use crate::output::Output;
 use crate::report::{Report, View, thousands};
 use crate::session::Session;
 use crate::subject::{self, Choice};
 use crate::timing::{Unmeasured, nanoseconds, worst};
-use crate::worker::Climb;
 
 /// For each subject, unless `--time` is given.
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
-/// This part of the budget goes to fuzzing first, which finds the way into unusual code.
-const EXPLORING_DIVISOR: u32 = 8;
 
 pub fn run(arguments: &Worst, report: &mut Report) -> Result<()> {
     let primitive = subject::primitive(&arguments.primitive)?;
@@ -34,10 +31,7 @@ pub fn run(arguments: &Worst, report: &mut Report) -> Result<()> {
         &[Flavour::Guided, Flavour::Plain, Flavour::Reach],
         report,
     )?;
-    let budget = Budget {
-        operation: Some(operation),
-        ..arguments.search.budget(DEFAULT_TIME, subjects.len(), arguments.search.seed())
-    };
+    let budget = arguments.search.budget(DEFAULT_TIME, subjects.len(), arguments.search.seed());
     (report.view, report.seed) = (View::Full, Some(budget.seed));
 
     let (mut results, started) = (Vec::new(), std::time::Instant::now());
@@ -50,25 +44,15 @@ pub fn run(arguments: &Worst, report: &mut Report) -> Result<()> {
             continue;
         }
         session.progress.step(&format!("searching {label} for its slowest inputs"));
-        let exploring = Budget { time: budget.time.map(|time| time / EXPLORING_DIVISOR), ..budget.clone() };
-        let time =
-            budget.time.map_or(Duration::from_secs(u32::MAX.into()), |time| time - time / EXPLORING_DIVISOR);
-        let starts = Campaign::explore(&lineup, exploring, &output)?;
-        let climb = Climb {
-            operation,
-            size: arguments.size as usize,
-            starts,
-            time,
-            runs: budget.runs.unwrap_or(u64::MAX),
-            seed: budget.seed,
-        };
-        let found = match worst::search(&lineup, 0, climb, arguments.deadline) {
-            Err(error) if error.is::<Unmeasured>() => {
-                report.gap(label, error);
-                continue;
-            }
-            other => other?,
-        };
+        let size = arguments.size as usize;
+        let found =
+            match worst::explore(&lineup, operation, size, budget.clone(), arguments.deadline, &output) {
+                Err(error) if error.is::<Unmeasured>() => {
+                    report.gap(label, error);
+                    continue;
+                }
+                other => other?,
+            };
         let titles =
             [&label, "instructions", "warm: median", "99%", "worst", "evicted: median", "99%", "worst"];
         let row = |set: &worst::Set| {

@@ -1,13 +1,14 @@
 //! The one result of a command. It is filled in as data, and rendered last.
 
 mod changes;
-mod detail;
+pub mod detail;
 mod files;
 mod junit;
 mod page;
 mod sarif;
+mod saved;
 mod summary;
-mod table;
+pub mod table;
 mod text;
 mod vet;
 
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::detail::{answer, fields};
 pub use self::page::{Page, plural, printable, printable_lines, thousands};
+pub use self::saved::Saved;
 use crate::finding::Finding;
 
 const FORMAT: u32 = 1;
@@ -61,13 +63,15 @@ pub struct Report {
     /// The output folder, where findings can be named by id.
     #[serde(skip)]
     pub out: PathBuf,
+    #[serde(skip)]
+    pub has_output: bool,
     /// It is to be saved in the output folder, for `dissent merge`.
     #[serde(skip)]
     pub is_saved: bool,
 }
 
 /// The values are the exit codes.
-#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     #[default]
@@ -99,7 +103,7 @@ pub struct Untested {
     pub fails: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Unreached {
     #[serde(rename = "crate")]
     pub package: String,
@@ -107,7 +111,7 @@ pub struct Unreached {
     pub lines: dissent_reach::Unreached,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct ReachTotal {
     pub changed_lines: usize,
     pub ran_lines: usize,

@@ -21,17 +21,11 @@ pub fn write(page: &mut Page, report: &Report, run: &Run) {
             run.seconds
         ),
     );
-    let findings: Vec<&Finding> = report
-        .findings
-        .iter()
-        .filter(|finding| finding.primitive == run.primitive && run.subjects.contains(&finding.subject))
-        .collect();
-    if findings.is_empty() {
+    let classes = classes(&report.findings, run);
+    if classes.is_empty() {
         page.paragraph(2, 2, format!("No difference was found in {}.", run.subjects.join(", ")));
         return page.gap();
     }
-    let classes: Vec<&[&Finding]> =
-        findings.chunk_by(|a, b| (&a.call.operation, &a.class) == (&b.call.operation, &b.class)).collect();
     let columns: Vec<usize> = (0..run.subjects.len()).collect();
     for columns in columns.chunks(MOST_COLUMNS) {
         page.gap();
@@ -44,12 +38,22 @@ pub fn write(page: &mut Page, report: &Report, run: &Run) {
     page.line(2, "(CAPITALS fail the run, lower case doesn't, · is none found, - is not offered)");
     page.gap();
     for class in classes {
-        explain(page, report, class);
+        explain(page, report, &class);
     }
     page.gap();
 }
 
-fn title(finding: &Finding) -> String {
+/// The findings of a search, by operation and class. They are in order.
+pub fn classes<'a>(findings: &'a [Finding], run: &Run) -> Vec<Vec<&'a Finding>> {
+    let is_its =
+        |finding: &&Finding| finding.primitive == run.primitive && run.subjects.contains(&finding.subject);
+    let own: Vec<&Finding> = findings.iter().filter(is_its).collect();
+    own.chunk_by(|a, b| (&a.call.operation, &a.class) == (&b.call.operation, &b.class))
+        .map(<[_]>::to_vec)
+        .collect()
+}
+
+pub fn title(finding: &Finding) -> String {
     format!("{} {}", finding.call.operation, finding.class).trim().to_owned()
 }
 
@@ -78,7 +82,7 @@ fn header(run: &Run, columns: &[usize]) -> Vec<Vec<String>> {
     (0..3).map(line).filter(|line| line.iter().any(|cell| !cell.is_empty())).collect()
 }
 
-fn cell(class: &[&Finding], run: &Run, subject: usize) -> String {
+pub fn cell(class: &[&Finding], run: &Run, subject: usize) -> String {
     let own = class.iter().filter(|finding| finding.subject == run.subjects[subject]);
     let Some(finding) = own.min_by_key(|finding| (!finding.fails, finding.kind == Kind::Violation)) else {
         let operation = class[0].call.operation.as_str();

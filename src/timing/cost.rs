@@ -22,7 +22,7 @@ pub const DEFAULT_THRESHOLD: f64 = 0.03;
 pub const PARALLEL: &str = "other-threads";
 pub const SIZES: [usize; 3] = [32, 1024, 8192];
 /// The mode of an adapter whose functions only parse their inputs.
-const PARSING: &str = "parsing";
+pub const PARSING: &str = "parsing";
 /// Where instructions differ by less than this share, and time by less than the ratio below, the
 /// difference is one of where the code lies in memory.
 const SAME_INSTRUCTIONS: f64 = 0.002;
@@ -137,13 +137,17 @@ pub fn compare(
     Ok(findings)
 }
 
-/// The finding, if the operation starts threads or has others do its work.
-pub fn parallelism(lineup: &Lineup, subject: usize, operation: u8) -> Result<Option<Finding>> {
-    let (mut worker, case) =
-        (lineup.start(&[subject], Flavour::Plain, None)?, honest(lineup, operation, SIZES[2], 0));
+/// The threads that a call uses, in a process of its own.
+pub fn usage(lineup: &Lineup, subject: usize, case: Case) -> Result<Usage> {
+    let mut worker = lineup.start(&[subject], Flavour::Plain, None)?;
     let usage: Usage = measure::on(&mut worker, Timed::Usage(case), &mut |_| Ok(()))?;
     // A worker has one thread of its own.
-    let usage = Usage { new_threads: worker.threads().map(|threads| threads.saturating_sub(1)), ..usage };
+    Ok(Usage { new_threads: worker.threads().map(|threads| threads.saturating_sub(1)), ..usage })
+}
+
+/// The finding, if the operation starts threads or has others do its work.
+pub fn parallelism(lineup: &Lineup, subject: usize, operation: u8) -> Result<Option<Finding>> {
+    let usage = usage(lineup, subject, honest(lineup, operation, SIZES[2], 0))?;
     if usage.verdict() == Verdict::Serial {
         return Ok(None);
     }
@@ -164,7 +168,7 @@ pub fn parallelism(lineup: &Lineup, subject: usize, operation: u8) -> Result<Opt
 }
 
 /// Times the subjects in turn against the first, with a copy of that one as the control.
-pub fn ratios(
+fn ratios(
     lineup: &Lineup,
     subjects: &[usize],
     operation: u8,
@@ -199,7 +203,7 @@ pub fn ratios(
 }
 
 /// The cost of parsing alone, where every subject's adapter has it apart.
-pub fn parsing(
+fn parsing(
     lineup: &Lineup,
     subjects: &[usize],
     operation: u8,
@@ -221,7 +225,7 @@ fn apart(parsing: &SideCost, whole: &SideCost) -> String {
 }
 
 /// The sizes at which the operation's input differs and every subject answers rightly, or all alike. A fast wrong answer is no result.
-pub fn usable_sizes(lineup: &Lineup, subjects: &[usize], operation: u8) -> Result<Vec<usize>> {
+fn usable_sizes(lineup: &Lineup, subjects: &[usize], operation: u8) -> Result<Vec<usize>> {
     let mut sizes = SIZES.to_vec();
     sizes.dedup_by_key(|size| honest(lineup, operation, *size, 0).wire().len());
     let mut probes = lineup.probes(Flavour::Plain);
@@ -244,7 +248,7 @@ pub fn usable_sizes(lineup: &Lineup, subjects: &[usize], operation: u8) -> Resul
     Ok(sizes)
 }
 
-pub fn listed(side: &SideCost, control: &SideCost) -> Vec<Ratio> {
+fn listed(side: &SideCost, control: &SideCost) -> Vec<Ratio> {
     let sizes = side.sizes.iter().zip(&control.sizes);
     sizes
         .filter_map(|(at, control)| {

@@ -43,6 +43,9 @@ pub struct Measured {
     pub view: String,
     pub old_size_ns: Option<Interval>,
     pub welch_t: Option<f64>,
+    /// The 1st to the 99th percentile of the times with the fixed secret, and then with random ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub percentiles_ns: Option<[Vec<f32>; 2]>,
 }
 
 /// A place where memcheck saw the secret decide something.
@@ -164,6 +167,7 @@ fn interval(ns: Interval) -> String {
 
 pub fn nanoseconds(ns: f64) -> String {
     match ns {
+        ..1.0 => format!("{ns:.2} ns"),
         ..10.0 => format!("{ns:.1} ns"),
         ..1e3 => format!("{ns:.0} ns"),
         ..1e6 => format!("{:.1} µs", ns / 1e3),

@@ -83,6 +83,9 @@ pub fn compare(
         }));
     }
     let sites = if gained.is_empty() { now.sites } else { gained };
+    // The picture of the new side holds for a leak that grew too.
+    let percentiles_ns = timed_now.leak().and_then(|leak| leak.percentiles_ns);
+    let grown = grown.map(|grown| Measured { percentiles_ns, ..grown });
     Ok(finding(lineup, new, secret, grown.or(timed_now.leak()), sites))
 }
 
@@ -127,6 +130,7 @@ fn growth(
                 view: name.to_owned(),
                 old_size_ns,
                 welch_t: None,
+                percentiles_ns: None,
             }));
         }
     }

@@ -20,6 +20,8 @@ use crate::worker::{LeakTest, Timed};
 pub const DEFAULT_TIME: Duration = Duration::from_secs(1);
 /// An alarm is given this long, at least, to come back in a fresh process.
 pub(super) const CONFIRMING: Duration = Duration::from_secs(3);
+/// Of a confirmation, for a picture of the two distributions.
+const MOST_KEPT_PAIRS: usize = 200_000;
 const SIZING: Duration = Duration::from_millis(500);
 
 pub struct Settings {
@@ -105,9 +107,12 @@ pub(super) fn by_timing(
     let mut timing = Timing { verdict: inconclusive("it accepts no fixed secret"), pairs: 0, welch_t: None };
     let (mut bound_ns, mut doubt) = (None::<f64>, None);
     for fixed in usable_classes(lineup, subject, declared)? {
+        let mut kept: Vec<Pair> = Vec::new();
         let mut run = |test: LeakTest| -> Result<Result<LeakReport, String>> {
-            let request = Timed::Leak { test, sends_samples: samples.is_some() };
+            let is_confirming = !test.sizing.is_zero();
+            let request = Timed::Leak { test, sends_samples: samples.is_some() || is_confirming };
             let mut write = |pairs: &[Pair]| {
+                kept.extend(pairs.iter().take(if is_confirming { MOST_KEPT_PAIRS - kept.len() } else { 0 }));
                 samples
                     .iter_mut()
                     .try_for_each(|csv| write_samples(*csv, lineup, subject, declared, fixed, pairs))
@@ -150,7 +155,14 @@ pub(super) fn by_timing(
                 let (fixed, view) =
                     (declared.fixed[fixed].name.to_owned(), view.map_or("typical", |view| view.0).to_owned());
                 return Ok(Timing {
-                    verdict: Conclusion::Leak(Measured { fixed, size_ns, view, old_size_ns: None, welch_t }),
+                    verdict: Conclusion::Leak(Measured {
+                        fixed,
+                        size_ns,
+                        view,
+                        old_size_ns: None,
+                        welch_t,
+                        percentiles_ns: percentiles(&kept),
+                    }),
                     ..timing
                 });
             }
@@ -170,6 +182,15 @@ pub(super) fn by_timing(
         .or(bound_ns.map(|bound_ns| Conclusion::NothingAbove { bound_ns }))
         .unwrap_or(timing.verdict);
     Ok(timing)
+}
+
+fn percentiles(pairs: &[Pair]) -> Option<[Vec<f32>; 2]> {
+    let of = |class: Class| {
+        let mut times: Vec<f64> = pairs.iter().map(|pair| pair.time_ns(class)).collect();
+        times.sort_by(f64::total_cmp);
+        (1..100).map(|percent| times[times.len() * percent / 100] as f32).collect()
+    };
+    (!pairs.is_empty()).then(|| [Class::Fixed, Class::Random].map(of))
 }
 
 /// That a library refuses a secret is plain for all to see, so such a class can't leak by its time.

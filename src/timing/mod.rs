@@ -1,12 +1,11 @@
 //! Timing on the plain builds: leaks of secrets, changes of cost, and worst cases.
 
 pub mod cost;
-mod counts;
+pub mod counts;
 mod evidence;
 mod growth;
 pub mod leak;
-mod measure;
-pub mod peers;
+pub mod measure;
 pub mod taint;
 mod valgrind;
 pub mod worst;
@@ -17,16 +16,20 @@ use anyhow::Result;
 use dissent_oracles::Kind;
 use dissent_subjects::process::interrupted;
 
-pub use self::evidence::{Evidence, nanoseconds};
+pub use self::evidence::{Evidence, Ratio, nanoseconds};
 pub use self::measure::Unmeasured;
+use crate::bench::{self, Entrant, Point};
 use crate::campaign::Lineup;
 use crate::cli::Timing;
 use crate::finding::Finding;
+use crate::history::Recorder;
 use crate::output::Output;
 use crate::report::Report;
 
 /// Each first look in an audit takes this long. What it turns up is then measured for longer.
 const AUDIT_LOOK: Duration = Duration::from_millis(400);
+/// A cost that goes into a history is measured for at least this long.
+const RECORDED_LOOK: Duration = Duration::from_secs(1);
 const LEAST_LOOK: Duration = Duration::from_millis(100);
 
 /// Says that a primitive isn't timed, as others stand for it.
@@ -113,6 +116,7 @@ pub fn gate(
     lineup: &Lineup,
     time: Option<Duration>,
     denies_cost: bool,
+    mut history: Option<&mut Recorder>,
     seed: u64,
     output: &Output,
     report: &mut Report,
@@ -174,10 +178,22 @@ pub fn gate(
     for (operation, subjects) in
         (0..).zip(&offering).filter(|(_, subjects)| !subjects.is_empty() && !interrupted())
     {
-        let settings =
-            cost::Settings { time: look.min(leak::DEFAULT_TIME), threshold: cost::DEFAULT_THRESHOLD, seed };
-        match measure::measured(peers::compare(lineup, subjects, operation, &settings))? {
-            Ok((_, findings)) => findings.into_iter().try_for_each(|(subject, finding)| {
+        let settings = bench::Settings {
+            time: if history.is_some() { look.max(RECORDED_LOOK) } else { look.min(leak::DEFAULT_TIME) },
+            seed,
+            counts_instructions: history.is_some(),
+            spares_slow_points: true,
+        };
+        let entrants: Vec<Entrant> =
+            subjects.iter().map(|&subject| Entrant::of(lineup, subject, operation)).collect();
+        let points =
+            Point::all(lineup.judge.primitive, operation, &bench::SIZES[..3], &bench::BATCHES[1..2], false);
+        let found = bench::run(&entrants, &points, &settings, output, report).and_then(|measurements| {
+            history.iter_mut().try_for_each(|history| history.add(lineup, &measurements))?;
+            bench::hints::of(&entrants, &measurements, seed)
+        });
+        match measure::measured(found)? {
+            Ok(findings) => findings.into_iter().try_for_each(|(subject, finding)| {
                 output.record(
                     session,
                     Finding { fails: denies_cost, ..finding },
@@ -238,7 +254,10 @@ pub fn retry(lineup: &Lineup, finding: &Finding) -> Result<Option<Finding>> {
         (_, None) if finding.class == worst::CLASS => worst::retry(lineup, subject, finding),
         (_, None) if finding.class == cost::PARALLEL => cost::parallelism(lineup, subject, operation),
         (_, None) => {
-            anyhow::bail!("this finding compares several libraries; run `dissent bench {}` again", spec.name)
+            anyhow::bail!(
+                "this finding compares several libraries or runs; run `dissent bench {}` again",
+                spec.name
+            )
         }
     }
 }

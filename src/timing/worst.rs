@@ -11,12 +11,15 @@ use serde::Serialize;
 use super::evidence::Evidence;
 use super::measure::{self, measured};
 use super::{Unmeasured, cost, counts, nanoseconds};
-use crate::campaign::Lineup;
+use crate::campaign::{Budget, Campaign, Lineup};
 use crate::finding::{Call, Finding};
+use crate::output::Output;
 use crate::report::thousands;
 use crate::worker::{Climb, Climbed, Timed};
 
 pub const CLASS: &str = "worst-case";
+/// This part of the budget goes to fuzzing first, which finds the way into unusual code.
+const EXPLORING_DIVISOR: u32 = 8;
 const RANDOM_CASES: u64 = 1000;
 const LATENCY_TIME: Duration = Duration::from_secs(3);
 
@@ -43,7 +46,28 @@ pub struct Worst {
     pub finding: Finding,
 }
 
-pub fn search(lineup: &Lineup, subject: usize, climb: Climb, deadline: Option<Duration>) -> Result<Worst> {
+/// Searches the lineup's one subject, which has all three builds.
+pub fn explore(
+    lineup: &Lineup,
+    operation: u8,
+    size: usize,
+    budget: Budget,
+    deadline: Option<Duration>,
+    output: &Output,
+) -> Result<Worst> {
+    let time =
+        budget.time.map_or(Duration::from_secs(u32::MAX.into()), |time| time - time / EXPLORING_DIVISOR);
+    let (runs, seed) = (budget.runs.unwrap_or(u64::MAX), budget.seed);
+    let exploring = Budget {
+        time: budget.time.map(|time| time / EXPLORING_DIVISOR),
+        operation: Some(operation),
+        ..budget
+    };
+    let starts = Campaign::explore(lineup, exploring, output)?;
+    search(lineup, 0, Climb { operation, size, starts, time, runs, seed }, deadline)
+}
+
+fn search(lineup: &Lineup, subject: usize, climb: Climb, deadline: Option<Duration>) -> Result<Worst> {
     let (operation, size, seed) = (climb.operation, climb.size, climb.seed);
     let climbed: Climbed =
         measure::on(&mut lineup.start(&[subject], Flavour::Reach, None)?, Timed::Climb(climb), &mut |_| {

@@ -1,7 +1,8 @@
 //! The subjects that are loaded into this worker.
 
-use dissent_oracles::{Case, Outcome, Panel, Spec, Status};
-use dissent_subjects::{Callable, Error, Loaded};
+use anyhow::Result;
+use dissent_oracles::{Case, Outcome, Panel, Status};
+use dissent_subjects::{Callable, Loaded};
 
 use super::board::Board;
 use super::protocol::{Avoid, Member};
@@ -15,25 +16,16 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn load(board: Board, spec: &Spec, members: &[Member]) -> Result<Self, Error> {
+    pub fn load(board: Board, members: &[Member]) -> Result<Self> {
         let load = |(at, member): (usize, &Member)| {
+            let spec = crate::subject::primitive(&member.primitive)?.spec();
             board.enter(at, None);
             let callable = Loaded::open(&member.library)?.bind(spec, &member.mode);
             board.leave();
-            callable
+            Ok(callable?)
         };
-        let subjects = members.iter().enumerate().map(load).collect::<Result<_, _>>()?;
+        let subjects = members.iter().enumerate().map(load).collect::<Result<_>>()?;
         Ok(Bench { board, subjects, avoid: Vec::new(), explain: true })
-    }
-
-    pub fn offers(&self, spec: &Spec) -> Vec<Vec<(u8, u8)>> {
-        let all = || {
-            let operations = (0..).zip(spec.operations);
-            operations
-                .flat_map(|(at, operation)| (0..operation.routes.len() as u8).map(move |route| (at, route)))
-        };
-        let offered = |subject: &Callable| all().filter(|&(at, route)| subject.offers(at, route)).collect();
-        self.subjects.iter().map(offered).collect()
     }
 
     #[inline]

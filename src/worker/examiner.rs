@@ -63,16 +63,8 @@ impl Examiner {
             *sightings += 1;
             let is_new = suspicion.standing == Standing::New;
             if *sightings == 1 || (is_new && SIGHTINGS.contains(sightings)) {
-                self.send(&Reply::Lead(Lead {
-                    key,
-                    subject: suspicion.subject,
-                    case: case.clone(),
-                    kind: suspicion.kind,
-                    route: suspicion.route,
-                    observed: suspicion.observed.status,
-                    is_new,
-                    history: self.history.iter().filter(|_| is_new).cloned().collect(),
-                }));
+                let history = self.history.iter().filter(|_| is_new).cloned().collect();
+                self.send(&Reply::Lead(Lead { key, history, ..Lead::of(&case, suspicion) }));
             }
         }
         let pattern = self.examination.pattern(&case);

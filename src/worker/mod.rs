@@ -21,4 +21,4 @@ mod timed;
 pub use board::Tally;
 pub use handle::{Event, LoadFailure, Sighting, Worker};
 pub use serve::main;
-pub use timed::{CANARY, Climb, Climbed, LeakTest, Timed};
+pub use timed::{CANARY, Climb, Climbed, LeakTest, Timed, contest};

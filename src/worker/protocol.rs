@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
-use dissent_oracles::{Case, Kind, Outcome, PLAIN, Role, Status};
+use dissent_oracles::{Case, Kind, Outcome, PLAIN, Role, Standing, Status, Suspicion};
 use dissent_subjects::confine::Access;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,8 @@ pub struct Setup {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Member {
     pub library: PathBuf,
+    /// Not that of the setup only in a study, which times different primitives side by side.
+    pub primitive: String,
     pub mode: String,
     pub role: Role,
 }
@@ -128,6 +130,15 @@ pub struct Stressed {
     pub rounds: u64,
     /// The position of a call that gave another answer, and that answer.
     pub slip: Option<(usize, Outcome)>,
+}
+
+impl Lead {
+    /// With no key and no history.
+    pub fn of(case: &Case, suspicion: &Suspicion) -> Self {
+        let &Suspicion { subject, kind, route, standing, .. } = suspicion;
+        let (observed, is_new) = (suspicion.observed.status, standing == Standing::New);
+        Lead { key: 0, subject, case: case.clone(), kind, route, observed, is_new, history: Vec::new() }
+    }
 }
 
 impl Avoid {

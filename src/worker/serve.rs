@@ -8,7 +8,7 @@ use std::os::unix::net::UnixStream;
 
 use anyhow::{Context, Result};
 use dissent_oracles::{Judge, Panel};
-use dissent_subjects::confine;
+use dissent_subjects::{Callable, confine};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
 use rustix::process::{Resource, Rlimit, setrlimit};
 
@@ -55,8 +55,8 @@ fn serve(parent: UnixStream, board: Board) -> Result<()> {
         drop(listener?);
     }
 
-    let mut bench = Bench::load(board, primitive.spec(), &setup.members)?;
-    protocol::send(&parent, &Reply::Ready(bench.offers(primitive.spec())))?;
+    let mut bench = Bench::load(board, &setup.members)?;
+    protocol::send(&parent, &Reply::Ready(bench.subjects.iter().map(Callable::offered).collect()))?;
     loop {
         // The parent hangs up when it has no more to ask.
         let Ok(request) = protocol::receive(&parent) else { return Ok(()) };

@@ -1,4 +1,4 @@
-//! Builds a plan in a private folder, and copies the results into the cache.
+//! Builds a plan, and copies the results into the cache.
 
 use std::collections::BTreeMap;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::cache::key_of;
+use crate::commons::{self, Lane};
 use crate::confine::{self, Access};
 use crate::{Error, Package, Plan, Workshop, bundled_c, cargo, process, project, sources};
 
@@ -24,6 +25,14 @@ pub enum Flavour {
 /// An entry of the cache.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Artifact(PathBuf);
+
+/// A project that is ready to build.
+struct Site {
+    folder: crate::Scratch,
+    vendor: PathBuf,
+    /// It shares compiled dependencies with other subjects.
+    is_common: bool,
+}
 
 /// The variables that a build needs in order to find the system's C compiler and libraries.
 const PASSED_ON: [&str; 12] = [
@@ -106,6 +115,14 @@ impl Flavour {
     }
 }
 
+impl Plan {
+    fn flags(&self, flavour: Flavour) -> Vec<String> {
+        let reach = Some("dissent_reach").filter(|_| flavour == Flavour::Reach);
+        let cfg = self.cfg.iter().map(String::as_str).chain(reach).map(|cfg| format!("--cfg={cfg}"));
+        flavour.flags().into_iter().chain(cfg).collect()
+    }
+}
+
 impl Workshop {
     pub fn must_confine(&self, plan: &Plan) -> bool {
         self.sandbox && !plan.is_trusted
@@ -137,7 +154,7 @@ impl Workshop {
         let digests = digests.collect::<Result<Vec<_>, _>>()?;
         // An unconfined build can take in what a confined one can't, so the two never share an entry.
         let header = self.guides_c_in(plan).then_some(bundled_c::HEADER);
-        let inputs = (&plan.project, &plan.lockfile, &plan.cfg, digests, relevant, self.sandbox, header);
+        let inputs = (&plan.project, &plan.lockfile, &plan.cfg, digests, &relevant, self.sandbox, header);
         let key = key_of(&(inputs, &self.toolchain.version, &self.toolchain.host));
         let artifact =
             |flavour: &Flavour| Artifact(self.cache.path("builds", &key_of(&(&key, flavour.flags()))));
@@ -152,8 +169,18 @@ impl Workshop {
                     Some(site) => site,
                     None => site.insert(self.prepare(plan)?),
                 };
-                let library = self.compile(plan, *flavour, site.path(), &environment)?;
-                self.store(&library, site.path(), &artifact(flavour))?;
+                let flags = plan.flags(*flavour);
+                let lane_key = key_of(&(
+                    &flags,
+                    &relevant,
+                    bundled_c::HEADER,
+                    &self.toolchain.version,
+                    &self.toolchain.host,
+                ));
+                let lane = site.is_common.then(|| Lane::claim(&self.cache, &lane_key)).transpose()?;
+                let lane = lane.as_ref().map(|lane| (lane, key.as_str()));
+                let library = self.compile(plan, *flavour, site.folder.path(), lane, &environment)?;
+                self.store(&library, &site.vendor, &artifact(flavour))?;
             }
         }
         Ok(flavours.iter().map(artifact).collect())
@@ -161,7 +188,7 @@ impl Workshop {
 
     /// Lays out the project with a copy of every crate that it needs, so that the build itself needs
     /// no network, and no access to Cargo's home, where the credentials are.
-    fn prepare(&self, plan: &Plan) -> Result<crate::Scratch, Error> {
+    fn prepare(&self, plan: &Plan) -> Result<Site, Error> {
         let scratch = self.cache.scratch()?;
         let site = scratch.path();
         plan.project.write(site, &plan.lockfile)?;
@@ -170,13 +197,22 @@ impl Workshop {
             ["--locked", "--versioned-dirs", "--respect-source-config", &vendor.to_string_lossy()];
         let config =
             self.toolchain.fetch("vendor", &site.join("Cargo.toml"), &plan.source_settings, &arguments)?;
-        project::write(&site.join("home/config.toml"), &config)?;
         fs::read_dir(&vendor)
             .into_iter()
             .flatten()
             .flatten()
             .try_for_each(|entry| mend_checksums(&entry.path()))?;
-        Ok(scratch)
+        // A back end's `--cfg` goes to every crate, so its build has nothing to share.
+        let is_common = plan.is_trusted && plan.cfg.is_empty();
+        let mut config: toml::Table =
+            config.parse().map_err(|cause| Error::Resolve(format!("    {cause}")))?;
+        let vendor = if is_common { commons::adopt(&self.cache, &vendor)? } else { vendor };
+        let source = config.get_mut("source").and_then(|sources| sources.get_mut("vendored-sources"));
+        if let Some(directory) = source.and_then(|source| source.get_mut("directory")) {
+            *directory = vendor.to_string_lossy().as_ref().into();
+        }
+        project::write(&site.join("home/config.toml"), &config.to_string())?;
+        Ok(Site { folder: scratch, vendor, is_common })
     }
 
     fn compile(
@@ -184,16 +220,14 @@ impl Workshop {
         plan: &Plan,
         flavour: Flavour,
         site: &Path,
+        lane: Option<(&Lane, &str)>,
         environment: &BTreeMap<&str, String>,
     ) -> Result<PathBuf, Error> {
-        let mut flags = flavour.flags();
-        flags.extend(plan.cfg.iter().map(|cfg| format!("--cfg={cfg}")));
-        if flavour == Flavour::Reach {
-            flags.push("--cfg=dissent_reach".to_owned());
-        }
-        let mut command = self.toolchain.cargo("build", &site.join("Cargo.toml"));
+        let flags = plan.flags(flavour);
+        let mut command = self.toolchain.cargo("rustc", &site.join("Cargo.toml"));
         // Naming the target keeps the flags away from build scripts.
         command.args(["--frozen", "--release", "--target", &self.toolchain.host]);
+        lane.into_iter().for_each(|(lane, key)| lane.enter(&mut command, key));
         // With no sandbox a build sees the user's variables, but for those that would change how Cargo builds.
         let is_inherited = |(name, _): &(std::ffi::OsString, _)| {
             !self.sandbox
@@ -236,20 +270,19 @@ impl Workshop {
                 output: cargo::excerpt(&output.stderr),
             });
         }
-        Ok(site
-            .join("target")
-            .join(&self.toolchain.host)
-            .join("release")
-            .join(format!("{DLL_PREFIX}dissent_subject{DLL_SUFFIX}")))
+        let target = lane.map_or_else(|| site.join("target"), |(lane, _)| lane.target.clone());
+        let name = format!("{DLL_PREFIX}dissent_subject{DLL_SUFFIX}");
+        let library = target.join(&self.toolchain.host).join("release").join(name);
+        match library.canonicalize().is_ok_and(|real| real.starts_with(target) && real.is_file()) {
+            true => Ok(library),
+            false => Err(Error::Load("the build left no library in its own folder".to_owned())),
+        }
     }
 
-    fn store(&self, library: &Path, site: &Path, artifact: &Artifact) -> Result<(), Error> {
-        if !library.canonicalize().is_ok_and(|real| real.starts_with(site) && real.is_file()) {
-            return Err(Error::Load("the build left no library in its own folder".to_owned()));
-        }
+    fn store(&self, library: &Path, vendor: &Path, artifact: &Artifact) -> Result<(), Error> {
         let scratch = self.cache.scratch()?;
         let staged = Artifact(scratch.path().join("entry"));
-        project::write(&staged.0.join("vendor"), &site.join("vendor").to_string_lossy())?;
+        project::write(&staged.0.join("vendor"), &vendor.to_string_lossy())?;
         fs::copy(library, staged.library()).map_err(Error::at(library))?;
         self.cache.publish(&staged.0, &artifact.0)
     }

@@ -5,6 +5,7 @@
 mod bundled_c;
 mod cache;
 mod cargo;
+mod commons;
 mod compile;
 pub mod confine;
 mod error;

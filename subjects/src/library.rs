@@ -13,6 +13,14 @@ pub const DEFAULT_MODE: &str = "default";
 
 static ADAPTERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/adapters");
 
+static DECLARED: LazyLock<Vec<Library>> = LazyLock::new(|| {
+    let files = ADAPTERS.dirs().flat_map(Dir::files);
+    let mut libraries: Vec<Library> =
+        files.filter(|file| file.path().extension() == Some("toml".as_ref())).map(declared).collect();
+    libraries.sort_by_key(|library| (library.traits.for_study, library.family.clone(), library.name.clone()));
+    libraries
+});
+
 /// A crate, as one family of primitives uses it. Users' own adapters take the same form.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Library {
@@ -43,6 +51,7 @@ pub struct Library {
 pub struct Traits {
     /// Its adapters of all families are built as one, as it is slow to build.
     pub shares_build: bool,
+    pub for_study: bool,
     /// The primitives that stand for the others, whose code they share, in the slower checks. Empty for all.
     pub typical: Vec<String>,
     /// Why some of its work gives the search no coverage feedback.
@@ -115,6 +124,8 @@ struct Declaration {
     #[serde(default)]
     shares_build: bool,
     #[serde(default)]
+    for_study: bool,
+    #[serde(default)]
     typical: Vec<String>,
     unguided: Option<String>,
     needs: Option<String>,
@@ -124,14 +135,12 @@ struct Declaration {
 
 impl Library {
     pub fn built_in() -> &'static [Library] {
-        static LIBRARIES: LazyLock<Vec<Library>> = LazyLock::new(|| {
-            let files = ADAPTERS.dirs().flat_map(Dir::files);
-            let mut libraries: Vec<Library> =
-                files.filter(|file| file.path().extension() == Some("toml".as_ref())).map(declared).collect();
-            libraries.sort_by(|a, b| (&a.family, &a.name).cmp(&(&b.family, &b.name)));
-            libraries
-        });
-        &LIBRARIES
+        &DECLARED[..DECLARED.len() - Self::for_studies().len()]
+    }
+
+    /// Small subjects of our own, which only `bench --study` runs.
+    pub fn for_studies() -> &'static [Library] {
+        &DECLARED[DECLARED.partition_point(|library| !library.traits.for_study)..]
     }
 
     /// The family whose shared types an adapter for this primitive can use.
@@ -244,7 +253,7 @@ impl Library {
             let adapters = library.adapters.iter().filter(|adapter| adapter.versions.matches(&release));
             adapters.map(|adapter| (adapter, library.family_source(adapter))).collect::<Vec<_>>()
         };
-        Self::built_in().iter().filter(|library| library.name == self.name).flat_map(fitting).collect()
+        DECLARED.iter().filter(|library| library.name == self.name).flat_map(fitting).collect()
     }
 }
 
@@ -286,6 +295,7 @@ fn declared(file: &include_dir::File) -> Library {
         constant_time: declaration.constant_time,
         traits: Traits {
             shares_build: declaration.shares_build,
+            for_study: declaration.for_study,
             typical: declaration.typical,
             unguided: declaration.unguided,
             needs: declaration.needs,

@@ -26,6 +26,8 @@ type Function = unsafe extern "C" fn(
 const LIST: u32 = u32::MAX;
 const PROFILE: u32 = u32::MAX - 1;
 const COUNTERS: u32 = u32::MAX - 2;
+/// No entry has this position, so the subject answers at once.
+const NOTHING: u32 = u32::MAX - 3;
 const MOST_FIELDS: usize = 8;
 
 /// A subject's library. It is never unloaded, since libFuzzer keeps pointers to its counters.
@@ -114,6 +116,20 @@ impl Loaded {
 impl Callable {
     pub fn offers(&self, operation: u8, route: u8) -> bool {
         self.entries[usize::from(operation)][usize::from(route)].is_some()
+    }
+
+    /// The operations and routes that it offers.
+    pub fn offered(&self) -> Vec<(u8, u8)> {
+        let operations = (0..).zip(&self.entries);
+        let all = operations.flat_map(|(at, routes)| (0..routes.len() as u8).map(move |route| (at, route)));
+        all.filter(|&(operation, route)| self.offers(operation, route)).collect()
+    }
+
+    /// A subject that is called as this one is, and does nothing.
+    pub fn hollow(&self) -> Callable {
+        let mut entries = self.entries.clone();
+        entries.iter_mut().flatten().flatten().for_each(|binding| binding.entry = NOTHING);
+        Callable { library: self.library, entries }
     }
 
     /// With `explain`, a rejection carries the library's words.

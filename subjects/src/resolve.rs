@@ -48,6 +48,25 @@ impl Plan {
         self.packages().any(|package| package.name == "cc")
     }
 
+    /// A word for each part of the subject, which changes when that part does: `NAME@VERSION`, then
+    /// any features, and for source that no version pins down, `#` and a digest.
+    pub fn ingredients(&self) -> Result<Vec<String>, Error> {
+        let word = |package: &Package| {
+            let features: String = package.features.iter().map(|feature| format!("+{feature}")).collect();
+            let digest = match &package.source {
+                None => format!("#{:.8}", sources::digest(&package.folder)?),
+                Some(source) if source.starts_with("git+") => format!("#{:.8}", key_of(source)),
+                Some(_) => String::new(),
+            };
+            Ok(format!("{}@{}{features}{digest}", package.name, package.version))
+        };
+        let adapter: Vec<_> = self.project.0.iter().filter(|(path, _)| path.ends_with(".rs")).collect();
+        self.packages()
+            .map(word)
+            .chain([Ok(format!("adapter@{:.8}", key_of(&(adapter, &self.cfg))))])
+            .collect()
+    }
+
     pub fn checksum(&self) -> Option<String> {
         let is_own =
             |entry: &Entry| entry.name == self.package().name && entry.version == self.package().version;

@@ -15,6 +15,7 @@ mod hostile;
 mod install;
 mod interruption;
 mod libraries;
+mod pairings;
 mod planted;
 mod releases;
 mod replay;

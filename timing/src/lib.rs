@@ -35,10 +35,12 @@
 #![deny(unsafe_code)]
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
+pub mod change;
 pub mod cost;
 pub mod latency;
 pub mod leak;
 pub mod parallelism;
+pub mod rounds;
 
 mod budget;
 #[allow(unsafe_code)]

@@ -91,6 +91,16 @@ pub fn measure(call: &mut Call, input: &[u8], threads_before: Option<usize>, bud
     Usage { calls, wall_ns, process_cpu_ns, caller_cpu_ns, new_threads }
 }
 
+/// How long some work takes. If it all runs on this thread, time in which the thread was kept off its
+/// core isn't counted, as on a busy machine a long call is hardly ever left alone.
+pub fn time_ns(is_serial: bool, work: impl FnOnce()) -> f64 {
+    let cpu_before_ns = cpu_ns(ClockId::ThreadCPUTime);
+    let started = Instant::now();
+    work();
+    let wall_ns = started.elapsed().as_nanos() as f64;
+    if is_serial { wall_ns.min(cpu_ns(ClockId::ThreadCPUTime) - cpu_before_ns) } else { wall_ns }
+}
+
 /// The threads in this process. `None` where `/proc` can't be read, as on macOS.
 pub fn thread_count() -> Option<usize> {
     Some(std::fs::read_dir("/proc/self/task").ok()?.count())

@@ -1,4 +1,4 @@
-//! Reads the published examples in `examples.toml`.
+//! Reads the published examples.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -16,8 +16,10 @@ struct Row {
     answer: Vec<u8>,
 }
 
+const FILES: &str = concat!(include_str!("examples.toml"), include_str!("pairing/examples.toml"));
+
 static ROWS: LazyLock<BTreeMap<String, Vec<Row>>> =
-    LazyLock::new(|| toml::from_str(include_str!("examples.toml")).expect("tests read the examples"));
+    LazyLock::new(|| toml::from_str(FILES).expect("tests read the examples"));
 
 pub fn of(spec: &Spec) -> Vec<Example> {
     let example = |row: &Row| Example {

@@ -12,12 +12,17 @@ mod examples;
 mod hash;
 mod hkdf;
 mod hmac;
+mod pairing;
 mod schnorr;
 mod settled;
 mod x25519;
 
 use std::sync::LazyLock;
 
+use dissent_curves::{Bls12381, Bn254};
+
+use self::pairing::bls::{Bls, MinPk, MinSig};
+use self::pairing::groth16::Groth16;
 use crate::primitive::Primitive;
 use crate::spec::Spec;
 
@@ -39,6 +44,11 @@ pub static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("x25519", vec![kept(x25519::X25519::new())]),
         ("aead", aead::all().map(kept).collect()),
         ("encoding", encoding::all()),
+        ("bls12-381", vec![kept(pairing::bls12_381::Bls12381::new())]),
+        ("bls", vec![kept(Bls::<MinPk>::new()), kept(Bls::<MinSig>::new())]),
+        ("bn254", vec![kept(pairing::bn254::Bn254::new())]),
+        ("poseidon", vec![kept(pairing::poseidon::Poseidon::new())]),
+        ("groth16", vec![kept(Groth16::<Bls12381>::new()), kept(Groth16::<Bn254>::new())]),
         ("ct-eq", vec![kept(ct_eq::CtEq)]),
         ("bytes", vec![kept(bytes::Bytes)]),
     ];

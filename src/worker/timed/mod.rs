@@ -1,6 +1,7 @@
 //! The worker's side of timing. The parent asks for a measurement, and gets its result as JSON.
 
 mod climb;
+pub mod contest;
 mod valgrind;
 
 use std::hint::black_box;
@@ -27,6 +28,8 @@ pub enum Timed {
     Growth { test: LeakTest, tolerance: (f64, f64) },
     /// The members are the baseline, its control and the candidates. Gives a `CostReport`.
     Cost { operation: u8, sizes: Vec<usize>, time: Duration, threshold: f64, seed: u64 },
+    /// Gives the `Laps` of each side of each heat.
+    Contest(contest::Contest),
     /// Gives a `Usage`.
     Usage(Case),
     /// Gives a `Latency` for each set.
@@ -110,6 +113,7 @@ pub fn run(
                 &options,
             )?)
         }
+        Timed::Contest(contest) => to_json(contest::run(bench, &contest)?),
         Timed::Usage(case) => {
             to_json(parallelism::measure(&mut caller(0), case.wire(), None, Budget::time(USAGE_TIME)))
         }
@@ -131,8 +135,7 @@ pub fn run(
             let mut dice = fastrand::Rng::with_seed(0);
             for fixed in (0..secret.fixed.len()).map(Some).chain([None; 3]) {
                 let case = secret.case(fixed, &mut dice);
-                let field = case.field(secret.field);
-                valgrind::mark_secret(&field[..field.len() - secret.public_tail]);
+                valgrind::mark_secret(secret.bytes(primitive.spec(), &case));
                 black_box(caller(0))(case.wire());
                 board.beat();
             }

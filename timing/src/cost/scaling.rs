@@ -76,10 +76,13 @@ pub struct Fit {
 
 impl Fit {
     pub(super) fn of(sizes: &[SizeCost]) -> Option<Self> {
+        Self::through(sizes.iter().filter_map(|at| Some((at.size_bytes, at.call_ns?.estimate))))
+    }
+
+    /// The line through sizes and their times. `None` without two of them.
+    pub fn through(points: impl Iterator<Item = (usize, f64)>) -> Option<Self> {
         // Dividing each equation by its time leaves fixed·u + per_byte·v = 1.
-        let row =
-            |at: &SizeCost| at.call_ns.map(|ns| (1.0 / ns.estimate, at.size_bytes as f64 / ns.estimate));
-        let rows: Vec<(f64, f64)> = sizes.iter().filter_map(row).collect();
+        let rows: Vec<(f64, f64)> = points.map(|(size, ns)| (1.0 / ns, size as f64 / ns)).collect();
         if rows.len() < 2 {
             return None;
         }

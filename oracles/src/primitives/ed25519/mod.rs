@@ -230,6 +230,18 @@ impl Primitive for Ed25519 {
         }
     }
 
+    /// Many signers of one message, as when validators vote.
+    fn batch(&self, operation: u8, count: usize, size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
+        (operation == VERIFY_BATCH).then(|| {
+            let message = random_bytes(size, dice);
+            let keys: Vec<Key> =
+                (0..count).map(|_| Key::from_seed(&std::array::from_fn(|_| dice.u8(..)))).collect();
+            let case =
+                Case::new(operation).list(keys.iter().map(|key| key.public)).list(vec![&message; count]);
+            case.list(keys.iter().map(|key| key.sign(&message)))
+        })
+    }
+
     fn secrets(&self) -> &'static [Secret] {
         &SECRETS
     }

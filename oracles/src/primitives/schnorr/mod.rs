@@ -196,9 +196,8 @@ impl Primitive for Schnorr {
         examples::of(&SPEC)
     }
 
-    /// Its message is always 32 bytes long, as most libraries take no other.
-    fn honest(&self, operation: u8, _size: usize, dice: &mut fastrand::Rng) -> Case {
-        let (key, message) = (Even::of(K::random(dice)).expect("it isn't zero"), random_bytes(32, dice));
+    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+        let (key, message) = (Even::of(K::random(dice)).expect("it isn't zero"), random_bytes(size, dice));
         match operation {
             DERIVE => Case::new(DERIVE).bytes(&K::word(key.scalar)),
             SIGN => Case::new(SIGN).bytes(&K::word(key.scalar)).bytes(&message).bytes(&ZERO),

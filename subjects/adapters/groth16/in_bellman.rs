@@ -1,0 +1,3 @@
+//! Before 0.15, Groth16 is a module of bellman.
+
+pub use bellman::groth16 as scheme;

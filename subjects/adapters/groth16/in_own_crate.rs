@@ -1,0 +1,3 @@
+//! From bellman 0.15, Groth16 is a crate.
+
+pub use ::groth16 as scheme;

@@ -1,0 +1,56 @@
+//! BLS12-381, BN254, Poseidon and Groth16: real pairs of releases, planted faults, and blst's threads.
+
+use serde_json::json;
+
+use crate::support::{Folder, UNTIMED, bytes};
+
+#[test]
+#[ignore = "second tier: builds curve arithmetic"]
+fn a_skipped_subgroup_check_a_reduced_input_and_a_shared_witness_are_caught() {
+    let folder = Folder::new();
+    folder.copy("toypairing", ".");
+    let [decoding, proving] = [
+        "fuzz bls12-381 --seed 1 --runs 400 --no-corpus --subject toygroup",
+        "fuzz groth16 --seed 1 --runs 400 --no-corpus --subject toyproof",
+    ];
+    for fuzz in [decoding, proving] {
+        folder.dissent(fuzz).exits(0).has_no(json!({}));
+    }
+    let run = folder.dissent(&format!("{decoding}+faults")).exits(1);
+    assert_eq!(run.values("class", json!({})), ["outside-subgroup"].into());
+    let run = folder.dissent(&format!("{proving}+faults")).exits(1);
+    run.finding(json!({"operation": "verify", "class": "outside-subgroup", "summary": "accepts"}));
+    run.finding(json!({"operation": "verify", "class": "input-out-of-range", "summary": "accepts"}));
+    run.finding(json!({"operation": "prove", "kind": "race"}));
+}
+
+#[test]
+#[ignore = "second tier: builds a C library"]
+fn the_thread_pool_of_blst_is_reported_unless_it_is_off() {
+    let bench =
+        "bench bls-min-sig --operation verify --size 32 --time 300ms --no-instructions --subject blst";
+    let run = Folder::new().dissent(bench).exits(0);
+    run.finding(json!({"kind": "cost", "class": "other-threads"}));
+    assert!(run.entry("measurements", json!({"subject": "blst@*"}))["threads"].as_u64() > Some(1), "{run}");
+    let run = Folder::new().dissent(&format!("{bench}+no-threads")).exits(0);
+    run.has_no(json!({}));
+    run.entry("measurements", json!({"subject": "blst+no-threads@*", "threads": 1}));
+}
+
+#[test]
+#[ignore = "second tier: builds old releases"]
+fn ark_bls12_381_0_5_refuses_a_dirty_infinity() {
+    let audit = format!("audit ark-bls12-381 0.4.0 0.5.0 --no-corpus --seed 1 --runs 300 {UNTIMED}");
+    let run = Folder::new().dissent(&audit).exits(1);
+    let change =
+        run.finding(json!({"operation": "decode-g1", "class": "dirty-infinity", "summary": "now rejects"}));
+    assert_eq!(bytes(&change["input"]["point"]).iter().filter(|&&byte| byte != 0).count(), 2, "{change}");
+}
+
+#[test]
+#[ignore = "second tier: builds old releases"]
+fn light_poseidon_0_4_refuses_a_short_input() {
+    let audit = format!("audit light-poseidon 0.3.0 0.4.0 --no-corpus --seed 1 --runs 500 {UNTIMED}");
+    let run = Folder::new().dissent(&audit).exits(1);
+    assert_eq!(run.values("class", json!({"status": "new"})), ["short-input"].into());
+}
