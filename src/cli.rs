@@ -82,6 +82,9 @@ pub struct Fuzz {
     pub primitives: Vec<String>,
     #[command(flatten)]
     pub subjects: Subjects,
+    /// Add the subjects in other languages that are installed, and your own programs
+    #[arg(long)]
+    pub peers: bool,
     /// Search only this operation
     #[arg(long)]
     pub operation: Option<String>,
@@ -115,6 +118,9 @@ pub struct Try {
     /// Take another way to the answer, such as a stream
     #[arg(long, default_value = "plain")]
     pub route: String,
+    /// Add the subjects in other languages that are installed, and your own programs
+    #[arg(long)]
+    pub peers: bool,
     #[command(flatten)]
     pub subjects: Subjects,
     #[command(flatten)]
@@ -140,7 +146,7 @@ pub struct Replay {
 
 #[derive(Args)]
 pub struct Audit {
-    /// A crate, as CRATE[/MODE][+FEATURE]...
+    /// A crate, as CRATE[/MODE][+FEATURE]..., or a runtime such as python
     #[arg(value_name = "CRATE", required_unless_present = "base", requires = "new")]
     pub name: Option<SubjectName>,
     /// A version, path:DIR or git:URL#REV

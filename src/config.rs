@@ -25,6 +25,8 @@ pub struct Config {
     pub require: Vec<String>,
     #[serde(default, rename = "adapter")]
     pub adapters: Vec<OwnAdapter>,
+    #[serde(default, rename = "program")]
+    programs: Vec<OwnProgram>,
     #[serde(default, rename = "accept")]
     pub acceptances: Vec<Acceptance>,
     /// Where the file is. Its paths start from here.
@@ -54,6 +56,16 @@ pub struct OwnAdapter {
     pub constant_time: bool,
     /// A folder of inputs to start from.
     pub seeds: Option<PathBuf>,
+}
+
+/// A subject behind a pipe.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct OwnProgram {
+    name: String,
+    /// The executable and its arguments. No shell reads them.
+    command: Vec<String>,
+    primitives: Vec<String>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -103,13 +115,31 @@ impl Config {
                 "the adapter `{name}` has both `path` and `version`; keep one"
             );
         }
+        for (at, OwnProgram { name, command, primitives }) in config.programs.iter().enumerate() {
+            check_adapter_name(name)?;
+            let mut others = config.programs[..at]
+                .iter()
+                .map(|other| &other.name)
+                .chain(config.adapters.iter().map(|other| &other.name));
+            ensure!(others.all(|other| other != name), "two subjects are named `{name}`; rename one");
+            ensure!(
+                !command.is_empty() && !primitives.is_empty(),
+                "the program `{name}` needs a word in `command`, and one in `primitives`"
+            );
+            primitives.iter().try_for_each(|primitive| crate::subject::primitive(primitive).map(drop))?;
+        }
         Ok(config)
     }
 
-    /// The built-in libraries, then the user's.
+    /// The built-in libraries, then the user's, then those behind a pipe.
     pub fn libraries(&self) -> Result<Vec<Library>> {
         let own = self.adapters.iter().map(|adapter| adapter.library(&self.folder));
-        Library::built_in().iter().cloned().map(Ok).chain(own).collect()
+        let programs = self
+            .programs
+            .iter()
+            .map(|it| Library::of_program(&it.name, &it.command, &self.folder, &it.primitives));
+        let piped = Library::peers().iter().cloned().chain(programs);
+        Library::built_in().iter().cloned().map(Ok).chain(own).chain(piped.map(Ok)).collect()
     }
 
     pub fn seeds_of(&self, library: &str) -> Option<PathBuf> {
@@ -122,7 +152,7 @@ pub fn check_adapter_name(name: &str) -> Result<()> {
         name.parse::<SubjectName>().is_ok_and(|parsed| parsed.library == name) && !name.contains('.');
     ensure!(is_plain, "`{name}` can't name an adapter; use letters, digits, `-` and `_`");
     ensure!(
-        Library::built_in().iter().all(|library| library.name != name),
+        Library::built_in().iter().chain(Library::peers()).all(|library| library.name != name),
         "`{name}` is a built-in library; give your adapter another name, and name the crate apart from it"
     );
     Ok(())

@@ -2,4 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=adapters");
+    println!("cargo::rerun-if-changed=peers");
 }

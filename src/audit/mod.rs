@@ -8,6 +8,7 @@ mod job;
 mod pair;
 mod reach;
 mod revision;
+mod runtimes;
 pub mod underneath;
 
 use std::collections::BTreeSet;

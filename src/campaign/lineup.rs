@@ -88,6 +88,11 @@ impl<'a> Lineup<'a> {
         self.judge.roles[subject].baseline
     }
 
+    /// How many subjects are loaded into workers. Those behind a pipe come after them.
+    pub fn loaded(&self) -> usize {
+        self.subjects.iter().take_while(|subject| !subject.library.is_piped()).count()
+    }
+
     /// The subjects that findings can be about.
     pub fn accused(&self) -> impl Iterator<Item = usize> {
         (0..self.subjects.len()).filter(|&at| !self.judge.roles[at].is_old_side)
@@ -115,7 +120,7 @@ impl<'a> Lineup<'a> {
     }
 
     pub fn setup(&self, members: &[usize], flavour: Flavour, corpus: Option<&Path>) -> Setup {
-        let is_whole = members.len() == self.subjects.len();
+        let is_whole = members.len() == self.loaded();
         let member = |&at: &usize| Member {
             library: self.subjects[at].artifact(flavour).library(),
             primitive: self.spec().name.to_owned(),

@@ -6,6 +6,7 @@ mod describe;
 mod effects;
 mod lineup;
 mod obstacles;
+mod piped;
 mod probes;
 mod race;
 mod retrial;
@@ -104,6 +105,31 @@ impl<'a> Campaign<'a> {
         state::explain(&mut triage, &cases, report)?;
         effects.report(&mut triage, report)?;
         campaign.obstacles.get_mut().expect("no job panics").report(lineup, report);
+        if lineup.loaded() < lineup.subjects.len() {
+            report.aside(
+                "threads and side effects behind a pipe",
+                "a worker takes one call at a time, and isn't watched",
+            );
+            if lineup.audited.is_none()
+                && lineup.subjects.len() > 1
+                && !lineup.spec().rules.is_empty()
+                && !interrupted()
+            {
+                lineup.session.progress.step("grouping the subjects");
+                let groups = piped::groups::find(
+                    lineup,
+                    &campaign.corpus.inputs(),
+                    &report.findings,
+                    &campaign.budget,
+                )?;
+                report
+                    .runs
+                    .last_mut()
+                    .into_iter()
+                    .zip([groups])
+                    .for_each(|(run, groups)| run.groups = Some(groups));
+            }
+        }
         if !lineup.session.confines_workers() {
             report.aside("side effects", "they are seen only in confined subjects");
         }
@@ -175,7 +201,8 @@ impl<'a> Campaign<'a> {
     fn search(&self, flavour: Flavour) -> Search<'_> {
         Search {
             lineup: self.lineup,
-            members: (0..self.lineup.subjects.len()).collect(),
+            members: (0..self.lineup.loaded()).collect(),
+            piped: Vec::new(),
             flavour,
             folders: (self.corpus.root().to_owned(), self.corpus.folder()),
             guide: None,
@@ -204,7 +231,8 @@ impl<'a> Campaign<'a> {
         };
         progress.measured_step(&format!("fuzzing {}", self.lineup.spec().name));
         let mut saved = Instant::now();
-        Search { guide: Some(guide), jobs, ..self.search(Flavour::Guided) }.run(|news| {
+        let piped = self.lineup.accused().filter(|&at| at >= self.lineup.loaded()).collect();
+        Search { guide: Some(guide), jobs, piped, ..self.search(Flavour::Guided) }.run(|news| {
             match news {
                 News::Lead(lead) => triage.follow(lead, report)?,
                 News::Sighting(sighting) => effects.add(sighting),
@@ -248,7 +276,7 @@ impl<'a> Campaign<'a> {
         let lineup = self.lineup;
         lineup.session.progress.step("calling from several threads, and many times over");
         let avoid = self.obstacles.lock().expect("no job panics").avoid.clone();
-        for subject in lineup.accused().take_while(|_| !interrupted()) {
+        for subject in lineup.accused().take_while(|&at| at < lineup.loaded() && !interrupted()) {
             let samples = samples::answered(lineup, subject, cases, &avoid)?;
             // This takes seconds, so fuzzing spares our own pinned releases.
             if self.budget.soaks && (lineup.audited.is_some() || !lineup.subjects[subject].plan.is_trusted) {
@@ -325,6 +353,12 @@ impl<'a> Campaign<'a> {
             accepted: tally.successes,
             seconds: searched.elapsed.as_secs_f64(),
             share_in_subjects: searched.looks.0 as f64 / searched.looks.1.max(1) as f64,
+            piped: searched
+                .piped
+                .iter()
+                .map(|&(at, count)| (lineup.subjects[at].label.clone(), count))
+                .collect(),
+            groups: None,
         });
     }
 

@@ -1,12 +1,13 @@
 //! Single calls on subjects, each in a process of its own that starts when it is first needed.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use dissent_oracles::{Case, Outcome, Panel, Status};
+use dissent_oracles::{Case, Outcome, PLAIN, Panel, Status};
 use dissent_subjects::Flavour;
 
 use super::Lineup;
+use super::piped::Peer;
 use crate::worker::protocol::{Reply, Request, Stress, Stressed};
 use crate::worker::{Sighting, Worker};
 
@@ -18,6 +19,8 @@ pub struct Probes<'a> {
     flavour: Flavour,
     pub patience: Duration,
     workers: Vec<Option<Worker>>,
+    /// For the subjects that follow the workers'.
+    peers: Vec<Peer<'a>>,
     sightings: Vec<Sighting>,
     /// The first failure to start a worker. The judge has no way to pass it on.
     failure: Option<anyhow::Error>,
@@ -25,8 +28,9 @@ pub struct Probes<'a> {
 
 impl<'a> Probes<'a> {
     pub(super) fn new(lineup: &'a Lineup, flavour: Flavour) -> Self {
-        let workers = lineup.subjects.iter().map(|_| None).collect();
-        Probes { lineup, flavour, patience: PATIENCE, workers, sightings: Vec::new(), failure: None }
+        let workers = (0..lineup.loaded()).map(|_| None).collect();
+        let peers = (lineup.loaded()..lineup.subjects.len()).map(|at| Peer::new(lineup, at)).collect();
+        Probes { lineup, flavour, patience: PATIENCE, workers, peers, sightings: Vec::new(), failure: None }
     }
 
     /// Must pass before anything is concluded from the answers so far.
@@ -35,6 +39,9 @@ impl<'a> Probes<'a> {
     }
 
     pub fn offers(&mut self, subject: usize, operation: u8, route: u8) -> bool {
+        if let Some(offers) = self.on_peer(subject, |peer| peer.offers(operation)) {
+            return route == PLAIN && offers == Some(true);
+        }
         self.worker(subject).is_some_and(|worker| worker.offers[0].contains(&(operation, route)))
     }
 
@@ -44,8 +51,20 @@ impl<'a> Probes<'a> {
         self.call(subject, case, route)
     }
 
+    /// By the plain route.
+    pub fn batch(&mut self, subject: usize, cases: &[Case]) -> Vec<Outcome> {
+        let patience = self.patience;
+        match self.on_peer(subject, |peer| peer.batch(cases, patience)) {
+            Some(answers) => answers.unwrap_or_else(|| vec![Status::Unsupported.into(); cases.len()]),
+            None => cases.iter().map(|case| self.call(subject, case, PLAIN)).collect(),
+        }
+    }
+
     /// A crash or a hang counts as a slip on the last of the calls.
     pub fn stress(&mut self, subject: usize, stress: &Stress) -> Stressed {
+        if subject >= self.workers.len() {
+            return self.repeat(subject, stress);
+        }
         match self.ask(subject, &Request::Stress(stress.clone())) {
             Ok(Reply::Stressed(done))
                 if done.slip.as_ref().is_none_or(|(at, _)| *at < stress.calls.len()) =>
@@ -61,6 +80,34 @@ impl<'a> Probes<'a> {
     pub fn sightings(&mut self) -> Vec<Sighting> {
         (0..self.workers.len()).for_each(|subject| self.collect(subject));
         std::mem::take(&mut self.sightings)
+    }
+
+    /// A stress on one thread, from here.
+    fn repeat(&mut self, subject: usize, stress: &Stress) -> Stressed {
+        let (deadline, mut rounds) = (Instant::now() + Duration::from_millis(stress.most_ms), 0);
+        while rounds < stress.most_rounds && Instant::now() < deadline {
+            rounds += 1;
+            for (at, (case, usual)) in stress.calls.iter().enumerate() {
+                let outcome = self.call(subject, case, case.route());
+                if matches!(outcome.status, Status::Crash | Status::Hang)
+                    || usual.as_ref().is_some_and(|usual| *usual != outcome)
+                {
+                    return Stressed { rounds, slip: Some((at, outcome)) };
+                }
+            }
+        }
+        Stressed { rounds, slip: None }
+    }
+
+    /// `None` unless the subject is behind a pipe, and `Some(None)` if it couldn't be started.
+    fn on_peer<T>(&mut self, subject: usize, ask: impl FnOnce(&mut Peer) -> Result<T>) -> Option<Option<T>> {
+        let peer = &mut self.peers[subject.checked_sub(self.workers.len())?];
+        Some(
+            self.failure
+                .is_none()
+                .then(|| ask(peer).map_err(|error| self.failure = Some(error)).ok())
+                .flatten(),
+        )
     }
 
     fn collect(&mut self, subject: usize) {
@@ -93,6 +140,13 @@ impl<'a> Probes<'a> {
 
 impl Panel for Probes<'_> {
     fn call(&mut self, subject: usize, case: &Case, route: u8) -> Outcome {
+        let patience = self.patience;
+        let ask = |peer: &mut Peer| {
+            if route == PLAIN { peer.call(case, patience) } else { Ok(Status::Unsupported.into()) }
+        };
+        if let Some(answer) = self.on_peer(subject, ask) {
+            return answer.unwrap_or_else(|| Status::Unsupported.into());
+        }
         match self.ask(subject, &Request::Call(case.clone().via(route))) {
             Ok(Reply::Answer(outcome)) | Err(outcome) => outcome,
             Ok(_) => out_of_turn(),

@@ -22,7 +22,9 @@ const MOST_UNEXPLAINED_DEATHS: usize = 3;
 
 pub struct Search<'a> {
     pub lineup: &'a Lineup<'a>,
+    /// Those that are loaded into workers, and those that are each searched behind a pipe.
     pub members: Vec<usize>,
+    pub piped: Vec<usize>,
     pub flavour: Flavour,
     /// The staged corpus: what workers may write in, and the folder of inputs there.
     pub folders: (std::path::PathBuf, std::path::PathBuf),
@@ -55,6 +57,8 @@ pub struct Searched {
     pub mishaps: Vec<String>,
     /// Looks at a running job: those that found it inside a subject, and all.
     pub looks: (u64, u64),
+    /// The comparisons of each subject behind a pipe.
+    pub piped: Vec<(usize, u64)>,
 }
 
 impl Search<'_> {
@@ -63,7 +67,7 @@ impl Search<'_> {
         let (sender, receiver) = mpsc::sync_channel(4096);
         let (started, comparisons, abandoned) = (Instant::now(), AtomicU64::new(0), AtomicBool::new(false));
         std::thread::scope(|scope| {
-            let spawn = |index: usize| {
+            let spawn = |(index, piped): (usize, Option<usize>)| {
                 let job = Job {
                     search: self,
                     index,
@@ -72,9 +76,15 @@ impl Search<'_> {
                     comparisons: &comparisons,
                     abandoned: &abandoned,
                 };
-                scope.spawn(move || job.run().inspect_err(|_| job.abandoned.store(true, Relaxed)))
+                scope.spawn(move || {
+                    let searched =
+                        piped.map_or_else(|| job.run(), |subject| super::piped::search(&job, subject));
+                    searched.inspect_err(|_| job.abandoned.store(true, Relaxed))
+                })
             };
-            let jobs: Vec<_> = (0..self.jobs).map(spawn).collect();
+            let loaded = std::iter::repeat_n(None, if self.members.is_empty() { 0 } else { self.jobs });
+            let jobs: Vec<_> =
+                loaded.chain(self.piped.iter().copied().map(Some)).enumerate().map(spawn).collect();
             drop(sender);
             let heard = loop {
                 let news = match receiver.recv_timeout(Duration::from_millis(200)) {
@@ -98,17 +108,25 @@ impl Search<'_> {
                 whole.elapsed = whole.elapsed.max(part.elapsed);
                 whole.mishaps.extend(part.mishaps);
                 whole.looks = (whole.looks.0 + part.looks.0, whole.looks.1 + part.looks.1);
-                (whole.offers, whole.profiles) = (part.offers, part.profiles);
+                whole.piped.extend(part.piped);
+                whole.profiles.extend(part.profiles);
+                whole.offers.resize(whole.offers.len().max(part.offers.len()), Vec::new());
+                whole
+                    .offers
+                    .iter_mut()
+                    .zip(part.offers)
+                    .filter(|(_, own)| !own.is_empty())
+                    .for_each(|(all, own)| *all = own);
             }
             heard.map(|()| whole)
         })
     }
 }
 
-struct Job<'a> {
-    search: &'a Search<'a>,
+pub(super) struct Job<'a> {
+    pub search: &'a Search<'a>,
     index: usize,
-    started: Instant,
+    pub started: Instant,
     news: mpsc::SyncSender<News>,
     comparisons: &'a AtomicU64,
     abandoned: &'a AtomicBool,
@@ -157,8 +175,7 @@ impl Job<'_> {
                 subject.inspect(|&&subject| self.tell(News::Sighting(Sighting { subject, ..sighting })));
             }
             let comparisons = worker.tally().comparisons;
-            self.comparisons
-                .fetch_add(comparisons.saturating_sub(std::mem::replace(&mut counted, comparisons)), Relaxed);
+            self.count(comparisons.saturating_sub(std::mem::replace(&mut counted, comparisons)));
             match event {
                 Event::Ended(end) => return Ok(Some(end)),
                 Event::Reply(Reply::Done(profiles)) => {
@@ -229,15 +246,19 @@ impl Job<'_> {
             && [0, lead.case.route()].contains(&lead.route)
     }
 
-    fn is_due(&self) -> bool {
+    pub fn count(&self, comparisons: u64) {
+        self.comparisons.fetch_add(comparisons, Relaxed);
+    }
+
+    pub fn is_due(&self) -> bool {
         self.search.time.is_some_and(|time| self.started.elapsed() >= time)
     }
 
-    fn is_cut_short(&self) -> bool {
+    pub fn is_cut_short(&self) -> bool {
         interrupted() || self.abandoned.load(Relaxed)
     }
 
-    fn tell(&self, news: News) {
+    pub fn tell(&self, news: News) {
         // No one listens only once the search is abandoned.
         let _ = self.news.send(news);
     }

@@ -1,7 +1,7 @@
 //! `dissent audit`.
 
 use anyhow::{Result, ensure};
-use dissent_subjects::Origin;
+use dissent_subjects::{Library, Origin};
 
 use crate::audit::{Auditor, Base};
 use crate::cli::Audit;
@@ -11,7 +11,10 @@ use crate::session::Session;
 
 pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
     let mut session = Session::open(&arguments.common.trust, report)?;
-    session.libraries.retain(|library| !library.is_control);
+    let is_named =
+        |library: &Library| arguments.name.as_ref().is_some_and(|name| name.library == library.name);
+    let runtime = session.libraries.iter().find(|library| library.is_piped() && is_named(library)).cloned();
+    session.libraries.retain(|library| !library.is_control && !library.is_piped());
     let seed = arguments.search.seed();
     (report.view, report.seed, report.crates) = (View::Changes, Some(seed), Some(Vec::new()));
     let base = match &arguments.base {
@@ -42,7 +45,10 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
                 name.origin == Origin::Pinned,
                 "`{name}` has a version in it; write `dissent audit CRATE OLD NEW`"
             );
-            auditor.pair(name, old, new, seed, report)?;
+            match &runtime {
+                Some(runtime) => auditor.runtimes(runtime, name, [old, new], seed, report)?,
+                None => auditor.pair(name, old, new, seed, report)?,
+            }
         }
         _ => unreachable!("the command line asks for one form or the other"),
     }

@@ -52,7 +52,7 @@ fn operations(
     all: &mut Vec<Measurement>,
     report: &mut Report,
 ) -> Result<()> {
-    let choice = Choice { named: &arguments.subjects.named, all: arguments.subjects.all };
+    let choice = Choice::of(&arguments.subjects);
     let mut primitives = choice.primitives(&session.libraries, &arguments.primitives)?;
     if primitives.is_empty() {
         primitives.extend(

@@ -22,6 +22,11 @@ pub fn run(arguments: &Bisect, report: &mut Report) -> Result<()> {
     }
     let session = Session::open(&arguments.common.trust, report)?;
     let stored = &file.reproduction.subject;
+    ensure!(
+        !session.libraries.iter().any(|library| library.is_piped() && library.name == stored.library),
+        "{0} has no releases to fetch; try each that you have with `dissent replay --subject {0}@path:FILE`",
+        stored.library
+    );
     let package = match (&file.finding.audited, &stored.adapter) {
         (Some(audited), _) => audited,
         (None, Some(library)) => &library.package,
@@ -139,8 +144,10 @@ impl Search<'_> {
         releases: impl Iterator<Item = &'v Version>,
     ) -> Result<Option<(Version, bool)>> {
         let stored = &self.file.reproduction.subject;
-        let library =
-            stored.library(&self.file.finding.primitive).ok().filter(|_| stored.underneath.is_none());
+        let library = stored
+            .library(self.session, &self.file.finding.primitive)
+            .ok()
+            .filter(|_| stored.underneath.is_none());
         let is_covered = |release: &&Version| {
             library.as_ref().is_none_or(|library| {
                 library.adapter(&self.file.finding.primitive, &stored.mode, release).is_ok()
@@ -182,7 +189,7 @@ impl Search<'_> {
         if self.file.finding.kind == Kind::BuildChange {
             return Ok(self.retrial.on_crate(&recipe)?.is_some());
         }
-        let library = stored.library(primitive)?;
+        let library = stored.library(self.session, primitive)?;
         // Features come and go, so a release gets those of the finding's that it has.
         let offered = |features: &[String]| {
             features

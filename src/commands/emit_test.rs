@@ -29,7 +29,12 @@ pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
         finding.kind.name()
     );
     let (library, spec) =
-        (stored.library(&finding.primitive)?, subject::primitive(&finding.primitive)?.spec());
+        (stored.library(session, &finding.primitive)?, subject::primitive(&finding.primitive)?.spec());
+    ensure!(
+        !library.is_piped(),
+        "{} is no Rust crate, so there is no Rust test for it; use `dissent replay`",
+        library.name
+    );
     let adapter = library.adapter(spec.name, &stored.mode, &stored.version)?;
     let adapter_file = syn::parse_file(&adapter.source).context("the adapter doesn't parse")?;
     let mut needed = BTreeSet::new();

@@ -21,7 +21,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
 pub fn run(arguments: &Fuzz, report: &mut Report) -> Result<()> {
     let session = Session::open(&arguments.common.trust, report)?;
-    let choice = Choice { named: &arguments.subjects.named, all: arguments.subjects.all };
+    let choice = Choice::of(&arguments.subjects).with_peers(arguments.peers);
     let primitives = choice.primitives(&session.libraries, &arguments.primitives)?;
     let operations = primitives.iter().map(|primitive| {
         arguments.operation.as_ref().map(|name| Input::operation(primitive.spec(), name)).transpose()

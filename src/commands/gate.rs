@@ -136,7 +136,7 @@ fn lineups<'a>(session: &'a Session, project: &Project, report: &mut Report) -> 
         .flat_map(|at| project.graph.linked_closure(at))
         .collect();
     let mut wanted: Vec<(&Library, &str, Option<usize>)> = Vec::new();
-    for library in session.libraries.iter().filter(|library| !library.is_control) {
+    for library in session.libraries.iter().filter(|library| !library.is_control && !library.is_piped()) {
         let mut places: Vec<Option<usize>> =
             shipped.iter().filter(|&&at| packages[at].name == library.package).map(|&at| Some(at)).collect();
         // A user's adapter is always run, and may name a crate outside the project.

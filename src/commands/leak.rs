@@ -21,7 +21,7 @@ pub fn run(arguments: &Leak, report: &mut Report) -> Result<()> {
     ensure!(arguments.method != Some(Method::Taint) || taint::is_installed(), "{}", taint::ABSENT);
 
     let session = Session::open(&arguments.common.trust, report)?;
-    let choice = Choice { named: &arguments.subjects.named, all: arguments.subjects.all };
+    let choice = Choice::of(&arguments.subjects);
     let primitives = choice.primitives(&session.libraries, std::slice::from_ref(&arguments.primitive))?;
     let secrets = primitives.iter().map(|&primitive| secrets(primitive, arguments.operation.as_deref()));
     let secrets = secrets.collect::<Result<Vec<_>>>()?;

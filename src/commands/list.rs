@@ -11,7 +11,7 @@ use crate::bench::study;
 use crate::catalogue::ADVISORIES;
 use crate::config::Config;
 use crate::report::{Page, Report};
-use crate::subject::{self, Choice};
+use crate::subject::{self, Choice, Peers};
 
 pub fn run(primitive: Option<&str>, report: &mut Report) -> Result<()> {
     let libraries = Config::find()?.libraries()?;
@@ -74,7 +74,10 @@ struct Listed {
 }
 
 fn subjects(spec: &Spec, libraries: &[Library]) -> Vec<Listed> {
-    let names = |all| Choice { named: &[], all }.names(libraries, spec.name);
+    let names = |all| {
+        Choice { named: &[], all, peers: if all { Peers::Installed } else { Peers::None } }
+            .names(libraries, spec.name)
+    };
     let listed = |name: SubjectName| {
         let library =
             libraries.iter().find(|library| library.name == name.library && library.offers(spec.name))?;
@@ -82,7 +85,9 @@ fn subjects(spec: &Spec, libraries: &[Library]) -> Vec<Listed> {
         let bounds: Vec<String> =
             adapters.flat_map(|adapter| &adapter.versions.comparators).map(ToString::to_string).collect();
         Some(Listed {
-            pinned: if library.pinned == Origin::Pinned {
+            pinned: if library.is_piped() {
+                "as installed".to_owned()
+            } else if library.pinned == Origin::Pinned {
                 "your project's".to_owned()
             } else {
                 library.pinned.to_string()
@@ -132,7 +137,7 @@ fn write_primitive(page: &mut Page, spec: &Spec, libraries: &[Library]) {
     page.gap();
     page.line(
         0,
-        "Subjects, with the pinned release and those covered (* only when named, or with --all-subjects):",
+        "Subjects, with the pinned release and those covered (* only when named, or with --all-subjects or --peers):",
     );
     let row = |listed: Listed| {
         vec![

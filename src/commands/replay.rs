@@ -12,7 +12,7 @@ use crate::finding::{Finding, FindingFile};
 use crate::output::Output;
 use crate::report::{Report, View};
 use crate::session::Session;
-use crate::subject::{self, Choice, Subject};
+use crate::subject::{self, Choice, Peers, Subject};
 
 pub fn run(arguments: &Replay, report: &mut Report) -> Result<()> {
     report.view = View::Full;
@@ -76,7 +76,7 @@ fn candidate(session: &Session, file: &FindingFile, name: Option<&SubjectName>) 
             source_settings: session.mirrors.clone(),
             ..Recipe::default()
         };
-        return Subject::resolve(session, &stored.library(primitive)?, name, primitive, recipe)
+        return Subject::resolve(session, &stored.library(session, primitive)?, name, primitive, recipe)
             .with_context(|| name.to_string());
     }
     Subject::named(session, name, primitive)
@@ -94,10 +94,12 @@ fn crash_file(arguments: &Replay, primitive: &str, report: &mut Report) -> Resul
     let session = Session::open(&arguments.common.trust, report)?;
     // The targets link every mode, and no heavy library.
     let light: Vec<_> = session.libraries.iter().filter(|library| !library.heavy).cloned().collect();
-    let named = Choice { named: &arguments.subjects, all: true }.names(&light, primitive.spec().name);
+    let named = Choice { named: &arguments.subjects, all: true, peers: Peers::Named }
+        .names(&light, primitive.spec().name);
     let choice = Choice {
         named: if arguments.subjects.is_empty() { &named } else { &arguments.subjects },
         all: false,
+        peers: Peers::Named,
     };
     choice.check(&session, &[primitive.spec().name])?;
     let subjects = choice.build(&session, primitive.spec().name, &[Flavour::Plain], report)?;

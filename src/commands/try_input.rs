@@ -25,7 +25,7 @@ pub fn run(arguments: &Try, report: &mut Report) -> Result<()> {
         &arguments.route,
     )?;
     let session = Session::open(&arguments.common.trust, report)?;
-    let choice = Choice { named: &arguments.subjects.named, all: arguments.subjects.all };
+    let choice = Choice::of(&arguments.subjects).with_peers(arguments.peers);
     choice.check(&session, &[spec.name])?;
     let lineup =
         Lineup::new(&session, primitive, None, choice.build(&session, spec.name, &[Flavour::Plain], report)?);

@@ -22,7 +22,7 @@ pub fn run(arguments: &Worst, report: &mut Report) -> Result<()> {
     let primitive = subject::primitive(&arguments.primitive)?;
     let operation = Input::operation(primitive.spec(), &arguments.operation)?;
     let session = Session::open(&arguments.common.trust, report)?;
-    let choice = Choice { named: &arguments.subjects.named, all: arguments.subjects.all };
+    let choice = Choice::of(&arguments.subjects);
     choice.check(&session, &[primitive.spec().name])?;
     let output = Output::open(&arguments.common.out, report)?;
     let subjects = choice.build(

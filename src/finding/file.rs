@@ -102,7 +102,8 @@ impl Stored {
             underneath: underneath
                 .and_then(|name| subject.plan.linked(name).next())
                 .map(|package| package.version.clone()),
-            adapter: Some(subject.library.clone()).filter(|library| !library.is_built_in),
+            adapter: Some(subject.library.clone())
+                .filter(|library| !library.is_built_in && !library.is_piped()),
             ..Self::of_crate(&subject.library.name, &subject.recipe, &subject.plan)
         }
     }
@@ -142,12 +143,17 @@ impl Stored {
         }
     }
 
-    pub fn library(&self, primitive: &str) -> Result<Library> {
+    /// A command is never taken from a file, so a user's program must be declared here too.
+    pub fn library(&self, session: &Session, primitive: &str) -> Result<Library> {
         // Whatever the file says, an adapter that came in it is not one of ours.
         let own = self.adapter.clone().map(|library| Library { is_built_in: false, ..library });
         let is_it = |library: &&Library| library.name == self.library && library.offers(primitive);
-        own.or_else(|| Library::built_in().iter().find(is_it).cloned())
-            .with_context(|| format!("this release has no adapter for {}; upgrade dissent", self.library))
+        own.or_else(|| session.libraries.iter().find(is_it).cloned()).with_context(|| {
+            format!(
+                "there is no adapter or program for {}; upgrade dissent, or declare it in dissent.toml",
+                self.library
+            )
+        })
     }
 
     pub fn recipe(&self, session: &Session) -> Result<Recipe> {
@@ -155,7 +161,7 @@ impl Stored {
         for origin in origins {
             if let Origin::Path(folder) = origin {
                 ensure!(
-                    folder.is_dir(),
+                    folder.exists(),
                     "the finding was made on the source in {}, which isn't here. Put it there, or name a copy with --subject {}@path:DIR",
                     folder.display(),
                     self.library
@@ -166,7 +172,7 @@ impl Stored {
     }
 
     pub fn resolve(&self, session: &Session, primitive: &str) -> Result<Subject> {
-        let (library, recipe) = (self.library(primitive)?, self.recipe(session)?);
+        let (library, recipe) = (self.library(session, primitive)?, self.recipe(session)?);
         Subject::resolve(session, &library, &self.name(), primitive, recipe)
             .with_context(|| self.name().to_string())
     }

@@ -62,7 +62,13 @@ impl Entry {
     pub fn now(session: &Session) -> Self {
         let first_line = |words: &[&str]| {
             let output = process::run(Command::new(words[0]).args(&words[1..])).ok()?;
-            Some(String::from_utf8_lossy(&output.stdout).lines().next().filter(|_| output.status.success())?.to_owned())
+            Some(
+                String::from_utf8_lossy(&output.stdout)
+                    .lines()
+                    .next()
+                    .filter(|_| output.status.success())?
+                    .to_owned(),
+            )
         };
         let system = [
             &["cc", "--version"][..],

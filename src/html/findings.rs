@@ -36,6 +36,11 @@ pub fn matrices(result: &Saved) -> impl Iterator<Item = Value> {
             profile => run.profile,
             comparisons => thousands(run.comparisons),
             subjects => run.subjects,
+            groups => run.groups.as_ref().map(|groups| context! {
+                headline => groups.headline(),
+                members => groups.members,
+                tables => (!groups.inputs.is_empty()).then(|| [groups.answers(&run.primitive), groups.contrasts()]),
+            }),
             columns => Value::from_iter(columns.iter().map(|&at| run.subjects[at].splitn(2, '@').collect::<Value>())),
             rows => Value::from_iter(classes.iter().map(row)),
         }

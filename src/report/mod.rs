@@ -3,6 +3,7 @@
 mod changes;
 pub mod detail;
 mod files;
+pub mod groups;
 mod junit;
 mod page;
 mod sarif;
@@ -12,6 +13,7 @@ pub mod table;
 mod text;
 mod vet;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -163,6 +165,12 @@ pub struct Run {
     pub seconds: f64,
     /// Of the workers' time, by sampling.
     pub share_in_subjects: f64,
+    /// Of the comparisons, those of each subject behind a pipe. Each goes at its own pace.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub piped: BTreeMap<String, u64>,
+    /// Where there are such subjects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub groups: Option<groups::Groups>,
 }
 
 impl Report {

@@ -22,6 +22,15 @@ pub fn write(page: &mut Page, report: &Report, run: &Run) {
         ),
     );
     let classes = classes(&report.findings, run);
+    // With so many subjects and known differences, the groups say it better. What fails is still spelt out.
+    if let Some(groups) = &run.groups {
+        groups.write(page, &run.primitive);
+        let is_news = |class: &&Vec<&Finding>| {
+            class.iter().any(|finding| finding.fails || finding.status == Disposition::New)
+        };
+        classes.iter().filter(is_news).for_each(|class| explain(page, report, class));
+        return page.gap();
+    }
     if classes.is_empty() {
         page.paragraph(2, 2, format!("No difference was found in {}.", run.subjects.join(", ")));
         return page.gap();

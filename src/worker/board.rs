@@ -138,6 +138,16 @@ impl Tally {
     /// The most subjects in one run, as each has a bit.
     pub const MOST_SUBJECTS: usize = 64;
 
+    pub fn count(&mut self, case: &Case, subject: usize, is_accepted: bool) {
+        let accepted = u64::from(is_accepted);
+        self.add(Tally {
+            comparisons: 1,
+            successes: accepted,
+            accepted: accepted << case.operation(),
+            answered: 1 << subject,
+        });
+    }
+
     pub fn add(&mut self, other: Tally) {
         self.comparisons = self.comparisons.saturating_add(other.comparisons);
         self.successes = self.successes.saturating_add(other.successes);

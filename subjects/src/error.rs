@@ -36,6 +36,8 @@ pub enum Error {
         "this system can't confine code ({0}). Use Linux 6.2 or later with Landlock, or pass --no-sandbox to run the code with all of your rights"
     )]
     NoConfinement(String),
+    #[error("{0}")]
+    NoRuntime(String),
     #[error("it can't be loaded: {0}")]
     Load(String),
     #[error("{}: {cause}", path.display())]

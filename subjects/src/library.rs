@@ -52,6 +52,8 @@ pub struct Traits {
     /// Its adapters of all families are built as one, as it is slow to build.
     pub shares_build: bool,
     pub for_study: bool,
+    /// It is no crate, and is run behind a pipe.
+    pub runtime: Option<crate::Runtime>,
     /// The primitives that stand for the others, whose code they share, in the slower checks. Empty for all.
     pub typical: Vec<String>,
     /// Why some of its work gives the search no coverage feedback.
@@ -296,6 +298,7 @@ fn declared(file: &include_dir::File) -> Library {
         traits: Traits {
             shares_build: declaration.shares_build,
             for_study: declaration.for_study,
+            runtime: None,
             typical: declaration.typical,
             unguided: declaration.unguided,
             needs: declaration.needs,

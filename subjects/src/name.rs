@@ -86,10 +86,17 @@ impl FromStr for Origin {
         if let Some(folder) = text.strip_prefix("path:") {
             // A shell leaves `~` alone after `path:`.
             let in_home = folder.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
-            let folder = in_home.unwrap_or_else(|| folder.into()).canonicalize();
-            return folder
-                .map(Origin::Path)
-                .map_err(|cause| invalid(format!("can't be opened ({cause}). Give the crate's folder")));
+            let path: PathBuf = in_home.unwrap_or_else(|| folder.into());
+            // A virtual environment's interpreter is a link, and finds its packages by where that is.
+            let path = match path.file_name().filter(|_| path.is_file()) {
+                Some(name) => path.with_file_name(".").canonicalize().map(|folder| folder.join(name)),
+                None => path.canonicalize(),
+            };
+            return path.map(Origin::Path).map_err(|cause| {
+                invalid(format!(
+                    "can't be opened ({cause}). Give the crate's folder, or the runtime's executable"
+                ))
+            });
         }
         if let Some(place) = text.strip_prefix("git:") {
             let (url, rev) =

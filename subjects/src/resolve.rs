@@ -19,6 +19,9 @@ pub struct Plan {
     /// Every crate in it is one that we pin, so it may run unconfined.
     #[serde(skip)]
     pub is_trusted: bool,
+    /// For a subject behind a pipe, which has no crates.
+    #[serde(skip)]
+    pub program: Option<crate::Program>,
     pub(crate) project: Project,
     pub(crate) cfg: Vec<String>,
     pub(crate) source_settings: String,
@@ -83,6 +86,9 @@ impl Workshop {
         mode: &str,
         recipe: &Recipe,
     ) -> Result<Plan, Error> {
+        if let Some(runtime) = &library.traits.runtime {
+            return self.resolve_program(library, runtime, primitive, mode, &recipe.origin);
+        }
         let mut recipe = recipe.clone();
         if recipe.origin == Origin::Pinned {
             recipe.origin = library.pinned.clone();
@@ -174,6 +180,7 @@ impl Workshop {
             own,
             lockfile,
             is_trusted: false,
+            program: None,
             project,
             cfg,
             source_settings: recipe.source_settings,

@@ -89,6 +89,21 @@ impl Judge {
         examination
     }
 
+    /// The rule, the profile's or else a known difference's, that gives this answer by the plain route. It is
+    /// far cheaper than a hearing, and puts no other case to the subject.
+    pub fn foresees(
+        &self,
+        subject: usize,
+        case: &Case,
+        reading: &dyn Reading,
+        outcome: &Outcome,
+    ) -> Option<usize> {
+        let excuses =
+            self.roles[subject].excuses.iter().filter(|excuse| excuse.operation == case.operation());
+        let rules = [self.profile].into_iter().filter(|_| !outcome.status.is_failure());
+        rules.chain(excuses.map(|excuse| excuse.rule)).find(|&rule| reading.allows(rule, outcome))
+    }
+
     /// The cases that put each subject's answer before all of them.
     pub fn sequels(&self, case: &Case, examination: &Examination) -> Vec<Case> {
         let answers = examination.outcomes().filter(|outcome| outcome.is_ok());

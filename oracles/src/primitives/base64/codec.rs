@@ -39,7 +39,7 @@ pub const RFC4648: Switches = Switches {
 };
 
 /// In the order of the rules in the primitive's `Spec`.
-pub const RULES: [Switches; 8] = [
+pub const RULES: [Switches; 11] = [
     RFC4648,
     Switches {
         skips: |byte| byte.is_ascii_whitespace(),
@@ -53,6 +53,9 @@ pub const RULES: [Switches; 8] = [
     Switches { ignores_trailing_bits: true, padding: Padding::AtMostWhole, ..RFC4648 },
     Switches { ignores_trailing_bits: true, ..RFC4648 },
     Switches { skips_final_line_break: true, ..RFC4648 },
+    Switches { skips: |byte| matches!(byte, b'\r' | b'\n'), ..RFC4648 },
+    Switches { skips: |byte| matches!(byte, b'\r' | b'\n'), ignores_trailing_bits: true, ..RFC4648 },
+    Switches { ignores_trailing_bits: true, padding: Padding::WholeOrAbsent, ..RFC4648 },
 ];
 pub const MIME: usize = 2;
 

@@ -4,6 +4,7 @@ mod codec;
 mod generate;
 mod oddities;
 mod reading;
+mod runtimes;
 
 use self::codec::{Alphabet, Form};
 use crate::secret::{Fixed, Secret, random_bytes};
@@ -57,7 +58,7 @@ static SPEC: Spec = Spec {
             weight: 3,
         },
     ],
-    // In the order of `codec::RULES`.
+    // In the order of `codec::RULES`, and then of `runtimes::DECODERS`.
     rules: &[
         Rule::profile("rfc4648", "canonical RFC 4648: one text for each value"),
         Rule::profile(
@@ -70,6 +71,22 @@ static SPEC: Spec = Spec {
         Rule::habit("lenient", "trailing bits pass, and padding may be short or absent"),
         Rule::habit("any-trailing-bits", "trailing bits pass"),
         Rule::habit("final-line-break", "one CR, LF or CRLF may end the text"),
+        Rule::habit("lines", "CR and LF are skipped"),
+        Rule::habit("lines-any-trailing-bits", "CR and LF are skipped, and trailing bits pass"),
+        Rule::habit("optional-padding", "padding is whole or absent, and trailing bits pass"),
+        Rule::habit(
+            "python-stopping",
+            "other bytes and stray `=` are skipped, and whole padding ends the text",
+        ),
+        Rule::habit("python-reading-on", "the same, but data after the padding is read on"),
+        Rule::habit("python-validated", "trailing bits pass, and the URL-safe decoder takes both alphabets"),
+        Rule::habit("python-surplus-padding", "the same, and any padding may follow a whole block"),
+        Rule::habit("python-two-signs", "the same, and up to two `=` may follow any block"),
+        Rule::habit(
+            "node-buffer",
+            "both alphabets pass, all else is skipped, and the first `=` ends the text",
+        ),
+        Rule::habit("java-mime", "other bytes are skipped, and padding is whole or absent"),
     ],
     classes: &[
         Class::ordinary("canonical", "The input is ordinary, so a wrong answer corrupts or loses real data."),

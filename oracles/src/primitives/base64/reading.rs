@@ -2,6 +2,7 @@
 
 use super::codec::{self, Form, MIME, RULES, Switches};
 use super::oddities::Oddities;
+use super::runtimes::DECODERS;
 use super::{CAPACITY, CONTENT, ENCODE, SLICE, SLICE_UNCHECKED, form_of};
 use crate::{Breach, Case, Outcome, Reading, Related, Status};
 
@@ -31,6 +32,14 @@ impl<'a> Text<'a> {
 
     fn is_settled(&self, rule: usize) -> bool {
         rule == 0 || self.oddities.is_empty()
+    }
+
+    fn under(&self, rule: usize) -> Outcome {
+        let text = self.case.field(CONTENT);
+        match RULES.get(rule) {
+            Some(&switches) => self.decoded(text, switches),
+            None => DECODERS[rule - RULES.len()](text, self.form).into(),
+        }
     }
 
     fn decoded(&self, text: &[u8], switches: Switches) -> Outcome {
@@ -66,19 +75,14 @@ impl Reading for Text<'_> {
     }
 
     fn expected(&self, rule: usize) -> Option<Outcome> {
-        Some(if self.is_settled(rule) {
-            self.canonical.clone()
-        } else {
-            self.decoded(self.case.field(CONTENT), RULES[rule])
-        })
+        Some(if self.is_settled(rule) { self.canonical.clone() } else { self.under(rule) })
     }
 
     fn allows(&self, rule: usize, outcome: &Outcome) -> bool {
         if self.is_settled(rule) {
             return *outcome == self.canonical;
         }
-        *outcome == self.decoded(self.case.field(CONTENT), RULES[rule])
-            || (rule == MIME && self.mime_may_also_give(outcome))
+        *outcome == self.under(rule) || (rule == MIME && self.mime_may_also_give(outcome))
     }
 
     fn route_class(&self) -> &'static str {

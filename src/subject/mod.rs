@@ -1,15 +1,16 @@
 //! A subject, from its name to its builds.
 
+mod choice;
+
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use dissent_oracles::{Family, PRIMITIVES, Primitive};
 use dissent_subjects::{Artifact, DEFAULT_MODE, Error, Flavour, Library, Origin, Plan, Recipe, SubjectName};
 
+pub use self::choice::{Choice, Peers};
 use crate::project::Project;
-use crate::report::Report;
-use crate::session::{Session, in_parallel};
-use crate::worker::Tally;
+use crate::session::Session;
 
 #[derive(Clone)]
 pub struct Subject {
@@ -31,7 +32,7 @@ impl Subject {
             source_settings: session.mirrors.clone(),
             ..Recipe::default()
         };
-        if name.origin == Origin::Pinned && library.pinned == Origin::Pinned {
+        if name.origin == Origin::Pinned && library.pinned == Origin::Pinned && !library.is_piped() {
             recipe = Project::own_recipe(session, library)?;
         }
         recipe.features.extend(name.features.iter().cloned());
@@ -49,6 +50,10 @@ impl Subject {
         if recipe.origin == Origin::Pinned {
             recipe.origin = library.pinned.clone();
         }
+        ensure!(
+            !library.is_piped() || name.features.is_empty(),
+            "a program has no features; leave out the `+`"
+        );
         let plan = session.workshop.resolve(library, primitive, &name.mode, &recipe)?;
         // A branch moves, so the commit that it led to is what gets stored.
         if matches!(recipe.origin, Origin::Git { .. }) {
@@ -57,12 +62,16 @@ impl Subject {
         let name =
             SubjectName { library: library.name.clone(), origin: recipe.origin.clone(), ..name.clone() };
         let compiler = session.workshop.compiler().split(' ').nth(1).filter(|_| library.is_control);
-        let label =
-            compiler.map_or_else(|| name.to_string(), |version| format!("{}@{version}", library.name));
+        let version = compiler.or(plan.program.as_ref().map(|program| program.version.as_str()));
+        let label = version
+            .map_or_else(|| name.to_string(), |version| format!("{}@{version}", name.library_and_mode()));
         Ok(Subject { label, name, library: library.clone(), recipe, plan, builds: HashMap::new() })
     }
 
     pub fn build(&mut self, session: &Session, flavours: &[Flavour]) -> Result<()> {
+        if self.library.is_piped() {
+            return Ok(());
+        }
         let announce = || session.progress.step(&format!("building {}", self.label));
         let built = session.workshop.build(&self.plan, flavours, announce);
         let label = match (&built, &self.library.traits.needs) {
@@ -105,118 +114,8 @@ impl Subject {
     }
 
     pub fn has(&self, flavour: Flavour) -> bool {
-        self.builds.contains_key(&flavour)
+        self.builds.contains_key(&flavour) || (self.library.is_piped() && flavour == Flavour::Plain)
     }
-}
-
-/// Which subjects a command is to run.
-pub struct Choice<'a> {
-    /// These replace the default set.
-    pub named: &'a [SubjectName],
-    /// Take the optional modes and the heavy libraries too.
-    pub all: bool,
-}
-
-impl Choice<'_> {
-    pub fn names(&self, libraries: &[Library], primitive: &str) -> Vec<SubjectName> {
-        let offers = |name: &&SubjectName| {
-            let is_it = |library: &&Library| library.name == name.library;
-            libraries.iter().filter(is_it).any(|library| is_offered(library, primitive, &name.origin))
-        };
-        if !self.named.is_empty() {
-            return self.named.iter().filter(offers).cloned().collect();
-        }
-        let chosen = libraries.iter().filter(|library| {
-            is_offered(library, primitive, &Origin::Pinned) && (self.all || !library.heavy)
-        });
-        let modes = |library: &Library| {
-            let is_wanted =
-                |mode: &&str| self.all || library.modes.get(*mode).is_none_or(|mode| !mode.optional);
-            let modes = modes_for(library, primitive).filter(is_wanted);
-            modes.map(|mode| name_of(library, mode)).collect::<Vec<_>>()
-        };
-        chosen.flat_map(modes).collect()
-    }
-
-    /// The primitives that these words name. A family stands for those of its members that have a subject.
-    pub fn primitives(&self, libraries: &[Library], words: &[String]) -> Result<Vec<&'static dyn Primitive>> {
-        let mut primitives: Vec<&'static dyn Primitive> = Vec::new();
-        for word in words {
-            let mut members = members(word)?;
-            let has_subject = |member: &&dyn Primitive| !self.names(libraries, member.spec().name).is_empty();
-            if members.iter().any(has_subject) {
-                members.retain(has_subject);
-            }
-            members.retain(|member| primitives.iter().all(|other| other.spec().name != member.spec().name));
-            primitives.extend(members);
-        }
-        Ok(primitives)
-    }
-
-    /// Each named subject must serve one of the primitives, and each primitive needs a subject.
-    pub fn check(&self, session: &Session, primitives: &[&str]) -> Result<()> {
-        for name in self.named {
-            let attempts = primitives.iter().map(|primitive| library(session, name, primitive));
-            attempts.reduce(Result::or).transpose()?;
-        }
-        for primitive in primitives {
-            let count = self.names(&session.libraries, primitive).len();
-            ensure!(
-                count > 0,
-                "no subject offers {primitive}; name one with --subject, or write an adapter with `dissent init --adapter NAME`"
-            );
-            ensure!(
-                count <= Tally::MOST_SUBJECTS,
-                "a run takes at most {} subjects; name fewer",
-                Tally::MOST_SUBJECTS
-            );
-        }
-        Ok(())
-    }
-
-    /// A named subject that can't be built is an error, and a default one is listed as untested.
-    pub fn build(
-        &self,
-        session: &Session,
-        primitive: &str,
-        flavours: &[Flavour],
-        report: &mut Report,
-    ) -> Result<Vec<Subject>> {
-        let names = self.names(&session.libraries, primitive);
-        let build = |name: &SubjectName| {
-            let mut subject = Subject::named(session, name, primitive)?;
-            subject.build(session, flavours).map(|()| subject)
-        };
-        // The modes of a library mostly share a build, and would only wait for each other.
-        let libraries = names.chunk_by(|a, b| (&a.library, &a.origin) == (&b.library, &b.origin));
-        let built =
-            in_parallel(libraries, |modes| modes.iter().map(build).collect::<Vec<_>>()).into_iter().flatten();
-        let mut subjects: Vec<Subject> = Vec::new();
-        for (name, subject) in names.iter().zip(built) {
-            match subject {
-                Ok(mut subject) => {
-                    let twins = subjects.iter().filter(|other| other.name == subject.name).count();
-                    if twins > 0 {
-                        subject.label += &format!("#{}", twins + 1);
-                    }
-                    subjects.push(subject);
-                }
-                Err(error) if !self.named.is_empty() || is_environmental(&error) => return Err(error),
-                Err(error) => report.gap(name.to_string(), format!("{error:#}")),
-            }
-        }
-        Ok(subjects)
-    }
-}
-
-/// A release that no adapter covers counts as offering all, so that its error is seen.
-fn is_offered(library: &Library, primitive: &str, origin: &Origin) -> bool {
-    let release = if *origin == Origin::Pinned { library.pinned.version() } else { origin.version() };
-    let is_covered =
-        |release: &&semver::Version| library.primitives().iter().any(|name| library.offers_in(name, release));
-    release
-        .filter(is_covered)
-        .map_or(library.offers(primitive), |release| library.offers_in(primitive, release))
 }
 
 /// The fault lies with this machine, so no other subject would fare better.

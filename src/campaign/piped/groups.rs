@@ -1,0 +1,150 @@
+//! Puts the same cases to every subject, and finds who behaves alike and what tells the rest apart.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use dissent_oracles::{Case, Generator, Outcome, PLAIN};
+use dissent_subjects::Flavour;
+use dissent_subjects::process::interrupted;
+
+use crate::campaign::{Budget, Lineup};
+use crate::finding::{Call, Finding};
+use crate::report::groups::{Groups, Relation, Witness};
+
+const FRESH_CASES: usize = 3000;
+const LONGEST_CASE: usize = 1024;
+const CASES_AT_ONCE: usize = 64;
+/// The inputs of findings are always put. Others are for this long.
+const TIME: Duration = Duration::from_secs(4);
+
+/// Two groups, and how the first's answer stands to the second's.
+type Contrast = (usize, usize, Relation);
+
+pub fn find(lineup: &Lineup, inputs: &[Vec<u8>], findings: &[Finding], budget: &Budget) -> Result<Groups> {
+    let (cases, needed) = cases(lineup, inputs, findings, budget);
+    let (mut probes, started) = (lineup.probes(Flavour::Plain), Instant::now());
+    let (mut answers, mut asked): (Vec<Vec<Outcome>>, _) = (vec![Vec::new(); lineup.subjects.len()], 0);
+    for some in cases.chunks(CASES_AT_ONCE) {
+        if interrupted() || (asked >= needed && started.elapsed() > TIME) {
+            break;
+        }
+        answers.iter_mut().enumerate().for_each(|(subject, own)| own.extend(probes.batch(subject, some)));
+        asked += some.len();
+    }
+    probes.check()?;
+
+    // What a subject can't be given says nothing about it, so a group's answer is that of any member that has one.
+    let mut groups: Vec<(Vec<String>, Vec<Outcome>)> = Vec::new();
+    for (subject, own) in
+        lineup.subjects.iter().zip(answers).filter(|(_, own)| own.iter().any(Outcome::is_answer))
+    {
+        let is_alike = |theirs: &[Outcome]| {
+            own.iter().zip(theirs).all(|(a, b)| a == b || !a.is_answer() || !b.is_answer())
+        };
+        match groups.iter_mut().find(|group| is_alike(&group.1)) {
+            Some((members, theirs)) => {
+                members.push(subject.label.clone());
+                theirs
+                    .iter_mut()
+                    .zip(own)
+                    .filter(|(theirs, _)| !theirs.is_answer())
+                    .for_each(|(theirs, own)| *theirs = own);
+            }
+            None => groups.push((vec![subject.label.clone()], own)),
+        }
+    }
+    let (members, answers): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
+    let witness = |at: usize| Witness {
+        class: lineup.judge.primitive.read(&cases[at]).class().to_owned(),
+        call: Call::of(lineup.spec(), &cases[at]),
+        outcomes: answers
+            .iter()
+            .map(|own| (&Outcome { detail: String::new(), ..own[at].clone() }).into())
+            .collect(),
+    };
+    Ok(Groups::new(
+        members,
+        asked,
+        witnesses(lineup, &cases[..asked], &answers).into_iter().map(witness).collect(),
+    ))
+}
+
+/// The findings' inputs come first, and their count is returned too. A case that has killed a subject is left out.
+fn cases(lineup: &Lineup, inputs: &[Vec<u8>], findings: &[Finding], budget: &Budget) -> (Vec<Case>, usize) {
+    let primitive = lineup.judge.primitive;
+    let own = findings.iter().filter(|finding| finding.primitive == lineup.spec().name);
+    let is_fatal = |finding: &Finding| finding.outcomes.values().any(|answer| answer.status.is_failure());
+    let mut cases: Vec<Case> = own
+        .filter(|finding| !is_fatal(finding))
+        .filter_map(|finding| finding.call.case(lineup.spec()).ok())
+        .collect();
+    let needed = cases.len();
+    let is_wanted =
+        |operation, route| route == PLAIN && budget.operation.is_none_or(|wanted| wanted == operation);
+    if let Some(generator) = Generator::new(primitive, is_wanted) {
+        let (mut dice, mut buffer) = (fastrand::Rng::with_seed(budget.seed), [0; 128]);
+        cases.extend(inputs.iter().map(|input| generator.case(input)));
+        for _ in 0..FRESH_CASES {
+            let length = Generator::fresh(&mut buffer, &mut dice);
+            cases.push(generator.case(&buffer[..length.min(if dice.bool() { 8 } else { 128 })]));
+        }
+    }
+    let mut seen = HashSet::new();
+    cases.retain(|case| {
+        case.route() == PLAIN
+            && case.wire().len() <= LONGEST_CASE
+            && primitive.read(case).is_repeatable()
+            && seen.insert(case.clone())
+    });
+    (cases, needed)
+}
+
+/// A few cases, by their positions: the plainest of each class on which groups differ, and then as many
+/// more as it takes to show each way in which any two do.
+fn witnesses(lineup: &Lineup, cases: &[Case], answers: &[Vec<Outcome>]) -> Vec<usize> {
+    let contrasts = |at: usize| -> BTreeSet<Contrast> {
+        let pairs = (0..answers.len()).flat_map(|a| (0..answers.len()).map(move |b| (a, b)));
+        pairs
+            .filter_map(|(a, b)| {
+                Some((a, b, Relation::between(&(&answers[a][at]).into(), &(&answers[b][at]).into())?))
+            })
+            .collect()
+    };
+    let mut candidates: Vec<(usize, BTreeSet<Contrast>)> =
+        (0..cases.len()).map(|at| (at, contrasts(at))).filter(|it| !it.1.is_empty()).collect();
+    let place = |at: usize| {
+        let reading = lineup.judge.primitive.read(&cases[at]);
+        let class = lineup.spec().classes.iter().position(|class| class.name == reading.class());
+        ((cases[at].operation(), class), reading.variety().count_ones())
+    };
+    candidates.sort_by_cached_key(|(at, _)| {
+        let (call, answering) =
+            (Call::of(lineup.spec(), &cases[*at]), answers.iter().filter(|own| own[*at].is_answer()).count());
+        let is_text = cases[*at].field(0).iter().all(|byte| (b' '..=b'~').contains(byte));
+        (
+            place(*at).1,
+            std::cmp::Reverse(answering),
+            call.input.0.len(),
+            cases[*at].wire().len() / 8,
+            !is_text,
+            cases[*at].wire().len(),
+        )
+    });
+    let mut first: BTreeMap<_, usize> = BTreeMap::new();
+    for (index, (at, _)) in candidates.iter().enumerate() {
+        first.entry(place(*at).0).or_insert(index);
+    }
+    let mut chosen: Vec<usize> = first.into_values().collect();
+    let mut shown: BTreeSet<Contrast> =
+        chosen.iter().flat_map(|&index| candidates[index].1.clone()).collect();
+    for (index, (_, contrasts)) in candidates.iter().enumerate() {
+        if !contrasts.is_subset(&shown) {
+            shown.extend(contrasts);
+            chosen.push(index);
+        }
+    }
+    let mut chosen: Vec<usize> = chosen.into_iter().map(|index| candidates[index].0).collect();
+    chosen.sort_by_cached_key(|&at| place(at));
+    chosen
+}

@@ -1,0 +1,169 @@
+//! The search of a subject behind a pipe. Each has a thread and a pace of its own, so none holds up another.
+
+pub mod groups;
+mod inputs;
+mod peer;
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use dissent_oracles::{Case, Generator, Kind, Outcome, PLAIN, Panel, Standing, Status};
+
+use self::inputs::Inputs;
+pub use self::peer::Peer;
+use super::Lineup;
+use super::probes::PATIENCE;
+use super::search::{Job, News, Searched};
+use crate::worker::protocol::Lead;
+
+/// Batches are sized to take about this long, so that a search ends on time and a hang is soon seen.
+const BATCH_TIME: Duration = Duration::from_millis(40);
+const LARGEST_BATCH: usize = 2048;
+/// The sightings of one unforeseen kind of answer that are looked into.
+const SIGHTINGS: [u64; 4] = [1, 8, 64, 4096];
+/// The cases before a lead that go with it, in case its answer depended on them.
+const HISTORY: usize = 16;
+/// The Rust subjects come first when cores are short, since their coverage guides the others.
+const NICENESS: i32 = 10;
+
+/// A subject and its baseline, if it has one.
+struct Hunt<'a> {
+    lineup: &'a Lineup<'a>,
+    members: Vec<(usize, Peer<'a>)>,
+    sightings: HashMap<u64, u64>,
+    /// For each known difference: the length of the shortest case that was passed on.
+    shortest: HashMap<(usize, Kind, u8, &'static str, Status), usize>,
+}
+
+/// Answers from a batch where it has them, and otherwise asks.
+struct Recall<'h, 'a> {
+    members: &'h mut [(usize, Peer<'a>)],
+    case: &'h Case,
+    answers: &'h [&'h Outcome],
+}
+
+pub(super) fn search(job: &Job, subject: usize) -> Result<Searched> {
+    let (search, lineup) = (job.search, job.search.lineup);
+    // On Linux this holds for the one thread, and what it starts.
+    let _ = cfg!(target_os = "linux").then(|| rustix::process::nice(NICENESS));
+    let members =
+        lineup.baseline(subject).into_iter().chain([subject]).map(|at| (at, Peer::new(lineup, at))).collect();
+    let mut hunt = Hunt { lineup, members, sightings: HashMap::new(), shortest: HashMap::new() };
+    let (mut searched, mut offered) = (Searched::default(), Vec::new());
+    for (at, peer) in &mut hunt.members {
+        offered = (0..lineup.spec().operations.len() as u8)
+            .map(|operation| peer.offers(operation))
+            .collect::<Result<_>>()?;
+        searched.offers.resize(searched.offers.len().max(*at + 1), Vec::new());
+        searched.offers[*at] =
+            (0..).zip(&offered).filter(|offer| *offer.1).map(|(operation, _)| (operation, PLAIN)).collect();
+    }
+    let is_wanted = |operation: u8, route| {
+        route == PLAIN
+            && offered[usize::from(operation)]
+            && search.operation.is_none_or(|wanted| wanted == operation)
+    };
+    let Some(generator) = Generator::new(lineup.judge.primitive, is_wanted) else { return Ok(searched) };
+
+    let examples = lineup.judge.primitive.examples().into_iter().map(|example| example.case);
+    let mut cases: Vec<Case> = examples.filter(|case| is_wanted(case.operation(), PLAIN)).collect();
+    let (mut inputs, mut batch) =
+        (Inputs::new(search.folders.1.clone(), search.seed ^ (subject as u64) << 40), Vec::<Vec<u8>>::new());
+    let (mut runs_left, mut size) = (search.runs.unwrap_or(u64::MAX), 4);
+    loop {
+        let started = Instant::now();
+        let answers: Vec<Vec<Outcome>> =
+            hunt.members.iter_mut().map(|(_, peer)| peer.batch(&cases, PATIENCE)).collect::<Result<_>>()?;
+        size = if started.elapsed() < BATCH_TIME { (2 * size).min(LARGEST_BATCH) } else { (size / 2).max(1) };
+        let before = searched.tally.comparisons;
+        for (at, case) in cases.iter().enumerate() {
+            let answers = [&answers[0][at], &answers[answers.len() - 1][at]];
+            if answers.iter().all(|answer| answer.is_answer()) {
+                searched.tally.count(case, subject, answers.iter().any(|answer| answer.is_ok()));
+                let (is_novel, leads) = hunt.examine(case, &answers[..hunt.members.len()]);
+                batch.get(at).filter(|_| is_novel).inspect(|input| inputs.keep(input));
+                let history = || cases[at.saturating_sub(HISTORY)..at].to_vec();
+                leads.into_iter().for_each(|lead| job.tell(News::Lead(Lead { history: history(), ..lead })));
+            }
+        }
+        job.count(searched.tally.comparisons - before);
+        if runs_left == 0 || job.is_due() || job.is_cut_short() {
+            break;
+        }
+        inputs.refresh();
+        batch = (0..runs_left.min(size as u64)).map(|_| inputs.next()).collect();
+        cases = batch.iter().map(|input| generator.case(input)).collect();
+        runs_left -= batch.len() as u64;
+    }
+    for (at, peer) in hunt.members {
+        searched.mishaps.extend(
+            peer.mishaps
+                .first()
+                .map(|how| format!("in {}, on no case that does it alone: {how}", lineup.subjects[at].label)),
+        );
+    }
+    searched.piped = vec![(subject, searched.tally.comparisons)];
+    Ok(Searched { elapsed: job.started.elapsed(), ..searched })
+}
+
+impl Hunt<'_> {
+    /// Returns whether the outcome is of a new kind. Only such a case, or a wrong answer, gets a whole
+    /// hearing, whose further calls can't go in a batch.
+    fn examine(&mut self, case: &Case, answers: &[&Outcome]) -> (bool, Vec<Lead>) {
+        let (judge, mut hasher) = (&self.lineup.judge, DefaultHasher::new());
+        let reading = judge.primitive.read(case);
+        let mut is_foreseen = !reading.is_repeatable() || answers.iter().all(|answer| *answer == answers[0]);
+        (case.operation(), reading.class(), reading.variety(), is_foreseen).hash(&mut hasher);
+        for ((member, _), answer) in self.members.iter().zip(answers) {
+            let rule = judge.foresees(*member, case, &*reading, answer);
+            (answer.status, rule).hash(&mut hasher);
+            is_foreseen &= rule.is_some();
+        }
+        let key = hasher.finish();
+        let sightings = *self.sightings.entry(key).and_modify(|count| *count += 1).or_insert(1);
+        if sightings > 1 && !(SIGHTINGS.contains(&sightings) && (!is_foreseen || !reading.is_repeatable())) {
+            return (false, Vec::new());
+        }
+        // Answers that vary are judged on each side alone.
+        let judged: Vec<usize> = self
+            .members
+            .iter()
+            .map(|member| member.0)
+            .skip(if reading.is_repeatable() { answers.len() - 1 } else { 0 })
+            .collect();
+        let mut recall = Recall { members: &mut self.members, case, answers };
+        let mut suspicions: Vec<_> = judged
+            .into_iter()
+            .flat_map(|subject| judge.examine_one(case, subject, &mut recall).suspicions)
+            .collect();
+        // Confirming takes fresh processes, so what fails nothing is passed on again only if it is much shorter.
+        suspicions.retain(|it| {
+            let shortest = self
+                .shortest
+                .entry((it.subject, it.kind, case.operation(), it.class, it.observed.status))
+                .or_insert(usize::MAX);
+            it.standing == Standing::New
+                || (case.wire().len() < *shortest / 4 * 3).then(|| *shortest = case.wire().len()).is_some()
+        });
+        (
+            sightings == 1,
+            suspicions.iter().map(|suspicion| Lead { key, ..Lead::of(case, suspicion) }).collect(),
+        )
+    }
+}
+
+impl Panel for Recall<'_, '_> {
+    fn call(&mut self, subject: usize, case: &Case, _route: u8) -> Outcome {
+        let Some(at) = self.members.iter().position(|member| member.0 == subject) else {
+            return Status::Unsupported.into();
+        };
+        // The very case is the batch's. A copy of it is a question put anew, as to see if the answer is steady.
+        if std::ptr::eq(case, self.case) {
+            return self.answers[at].clone();
+        }
+        // A worker that can't be started again fails the next batch, with the reason.
+        self.members[at].1.call(case, PATIENCE).unwrap_or_else(|_| Status::Unsupported.into())
+    }
+}
