@@ -20,6 +20,8 @@ fn main() {
         ("jobs", jobs),
         ("confinement", confinement),
         ("share", share),
+        ("pairings", pairings),
+        ("peers", peers),
         ("bare", bare),
         ("memory", memory),
         ("seeds", seeds),
@@ -82,6 +84,37 @@ fn share() {
         share * 100.0,
         json["comparisons"]
     );
+}
+
+/// A case that some subject accepts has got past decoding. So have some of the others.
+fn pairings() {
+    let json = dissent("fuzz bls12-381 bls bn254 poseidon groth16 --no-corpus --time 140s --seed 1").json;
+    for run in json["runs"].as_array().into_iter().flatten() {
+        let [accepted, all, inside, seconds] = ["accepted", "comparisons", "share_in_subjects", "seconds"]
+            .map(|key| run[key].as_f64().unwrap_or(f64::NAN));
+        println!(
+            "  {}: {:.0} a second; {:.0}% accepted; {:.0}% of the time inside the subjects",
+            run["primitive"],
+            all / seconds,
+            accepted / all * 100.0,
+            inside * 100.0
+        );
+    }
+}
+
+/// Each worker alone, and then what the Rust subjects keep of their pace beside all the workers.
+fn peers() {
+    for name in "go go/strict python python/validate node node/atob java java/mime".split(' ') {
+        let alone = format!("fuzz base64 --subject {name} --no-corpus --time 4s");
+        println!("  {name}: {:.0} a second", rate(&alone, 1));
+    }
+    let beside = |seed| {
+        let json = dissent(&format!("{PAIR} --peers --seed {seed}")).json;
+        let run = &json["runs"][0];
+        let piped = run["piped"].as_object().into_iter().flatten().filter_map(|(_, count)| count.as_f64());
+        (run["comparisons"].as_f64().unwrap_or(0.0) - piped.sum::<f64>()) / run["seconds"].as_f64().unwrap_or(f64::NAN)
+    };
+    compare(["Rust subjects beside the workers", "without them"], beside, |seed| rate(PAIR, seed));
 }
 
 /// A search against the plain builds alone, each called once on each of the generator's cases.

@@ -100,36 +100,12 @@ impl<'a> Campaign<'a> {
         if !interrupted() {
             campaign.sweep(&mut triage, &mut effects, report)?;
             campaign.stress(&cases, &mut triage, &mut effects, report)?;
+            campaign.group(&mut triage, report)?;
         }
         triage.close(report)?;
         state::explain(&mut triage, &cases, report)?;
         effects.report(&mut triage, report)?;
         campaign.obstacles.get_mut().expect("no job panics").report(lineup, report);
-        if lineup.loaded() < lineup.subjects.len() {
-            report.aside(
-                "threads and side effects behind a pipe",
-                "a worker takes one call at a time, and isn't watched",
-            );
-            if lineup.audited.is_none()
-                && lineup.subjects.len() > 1
-                && !lineup.spec().rules.is_empty()
-                && !interrupted()
-            {
-                lineup.session.progress.step("grouping the subjects");
-                let groups = piped::groups::find(
-                    lineup,
-                    &campaign.corpus.inputs(),
-                    &report.findings,
-                    &campaign.budget,
-                )?;
-                report
-                    .runs
-                    .last_mut()
-                    .into_iter()
-                    .zip([groups])
-                    .for_each(|(run, groups)| run.groups = Some(groups));
-            }
-        }
         if !lineup.session.confines_workers() {
             report.aside("side effects", "they are seen only in confined subjects");
         }
@@ -291,6 +267,23 @@ impl<'a> Campaign<'a> {
                 if lineup.audited.is_some() { AUDIT_RACE_MS } else { RACE_MS },
                 report,
             )?;
+        }
+        Ok(())
+    }
+
+    fn group(&self, triage: &mut Triage, report: &mut Report) -> Result<()> {
+        let lineup = self.lineup;
+        if lineup.loaded() == lineup.subjects.len() {
+            return Ok(());
+        }
+        report.aside(
+            "threads and side effects behind a pipe",
+            "a worker takes one call at a time, and isn't watched",
+        );
+        if lineup.audited.is_none() && lineup.subjects.len() > 1 && !lineup.spec().rules.is_empty() {
+            lineup.session.progress.step("grouping the subjects");
+            let groups = piped::groups::find(triage, &self.corpus.inputs(), &self.budget, report)?;
+            report.runs.last_mut().expect("the search has been accounted for").groups = Some(groups);
         }
         Ok(())
     }

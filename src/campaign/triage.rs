@@ -44,8 +44,7 @@ impl Lineup<'_> {
     /// Makes a finding of a wrong answer that came up outside a search.
     pub fn pursue(&self, subject: usize, case: &Case, output: &Output, report: &mut Report) -> Result<()> {
         let mut triage = Triage::new(self, output);
-        let seen = self.observe(&mut triage.witnesses, subject, case, |_| true);
-        seen.iter().try_for_each(|seen| triage.follow(Lead::of(case, seen), report))?;
+        triage.pursue(subject, case, report)?;
         triage.close(report)
     }
 }
@@ -63,6 +62,11 @@ impl<'a> Triage<'a> {
             pending: Vec::new(),
             unconfirmed: Vec::new(),
         }
+    }
+
+    pub fn pursue(&mut self, subject: usize, case: &Case, report: &mut Report) -> Result<()> {
+        let seen = self.lineup.observe(&mut self.witnesses, subject, case, |_| true);
+        seen.iter().try_for_each(|seen| self.follow(Lead::of(case, seen), report))
     }
 
     pub fn follow(&mut self, lead: Lead, report: &mut Report) -> Result<()> {

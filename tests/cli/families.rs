@@ -49,7 +49,10 @@ fn a_family_stands_for_the_members_that_a_subject_offers() {
 #[test]
 #[ignore = "second tier: builds every pinned library that isn't heavy"]
 fn the_default_subjects_of_each_family_differ_only_as_catalogued() {
-    let is_later = |name: &&str| !["base64", "ed25519", "ct-eq", "bytes"].contains(name);
+    // The guided builds of the pairing libraries take minutes, so `fuzz/` searches those.
+    let elsewhere =
+        ["base64", "ed25519", "ct-eq", "bytes", "bls12-381", "bls", "bn254", "poseidon", "groth16"];
+    let is_later = |name: &&str| !elsewhere.contains(name);
     for family in FAMILIES.iter().map(|family| family.name).filter(is_later) {
         let run = Folder::new().dissent(&format!("fuzz {family} --seed 1 --runs 600")).exits(0);
         run.has_no(json!({"status": "new"}));

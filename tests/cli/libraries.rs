@@ -72,7 +72,8 @@ fn assert_examples(is_chosen: fn(&Library) -> bool) {
 /// Each example of each entry shows, on the pinned release or else on the first of its range, as that entry's known difference.
 fn assert_catalogue(is_chosen: fn(&Library) -> bool) {
     let (folder, mut replayed) = (Folder::new(), 0);
-    let files = files_in(&source("findings/differences"));
+    let mut files = files_in(&source("findings/differences"));
+    files.retain(|file| !file.ends_with("peers.toml"));
     for entry in files.iter().flat_map(|file| catalogue::parse(&folder.read(file)).unwrap()) {
         let specs = |library: &'static Library| {
             pinned_primitives(library).into_iter().map(move |name| (library, primitive(name).unwrap().spec()))

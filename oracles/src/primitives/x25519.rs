@@ -7,7 +7,9 @@ use super::examples;
 use super::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::{
+    Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec, Status,
+};
 
 pub struct X25519([Secret; 2]);
 
@@ -33,6 +35,7 @@ static SPEC: Spec = Spec {
             "RFC 7748 with its check: a result of all zeros is refused, as TLS 1.3 requires",
         ),
         Rule::profile("unchecked", "RFC 7748 without that check, which it makes optional"),
+        Rule::habit("panics-on-no-key", "a peer's key of no bytes is a panic"),
     ],
     classes: &[
         Class::ordinary(
@@ -49,6 +52,7 @@ static SPEC: Spec = Spec {
     ],
 };
 const UNCHECKED: usize = 1;
+const PANICS_ON_NO_KEY: usize = 2;
 
 /// The lowest byte of p = 2^255 - 19. All the others are ones, bar the top bit.
 const P_LOW: u8 = 0xed;
@@ -93,7 +97,12 @@ impl Primitive for X25519 {
     fn read<'a>(&self, case: &'a Case) -> Box<dyn Reading + 'a> {
         let point = if case.operation() == DERIVE { X25519_BASEPOINT.as_bytes() } else { case.field(1) };
         let (Ok(key), Ok(point)) = (case.field(0).try_into(), <[u8; 32]>::try_from(point)) else {
-            return Box::new(Settled::rejected("wrong-length"));
+            let refused = Settled::rejected("wrong-length");
+            return Box::new(if point.is_empty() {
+                refused.but_under(PANICS_ON_NO_KEY, Status::Panic)
+            } else {
+                refused
+            });
         };
         let shared = MontgomeryPoint(point).mul_clamped(key).to_bytes();
         Box::new(match point {

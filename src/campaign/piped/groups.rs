@@ -8,8 +8,10 @@ use dissent_oracles::{Case, Generator, Outcome, PLAIN};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
 
+use crate::campaign::triage::Triage;
 use crate::campaign::{Budget, Lineup};
 use crate::finding::{Call, Finding};
+use crate::report::Report;
 use crate::report::groups::{Groups, Relation, Witness};
 
 const FRESH_CASES: usize = 3000;
@@ -21,8 +23,10 @@ const TIME: Duration = Duration::from_secs(4);
 /// Two groups, and how the first's answer stands to the second's.
 type Contrast = (usize, usize, Relation);
 
-pub fn find(lineup: &Lineup, inputs: &[Vec<u8>], findings: &[Finding], budget: &Budget) -> Result<Groups> {
-    let (cases, needed) = cases(lineup, inputs, findings, budget);
+/// A wrong answer that the search missed becomes a finding.
+pub fn find(triage: &mut Triage, inputs: &[Vec<u8>], budget: &Budget, report: &mut Report) -> Result<Groups> {
+    let lineup = triage.lineup;
+    let (cases, needed) = cases(lineup, inputs, &report.findings, budget);
     let (mut probes, started) = (lineup.probes(Flavour::Plain), Instant::now());
     let (mut answers, mut asked): (Vec<Vec<Outcome>>, _) = (vec![Vec::new(); lineup.subjects.len()], 0);
     for some in cases.chunks(CASES_AT_ONCE) {
@@ -33,6 +37,18 @@ pub fn find(lineup: &Lineup, inputs: &[Vec<u8>], findings: &[Finding], budget: &
         asked += some.len();
     }
     probes.check()?;
+    let mut pursued = HashSet::new();
+    for (at, case) in cases[..asked].iter().enumerate() {
+        let reading = lineup.judge.primitive.read(case);
+        for (subject, answer) in
+            answers.iter().map(|own| &own[at]).enumerate().filter(|(_, answer)| answer.is_answer())
+        {
+            let is_foreseen = lineup.judge.foresees(subject, case, &*reading, answer).is_some();
+            if !is_foreseen && pursued.insert((subject, case.operation(), reading.class(), answer.status)) {
+                triage.pursue(subject, case, report)?;
+            }
+        }
+    }
 
     // What a subject can't be given says nothing about it, so a group's answer is that of any member that has one.
     let mut groups: Vec<(Vec<String>, Vec<Outcome>)> = Vec::new();

@@ -32,3 +32,17 @@ pub fn source(path: &str) -> PathBuf {
 pub fn shared_cache() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
 }
+
+/// If it isn't, the test is said to be skipped.
+pub fn is_installed(program: &str) -> bool {
+    let is_there = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+        .any(|folder| folder.join(program).is_file());
+    if !is_there {
+        // Written past the harness, which would hide it for a test that passes.
+        let _ = std::io::Write::write_all(
+            &mut std::io::stderr(),
+            format!("skipped: a test that needs {program}\n").as_bytes(),
+        );
+    }
+    is_there
+}

@@ -54,8 +54,13 @@ const RULES: &[Rule] = &[
         "a tag of the agreed length must match, and no plaintext is left behind if it doesn't",
     ),
     Rule::habit("any-tag-length", "as many bytes of the tag are checked as were given"),
+    Rule::habit(
+        "panics-on-short-input",
+        "a ciphertext and a tag that together are shorter than the agreed tag are a panic",
+    ),
 ];
 const ANY_TAG_LENGTH: usize = 1;
+const PANICS_ON_SHORT_INPUT: usize = 2;
 
 const CLASSES: &[Class] = &[
     Class::ordinary("ordinary", "The input is ordinary, so a wrong answer loses or exposes real data."),

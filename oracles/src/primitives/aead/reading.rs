@@ -1,7 +1,7 @@
 //! The model's view of one encryption or decryption.
 
 use super::cipher::Cipher;
-use super::{ANY_TAG_LENGTH, ENCRYPT, tag_length};
+use super::{ANY_TAG_LENGTH, ENCRYPT, PANICS_ON_SHORT_INPUT, tag_length};
 use crate::primitives::settled::Settled;
 use crate::{Case, Outcome, Reading, Status};
 
@@ -51,6 +51,10 @@ pub fn read<'a>(cipher: &Cipher, case: &'a Case) -> Box<dyn Reading + 'a> {
         });
         Settled::rejected(if is_prefix { "truncated-tag" } else { "wrong-tag-length" })
             .or(divided.into())
+            .but_under(
+                PANICS_ON_SHORT_INPUT,
+                if whole.len() < wanted { Status::Panic } else { Status::Rejected },
+            )
             .but_under(ANY_TAG_LENGTH, is_prefix.then(|| plaintext.clone()))
     };
     Box::new(Opened { settled, ciphertext: text, plaintext })

@@ -78,6 +78,10 @@ const RULES: &[Rule] = &[
     Rule::habit("low-s-hybrid-keys", "the same, and s must be low"),
     Rule::habit("hybrid-and-bare-keys", "a key may be hybrid or lack its first byte"),
     Rule::habit("unreduced-digest", "the nonce comes from the digest as it is, and not reduced by n"),
+    Rule::habit(
+        "small-r-long-keys",
+        "a key is uncompressed, and may have a byte too many; the x of R is below n",
+    ),
 ];
 const UNREDUCED_DIGEST: usize = 8;
 

@@ -32,9 +32,11 @@ const RULES: [Switches; 8] = [
 ];
 pub const LOW_S: usize = 1;
 const LOW_S_COMPACT: usize = 4;
+const SMALL_R_LONG_KEYS: usize = 9;
 
 /// A signature whose equation holds, or the class of one that nothing may accept.
-pub struct Verification(Result<Sound, &'static str>);
+/// The second is the same for a key with one byte too many, read without it.
+pub struct Verification(Result<Sound, &'static str>, Option<Sound>);
 
 struct Sound {
     form: KeyForm,
@@ -47,7 +49,9 @@ struct Sound {
 
 impl Verification {
     pub fn read<C: Curve>(case: &Case) -> Self {
-        Verification(Self::check::<C>(case))
+        let cut =
+            Some(case.field(KEY)).filter(|key| key.len() == 66).map(|key| case.with_field(KEY, &key[..65]));
+        Verification(Self::check::<C>(case), cut.and_then(|cut| Self::check::<C>(&cut).ok()))
     }
 
     fn check<C: Curve>(case: &Case) -> Result<Sound, &'static str> {
@@ -63,6 +67,12 @@ impl Verification {
     }
 
     fn accepts(&self, rule: usize) -> bool {
+        if rule == SMALL_R_LONG_KEYS {
+            let is_plain = |sound: &Sound| {
+                sound.form == KeyForm::Uncompressed && sound.liberties == Liberties::default()
+            };
+            return self.0.iter().chain(&self.1).any(|sound| is_plain(sound) && !sound.wraps);
+        }
         let switches = RULES.get(rule).unwrap_or(&SEC1);
         self.0.as_ref().is_ok_and(|sound| {
             (sound.form == KeyForm::Uncompressed || switches.key_forms.contains(&sound.form))

@@ -65,6 +65,10 @@ static SPEC: Spec = Spec {
         Rule::habit("cofactorless-any-key", "cofactorless; R canonical, A in any encoding"),
         Rule::habit("cofactored-strict", "cofactored; A and R canonical and not of small order"),
         Rule::habit("no-zero-seed", "RFC 8032, except that a secret key of all zeros is refused"),
+        Rule::habit(
+            "loose-lengths",
+            "cofactorless; a zero byte may follow the signature, and an empty key is a panic",
+        ),
     ],
     classes: &[
         Class::ordinary("valid", "The input is honest, so a wrong answer breaks ordinary use."),
@@ -168,7 +172,7 @@ impl Primitive for Ed25519 {
 
     fn read<'a>(&self, case: &'a Case) -> Box<dyn Reading + 'a> {
         match case.operation() {
-            VERIFY => Box::new(verifying::Facts::of(case.field(0), case.field(1), case.field(2))),
+            VERIFY => verifying::read(case),
             VERIFY_BATCH => Box::new(verifying::Batch::of(case)),
             _ => signing::read(case),
         }

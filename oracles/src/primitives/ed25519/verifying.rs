@@ -5,6 +5,7 @@ use curve25519_dalek::traits::IsIdentity;
 use curve25519_dalek::{EdwardsPoint, Scalar};
 
 use super::signing::{halves, hash};
+use crate::primitives::settled::Settled;
 use crate::{Breach, Case, Outcome, Reading, Related, Status};
 
 #[derive(Clone, Copy)]
@@ -21,7 +22,7 @@ const ZIP215: Switches = Switches { any_key_encoding: true, any_r_encoding: true
 const STRICT: Switches = Switches { cofactored: false, small_order: false, ..RFC8032 };
 
 /// In the order of the rules in the primitive's `Spec`.
-const RULES: [Switches; 7] = [
+const RULES: [Switches; 8] = [
     RFC8032,
     Switches { cofactored: false, ..RFC8032 },
     ZIP215,
@@ -29,8 +30,10 @@ const RULES: [Switches; 7] = [
     Switches { cofactored: false, any_key_encoding: true, ..RFC8032 },
     Switches { small_order: false, ..RFC8032 },
     RFC8032,
+    Switches { cofactored: false, ..RFC8032 },
 ];
 pub const NO_ZERO_SEED: usize = 6;
+const LOOSE_LENGTHS: usize = 7;
 
 pub enum Facts {
     /// Refused under every rule before any equation, with its class.
@@ -48,6 +51,18 @@ pub enum Facts {
 pub struct Point {
     canonical: bool,
     small: bool,
+}
+
+pub fn read(case: &Case) -> Box<dyn Reading> {
+    let (key, message) = (case.field(0), case.field(1));
+    let loosely = match case.field(2) {
+        _ if key.is_empty() => Status::Panic.into(),
+        [signature @ .., 0] if signature.len() == 64 => {
+            Outcome::decision(Facts::of(key, message, signature).accepted(RULES[LOOSE_LENGTHS]))
+        }
+        signature => return Box::new(Facts::of(key, message, signature)),
+    };
+    Box::new(Settled::rejected("wrong-length").but_under(LOOSE_LENGTHS, loosely))
 }
 
 impl Facts {
