@@ -112,7 +112,8 @@ fn peers() {
         let json = dissent(&format!("{PAIR} --peers --seed {seed}")).json;
         let run = &json["runs"][0];
         let piped = run["piped"].as_object().into_iter().flatten().filter_map(|(_, count)| count.as_f64());
-        (run["comparisons"].as_f64().unwrap_or(0.0) - piped.sum::<f64>()) / run["seconds"].as_f64().unwrap_or(f64::NAN)
+        (run["comparisons"].as_f64().unwrap_or(0.0) - piped.sum::<f64>())
+            / run["seconds"].as_f64().unwrap_or(f64::NAN)
     };
     compare(["Rust subjects beside the workers", "without them"], beside, |seed| rate(PAIR, seed));
 }

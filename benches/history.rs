@@ -29,7 +29,8 @@ fn loaded() {
             scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
         }
         for pair in PAIRS {
-            let ratio = |_| dissent(pair).json["measurements"][1]["ratio"]["estimate"].as_f64().unwrap_or(f64::NAN);
+            let ratio =
+                |_| dissent(pair).json["measurements"][1]["ratio"]["estimate"].as_f64().unwrap_or(f64::NAN);
             let ratios: Vec<f64> = (0..10).map(ratio).collect();
             let middle = median(ratios.clone());
             let furthest = ratios.iter().map(|ratio| (ratio / middle - 1.0).abs()).fold(0.0, f64::max);
@@ -65,7 +66,8 @@ fn steps() {
             let (mut samples, day) = (year(seed), 20 + seed as usize % 340);
             let step = if seed % 2 == 0 { 1.03f64.ln() } else { -1.03f64.ln() };
             samples[day..].iter_mut().for_each(|sample| sample.value += step);
-            (day + 1..=day + 3).any(|days| of(&samples[..days]).iter().any(|change| change.at.abs_diff(day) <= 2))
+            (day + 1..=day + 3)
+                .any(|days| of(&samples[..days]).iter().any(|change| change.at.abs_diff(day) <= 2))
         };
         let is_alarmed = |&seed: &u64| {
             let samples = year(YEARS + seed);
@@ -74,10 +76,19 @@ fn steps() {
         let middle = median(real.iter().map(|sample| sample.value).collect());
         let percent = |value: f64| (value * 1000.0).round() / 10.0;
         println!("  {pair}");
-        println!("    per cent off: {:?}", real.iter().map(|it| percent(it.value - middle)).collect::<Vec<_>>());
-        println!("    by their own intervals: {:?}", real.iter().map(|it| percent(it.noise)).collect::<Vec<_>>());
+        println!(
+            "    per cent off: {:?}",
+            real.iter().map(|it| percent(it.value - middle)).collect::<Vec<_>>()
+        );
+        println!(
+            "    by their own intervals: {:?}",
+            real.iter().map(|it| percent(it.noise)).collect::<Vec<_>>()
+        );
         println!("    a 3% step found within three runs: {} of {YEARS}", (0..YEARS).filter(is_found).count());
-        println!("    an unchanged year with any alarm: {} of {YEARS}", (0..YEARS).filter(is_alarmed).count());
+        println!(
+            "    an unchanged year with any alarm: {} of {YEARS}",
+            (0..YEARS).filter(is_alarmed).count()
+        );
     }
 }
 
@@ -93,10 +104,12 @@ fn decade() {
         entry["tools"][0] = format!("rustc 1.{}", day / 42).into();
         let rows = entry["rows"].as_array_mut().into_iter().flatten();
         for point in rows.filter_map(|row| row["points"].as_array_mut()).flatten() {
-            point[3] = ((point[3].as_f64().unwrap_or(1.0) * (995.0 + 10.0 * dice.f64())).ceil() / 1000.0).into();
+            point[3] =
+                ((point[3].as_f64().unwrap_or(1.0) * (995.0 + 10.0 * dice.f64())).ceil() / 1000.0).into();
             count += 1;
         }
-        fs::write(folder.path().join(format!("decade/{day:04}.json")), entry.to_string()).expect("the folder is ours");
+        fs::write(folder.path().join(format!("decade/{day:04}.json")), entry.to_string())
+            .expect("the folder is ours");
     }
     let ran = run(&mut command(folder.path(), "report --history decade"));
     println!("  {count} measurements in 3,653 runs: {:.2} s, exit {}", ran.wall_seconds, ran.exit);

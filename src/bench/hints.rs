@@ -31,7 +31,11 @@ pub fn of(entrants: &[Entrant], measurements: &[Measurement], seed: u64) -> Resu
         let ratio = |at: &Measurement| {
             Some(Ratio { size_bytes: at.size_bytes?, ratio: at.ratio, control: at.control })
         };
-        let ratios = own.iter().filter(|at| at.batch.is_none()).filter_map(ratio).collect();
+        let ratios = own
+            .iter()
+            .filter(|at| at.batch.is_none() && at.baseline != at.subject)
+            .filter_map(ratio)
+            .collect();
         let timing = Some(Evidence { ratios, ..Evidence::default() });
 
         let is_beside = |at: &&Measurement| (at.size_bytes, at.batch) == (own[0].size_bytes, own[0].batch);

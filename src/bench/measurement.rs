@@ -64,7 +64,7 @@ impl Measurement {
     }
 
     pub fn write_csv(all: &[Self], file: &Path) -> Result<()> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
+        let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
         let titles = "subject primitive operation size_bytes batch call_ns call_ns_low call_ns_high ns_per_byte \
             parsing_ns floor_ns baseline ratio ratio_low ratio_high control instructions threads rounds";
         writer.write_record(titles.split(' '))?;

@@ -27,8 +27,10 @@ pub const BATCHES: [usize; 4] = [1, 4, 16, 64];
 const USUAL_SIZE: usize = 32;
 /// Each process lays the code out anew, which can move a ratio by a per cent or two.
 const PROCESSES: usize = 3;
-/// Two counts of one call that differ by less than this share are of code that draws no random numbers.
+/// Two counts of one call that differ by less than this share and the jitter are of code that draws no random numbers.
 const STEADY_COUNT: f64 = 0.0002;
+/// Where the heap puts a buffer changes the instructions of allocating and copying by up to about this many.
+pub const HEAP_JITTER: f64 = 120.0;
 
 /// One operation of one subject.
 pub struct Entrant<'a> {
@@ -229,8 +231,7 @@ fn instructions(
     }
     let counts = measure::measured(counts::each(entrant.lineup, entrant.subject, &cases))?;
     let counts = counts.inspect_err(|why| report.aside("instruction counts", why)).unwrap_or_default();
-    let mut counts = counts
-        .chunks(3)
-        .map(|three| (three[2], (three[1].abs_diff(three[2]) as f64) < STEADY_COUNT * three[2] as f64));
+    let is_steady = |a: u64, b: u64| (a.abs_diff(b) as f64) < HEAP_JITTER + STEADY_COUNT * b as f64;
+    let mut counts = counts.chunks(3).map(|three| (three[2], is_steady(three[1], three[2])));
     Ok(runners.iter().map(|runner| is_counted(&runner).then(|| counts.next()).flatten()).collect())
 }

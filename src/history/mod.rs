@@ -169,10 +169,12 @@ impl History {
 
     fn shifts_in<'a>(&'a self, series: &'a Series, measure: Measure) -> Vec<Shift<'a>> {
         let sample = |(values, value): (&Values, f32)| {
-            let (context, noise) = if measure == Measure::Ratio {
-                (values.contexts[1], values.noise.into())
-            } else {
-                (values.contexts[0], 0.0)
+            let (context, noise) = match measure {
+                Measure::Ratio => (values.contexts[1], values.noise.into()),
+                Measure::Instructions => {
+                    (values.contexts[0], crate::bench::HEAP_JITTER / 2.0 / f64::from(value))
+                }
+                Measure::Time => (values.contexts[0], 0.0),
             };
             (values.run as usize, Sample { context, value: value.ln().into(), noise })
         };

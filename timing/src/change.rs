@@ -33,7 +33,7 @@ pub enum Measure {
     Ratio,
     /// Exact, so that one run is enough.
     Instructions,
-    /// By the clock, which drifts by half on a shared machine. It only shows what a new context has done.
+    /// By the clock, which drifts by half on a shared machine. It only shows what a new machine has done.
     Time,
 }
 
@@ -89,7 +89,8 @@ pub fn changes(
         let (earlier, after) = (&samples[..runs[0]], &runs[..runs.len().min(NEARBY_RUNS)]);
         let nearest =
             earlier.iter().rfind(|sample| share_a_machine(sample.context, context)).or(earlier.last());
-        if let Some(from) = nearest.map(|sample| sample.context) {
+        let is_telling = |&from: &u32| measure != Measure::Time || !share_a_machine(from, context);
+        if let Some(from) = nearest.map(|sample| sample.context).filter(is_telling) {
             let before = &contexts[&from][..contexts[&from].partition_point(|&at| at < runs[0])];
             let before = &before[before.len().saturating_sub(NEARBY_RUNS)..];
             let variance = |runs: &[usize]| {
@@ -222,6 +223,15 @@ mod tests {
         assert!(
             of(&year(4, |day| (0, 1.0 + day as f64 / 3650.0))).last().is_some_and(|change| change.is_open)
         );
+    }
+
+    #[test]
+    fn a_busy_night_is_not_laid_to_an_upgrade_and_a_new_machine_shows_in_times() {
+        let times = |context| {
+            [(0, 0.0), (context, 1.0)].map(|(context, value)| Sample { context, value, noise: 0.0 })
+        };
+        let found = |context| changes(&times(context), Measure::Time, |a, b| a / 10 == b / 10).len();
+        assert_eq!((found(1), found(10)), (0, 1));
     }
 
     #[test]

@@ -36,7 +36,7 @@ fn each_oddity_has_its_class_and_is_accepted_only_by_the_rules_that_say_so() {
     ];
     for (text, class, value, accepting) in table {
         assert_eq!(base64().read(&decoding(text)).class(), class);
-        for rule in base64().spec().rules {
+        for rule in base64().spec().rules.iter().take_while(|rule| rule.name != "lines") {
             let expected = Outcome::from(accepting.contains(&rule.name).then(|| value.as_bytes().to_vec()));
             assert_eq!(
                 answer(base64(), rule.name, &decoding(text)),
@@ -45,6 +45,34 @@ fn each_oddity_has_its_class_and_is_accepted_only_by_the_rules_that_say_so() {
                 rule.name
             );
         }
+    }
+}
+
+#[test]
+fn the_rules_of_other_languages_give_what_their_libraries_were_seen_to() {
+    let [rows, seen] =
+        [include_str!("../../../tests/data/base64.toml"), include_str!("../../../tests/data/peers.toml")]
+            .map(|text| toml::from_str::<toml::Table>(text).unwrap());
+    let rules = [
+        ("go@1.", "lines-any-trailing-bits"),
+        ("go/strict@1.", "lines"),
+        ("python@3.11.", "python-stopping"),
+        ("python/validate@3.11.", "python-surplus-padding"),
+        ("python@3.15.", "python-reading-on"),
+        ("python/validate@3.15.", "python-validated"),
+        ("node@", "node-buffer"),
+        ("node/atob@", "whatwg"),
+        ("java@", "optional-padding"),
+        ("java/mime@", "java-mime"),
+    ];
+    for (subject, rule) in rules {
+        let mark = |row: &toml::Value| match answer(base64(), rule, &decoding(row["text"].as_str().unwrap()))
+        {
+            outcome if outcome.is_ok() => format!("={}", hex::encode(outcome.bytes)),
+            _ => "-".to_owned(),
+        };
+        let marks: Vec<_> = rows["row"].as_array().unwrap().iter().map(mark).collect();
+        assert_eq!(marks.join(" "), seen["base64"][subject].as_str().unwrap(), "{subject}");
     }
 }
 

@@ -49,14 +49,16 @@ fn every_rule_gives_the_standards_own_examples() {
 #[test]
 fn generators_reach_every_class_and_no_other() {
     for &primitive in PRIMITIVES.iter() {
-        let classes: BTreeSet<_> =
-            generated(primitive, None).take(4000).map(|case| primitive.read(&case).route_class()).collect();
-        assert_eq!(
-            classes,
-            primitive.spec().classes.iter().map(|class| class.name).collect(),
-            "{}",
-            primitive.spec().name
-        );
+        let all: BTreeSet<_> = primitive.spec().classes.iter().map(|class| class.name).collect();
+        let mut reached = BTreeSet::new();
+        for (count, case) in generated(primitive, None).take(4000).enumerate() {
+            reached.insert(primitive.read(&case).route_class());
+            // A pairing takes milliseconds, so this stops when it can.
+            if count > 300 && reached == all {
+                break;
+            }
+        }
+        assert_eq!(reached, all, "{}", primitive.spec().name);
     }
 }
 
