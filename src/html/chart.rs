@@ -113,12 +113,12 @@ pub fn over_runs(points: &[(f64, f64)], marks: &[f64], date: &dyn Fn(f64) -> Str
         _ => format!("{value:.2e}"),
     };
     svg(SIZE, |area| {
-        let mut chart = frame(area).build_cartesian_2d(left as i32 - 1..right as i32 + 1, low..high)?;
+        let dated = [left, (left + right) / 2.0, right].map(|run| run as i32).to_vec();
+        let across = (left as i32 - 1..right as i32 + 1).with_key_points(dated);
+        let mut chart = frame(area).build_cartesian_2d(across, low..high)?;
         let mut mesh = chart.configure_mesh();
-        mesh.label_style(FONT).max_light_lines(0).x_labels(4).y_labels(5).x_desc("runs");
-        mesh.x_label_formatter(&|&run| if run < 0 { String::new() } else { date(run.into()) })
-            .y_label_formatter(&value)
-            .draw()?;
+        mesh.label_style(FONT).max_light_lines(0).y_labels(5).x_desc("runs");
+        mesh.x_label_formatter(&|&run| date(run.into())).y_label_formatter(&value).draw()?;
         for (&run, number) in marks.iter().zip(1..) {
             chart.draw_series(LineSeries::new(
                 [(run as i32, low), (run as i32, high - margin / 1.5)],

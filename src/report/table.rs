@@ -104,7 +104,7 @@ pub fn cell(class: &[&Finding], run: &Run, subject: usize) -> String {
         }
         .to_owned();
     };
-    let verb = match finding.summary.split(' ').next().unwrap_or_default() {
+    let verb = match finding.summary.trim_start_matches("now ").split(' ').next().unwrap_or_default() {
         "returns" | "answers" => "differs",
         "takes" | "uses" | "slows" => "cost",
         "leaks," => "leaks",

@@ -156,7 +156,7 @@ fn a_history_and_a_result_of_the_first_format_open() {
 fn stepping_through_releases_is_laid_to_the_dependency() {
     let folder = Folder::new();
     let step = |release: &str| {
-        folder.dissent(&format!("bench base64 --operation decode --size 128 --time 100ms --history costs --subject base64@{release}")).exits(0)
+        folder.dissent(&format!("bench base64 --operation decode --size 8192 --time 100ms --history costs --subject base64@{release}")).exits(0)
     };
     step("0.13.1");
     assert_eq!(step("0.13.1").json["changes"], json!([]));
