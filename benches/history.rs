@@ -26,7 +26,11 @@ fn loaded() {
     let is_done = AtomicBool::new(false);
     std::thread::scope(|scope| {
         for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(|| while !is_done.load(Ordering::Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::black_box(fastrand::u64(..));
+                }
+            });
         }
         for pair in PAIRS {
             let ratio =

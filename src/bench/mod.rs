@@ -6,11 +6,11 @@ mod measurement;
 pub mod study;
 pub mod table;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use dissent_oracles::{Case, Primitive};
-use dissent_timing::rounds::{LEAST_ROUNDS, typical};
+use dissent_timing::rounds::{self, LEAST_PROCESSES, LEAST_ROUNDS};
 
 use self::field::{Field, Runner};
 pub use self::measurement::{Line, Measurement};
@@ -26,7 +26,7 @@ pub const BATCHES: [usize; 4] = [1, 4, 16, 64];
 /// The length of each message in a batch.
 const USUAL_SIZE: usize = 32;
 /// Each process lays the code out anew, which can move a ratio by a per cent or two.
-const PROCESSES: usize = 3;
+const MOST_PROCESSES: u32 = 24;
 /// Two counts of one call that differ by less than this share and the jitter are of code that draws no random numbers.
 const STEADY_COUNT: f64 = 0.0002;
 /// Where the heap puts a buffer changes the instructions of allocating and copying by up to about this many.
@@ -127,11 +127,15 @@ pub fn run(
         Unmeasured("no subject gives the right answer on ordinary input".to_owned())
     );
     let mut processes: Vec<Vec<Vec<Laps>>> = Vec::new();
-    for process in 0..PROCESSES as u64 {
+    let started = Instant::now();
+    for process in 0..u64::from(MOST_PROCESSES) {
+        if processes.len() >= LEAST_PROCESSES && started.elapsed() > settings.time {
+            break;
+        }
         let contest = Contest {
             heats: field.heats.clone(),
-            time: settings.time / PROCESSES as u32,
-            least_rounds: LEAST_ROUNDS.div_ceil(PROCESSES),
+            time: settings.time / MOST_PROCESSES,
+            least_rounds: LEAST_ROUNDS.div_ceil(LEAST_PROCESSES),
             seed: settings.seed.wrapping_add(process),
         };
         let mut worker = Worker::start(&field.setup).map_err(|cause| Unmeasured(cause.to_string()))?;
@@ -146,9 +150,7 @@ pub fn run(
     };
     let net =
         |runner: &Runner| match (rounds(runner.heat, runner.side)?, entrants[runner.entrant].less_parsing) {
-            (whole, true) => {
-                Some(combine(&whole, &rounds(runner.heat, runner.parsing?)?, |a, b| (a - b).max(1.0)))
-            }
+            (whole, true) => Some(less(&whole, &rounds(runner.heat, runner.parsing?)?)),
             (whole, false) => Some(whole),
         };
 
@@ -167,14 +169,13 @@ pub fn run(
             let mut rivals = field.runners.iter().filter(|other| other.heat == runner.heat);
             let (baseline, base) =
                 rivals.find_map(|other| Some((other.entrant, net(other)?))).unwrap_or((at, own.clone()));
-            let (Some(call_ns), Some(ratio)) = (typical(&own), typical(&combine(&own, &base, |a, b| a / b)))
-            else {
+            let (Some(call_ns), Some(ratio)) = (rounds::time(&own), rounds::ratio(&own, &base)) else {
                 continue;
             };
             let (point, extras) = field.extras[runner.heat];
-            let apart = |side: Option<usize>| typical(&rounds(runner.heat, side?)?);
+            let apart = |side: Option<usize>| rounds::time(&rounds(runner.heat, side?)?);
             let control = extras.control.and_then(|(first, copy)| {
-                typical(&combine(&rounds(runner.heat, copy)?, &rounds(runner.heat, first)?, |a, b| a / b))
+                rounds::ratio(&rounds(runner.heat, copy)?, &rounds(runner.heat, first)?)
             });
             measurements.push(Measurement {
                 subject: entrant.name.clone(),
@@ -202,9 +203,9 @@ pub fn run(
     Ok(measurements)
 }
 
-fn combine(left: &Rounds, right: &Rounds, operator: fn(f64, f64) -> f64) -> Rounds {
+fn less(left: &Rounds, right: &Rounds) -> Rounds {
     let process = |(left, right): (&Vec<f64>, &Vec<f64>)| {
-        left.iter().zip(right).map(|(&a, &b)| operator(a, b)).collect()
+        left.iter().zip(right).map(|(&a, &b)| (a - b).max(1.0)).collect()
     };
     left.iter().zip(right).map(process).collect()
 }

@@ -126,7 +126,7 @@ pub fn changes(
 /// The noise between runs, from the distances between neighbours, which a step hardly moves. It is
 /// taken larger the fewer there are.
 fn scatter(samples: &[Sample], runs: &[usize]) -> f64 {
-    if runs.len() < 4 {
+    if runs.len() < 2 {
         return 0.0;
     }
     let distances = runs.windows(2).map(|pair| (samples[pair[1]].value - samples[pair[0]].value).abs());
@@ -135,7 +135,9 @@ fn scatter(samples: &[Sample], runs: &[usize]) -> f64 {
 
 /// The steps within one context.
 fn watch(samples: &[Sample], runs: &[usize], measure: Measure) -> Vec<Change> {
-    let step = measure.least_step().max(DEVIATIONS * scatter(samples, runs));
+    // Among so few runs, the step itself would pass for noise.
+    let scatter = if runs.len() < 4 { 0.0 } else { scatter(samples, runs) };
+    let step = measure.least_step().max(DEVIATIONS * scatter);
     let (least_runs, most_increment) = if measure == Measure::Ratio { (5, 1.0 / 3.0) } else { (1, 1.0) };
     let level_of = |runs: &[usize]| median(runs.iter().map(|&at| samples[at].value));
     let (mut found, mut start, mut level) = (Vec::new(), 0, 0.0);
