@@ -1,6 +1,6 @@
 //! How often whole audits flag what is planted, and what isn't there. It needs Valgrind.
 //!
-//! `cargo bench --bench calibration [SECTION]...` runs this, and the timing crate's own calibration.
+//! `cargo bench --bench calibration -- [SECTION]...` runs this, and the timing crate's own calibration.
 
 mod support;
 

@@ -1,4 +1,4 @@
-//! The search's speed, memory and reliability. `cargo bench --bench engine [SECTION]...`
+//! The search's speed, memory and reliability. `cargo bench --bench engine -- [SECTION]...`
 
 mod support;
 

@@ -1,5 +1,5 @@
 //! How steady `dissent bench` is, and what a history of its runs shows.
-//! `cargo bench --bench history [SECTION]...`
+//! `cargo bench --bench history -- [SECTION]...`
 
 mod support;
 

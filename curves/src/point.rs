@@ -1,5 +1,7 @@
 //! Points, which needn't be in the subgroup, or even on the curve.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ops::{Add, Neg};
 
 use ark_ec::scalar_mul::sw_double_and_add_affine;
@@ -35,10 +37,11 @@ pub trait Point: Copy + PartialEq + Add<Output = Self> + Neg<Output = Self> + Se
     fn times(self, scalar: &BigUint) -> Self;
 
     /// By the definition, and not by an endomorphism, which is what subjects use.
-    fn has_prime_order(self) -> bool {
-        self.times(Self::order()) == Self::identity()
-    }
+    fn has_prime_order(self) -> bool;
 }
+
+/// Keys and generators come back in most cases, so this many recent verdicts on their order are kept.
+const REMEMBERED: usize = 1024;
 
 macro_rules! points {
     ($($name:ident($config:ty), $element:literal, $degree:literal, $order:ident;)*) => {$(
@@ -91,6 +94,16 @@ macro_rules! points {
 
             fn times(self, scalar: &BigUint) -> Self {
                 $name(sw_double_and_add_affine(&self.0, scalar.to_u64_digits()).into_affine())
+            }
+
+            fn has_prime_order(self) -> bool {
+                thread_local!(static SEEN: RefCell<HashMap<Affine<$config>, bool>> = RefCell::default());
+                SEEN.with_borrow_mut(|seen| {
+                    if seen.len() == REMEMBERED {
+                        seen.clear();
+                    }
+                    *seen.entry(self.0).or_insert_with(|| self.times(Self::order()) == Self::identity())
+                })
             }
         }
 

@@ -12,10 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::quantile::median;
 
-/// The step that is watched for is at least this many deviations of the noise between runs,
+/// The step that is watched for is at least this many deviations of the noise between runs.
 const DEVIATIONS: f64 = 5.0;
-/// and for one run, this many of that run's own.
-const OWN_DEVIATIONS: f64 = 3.0;
 /// In steps. With increments of at most a third, it takes three runs.
 const ALARM: f64 = 0.7;
 /// A level is settled from this many runs and then kept, so that a slow drift adds up.
@@ -138,7 +136,10 @@ fn watch(samples: &[Sample], runs: &[usize], measure: Measure) -> Vec<Change> {
     // Among so few runs, the step itself would pass for noise.
     let scatter = if runs.len() < 4 { 0.0 } else { scatter(samples, runs) };
     let step = measure.least_step().max(DEVIATIONS * scatter);
-    let (least_runs, most_increment) = if measure == Measure::Ratio { (5, 1.0 / 3.0) } else { (1, 1.0) };
+    // For one run, the step is also at least so many of that run's own deviations. A ratio's interval
+    // assumes nothing of the noise, and so overstates it about twice.
+    let (least_runs, most_increment, own_deviations) =
+        if measure == Measure::Ratio { (5, 1.0 / 3.0, 1.5) } else { (1, 1.0, 3.0) };
     let level_of = |runs: &[usize]| median(runs.iter().map(|&at| samples[at].value));
     let (mut found, mut start, mut level) = (Vec::new(), 0, 0.0);
     // Upward and downward: the sum, and where it last left zero.
@@ -151,7 +152,7 @@ fn watch(samples: &[Sample], runs: &[usize], measure: Measure) -> Vec<Change> {
         if age <= 8 || (age <= SETTLING_RUNS && age.is_power_of_two()) {
             level = level_of(&runs[start..now]);
         }
-        let distance = (sample.value - level) / step.max(OWN_DEVIATIONS * sample.noise);
+        let distance = (sample.value - level) / step.max(own_deviations * sample.noise);
         for ((sum, since), distance) in sums.iter_mut().zip([distance, -distance]) {
             *since = if *sum == 0.0 { now } else { *since };
             *sum = (*sum + (distance - 0.5).min(most_increment)).max(0.0);
