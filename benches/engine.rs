@@ -94,7 +94,7 @@ fn pairings() {
             .map(|key| run[key].as_f64().unwrap_or(f64::NAN));
         println!(
             "  {}: {:.0} a second; {:.0}% accepted; {:.0}% of the time inside the subjects",
-            run["primitive"],
+            run["primitive"].as_str().unwrap_or_default(),
             all / seconds,
             accepted / all * 100.0,
             inside * 100.0

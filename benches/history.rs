@@ -56,7 +56,7 @@ fn steps() {
     for pair in PAIRS {
         let folder = scratch();
         let measure = |_| {
-            let point = &entry(folder.path(), pair)["rows"][1]["points"][0];
+            let point = &entry(folder.path(), &format!("{pair} --time 2s"))["rows"][1]["points"][0];
             let [ratio, noise] = [3, 4].map(|at| point[at].as_f64().expect("a point is numbers"));
             Sample { context: 0, value: ratio.ln(), noise }
         };
@@ -116,5 +116,7 @@ fn decade() {
             .expect("the folder is ours");
     }
     let ran = run(&mut command(folder.path(), "report --history decade"));
+    let page = fs::read_to_string(folder.path().join("dissent.out/report.html")).expect("it was written");
+    assert!(page.contains("3,653 runs"), "the page should cover them all");
     println!("  {count} measurements in 3,653 runs: {:.2} s, exit {}", ran.wall_seconds, ran.exit);
 }

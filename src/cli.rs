@@ -255,7 +255,7 @@ pub struct Bench {
     /// Add this run to the history in this folder, and report its change points
     #[arg(long, value_name = "DIR")]
     pub history: Option<PathBuf>,
-    /// How long to measure in all [default: 2s an operation, 10s a study]
+    /// How long to measure in all [default: 2s an operation and at least 6s; 10s a study]
     #[arg(long, value_parser = time)]
     pub time: Option<Duration>,
     /// Seed the inputs and their order [default: at random]

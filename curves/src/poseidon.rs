@@ -30,10 +30,16 @@ pub fn hash(inputs: &[BigUint]) -> BigUint {
         for word in state.iter_mut().take(if is_partial { 1 } else { width }) {
             *word *= word.square().square();
         }
-        let mix = |row: &Vec<Fr>| row.iter().zip(&state).map(|(factor, word)| *factor * word).sum();
-        state = parameters.matrix.iter().map(mix).collect();
+        state = parameters.matrix.iter().map(|row| dot(row, &state)).collect();
     }
     state[0].into()
+}
+
+/// The field's spare bits let three products share one reduction.
+fn dot(left: &[Fr], right: &[Fr]) -> Fr {
+    let ((lefts, left_rest), (rights, right_rest)) = (left.as_chunks::<3>(), right.as_chunks::<3>());
+    let threes = lefts.iter().zip(rights).map(|(left, right)| Fr::sum_of_products(left, right));
+    threes.chain(left_rest.iter().zip(right_rest).map(|(left, right)| *left * right)).sum()
 }
 
 impl Parameters {

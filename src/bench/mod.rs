@@ -25,8 +25,8 @@ pub const SIZES: [usize; 5] = [128, 1 << 10, 8 << 10, 64 << 10, 1 << 20];
 pub const BATCHES: [usize; 4] = [1, 4, 16, 64];
 /// The length of each message in a batch.
 const USUAL_SIZE: usize = 32;
-/// Each process lays the code out anew, which can move a ratio by a per cent or two.
-const MOST_PROCESSES: u32 = 24;
+/// Each process lays the code out anew, which can move a ratio by a per cent or two. So there are many.
+const PROCESS_TIME: Duration = Duration::from_millis(80);
 /// Two counts of one call that differ by less than this share and the jitter are of code that draws no random numbers.
 const STEADY_COUNT: f64 = 0.0002;
 /// Where the heap puts a buffer changes the instructions of allocating and copying by up to about this many.
@@ -128,15 +128,12 @@ pub fn run(
     );
     let mut processes: Vec<Vec<Vec<Laps>>> = Vec::new();
     let started = Instant::now();
-    for process in 0..u64::from(MOST_PROCESSES) {
-        if processes.len() >= LEAST_PROCESSES && started.elapsed() > settings.time {
-            break;
-        }
+    while processes.len() < LEAST_PROCESSES || started.elapsed() < settings.time {
         let contest = Contest {
             heats: field.heats.clone(),
-            time: settings.time / MOST_PROCESSES,
+            time: PROCESS_TIME.min(settings.time / LEAST_PROCESSES as u32),
             least_rounds: LEAST_ROUNDS.div_ceil(LEAST_PROCESSES),
-            seed: settings.seed.wrapping_add(process),
+            seed: settings.seed.wrapping_add(processes.len() as u64),
         };
         let mut worker = Worker::start(&field.setup).map_err(|cause| Unmeasured(cause.to_string()))?;
         let laps: Vec<Vec<Laps>> = measure::on(&mut worker, Timed::Contest(contest), &mut |_| Ok(()))?;

@@ -21,6 +21,8 @@ use crate::timing::measure::measured;
 
 /// For each operation, unless `--time` is given.
 const DEFAULT_TIME: Duration = Duration::from_secs(2);
+/// A busy spell on a shared machine can last for a second or two.
+const LEAST_DEFAULT_TIME: Duration = Duration::from_secs(6);
 const STUDY_TIME: Duration = Duration::from_secs(10);
 
 pub fn run(arguments: &Bench, report: &mut Report) -> Result<()> {
@@ -78,7 +80,7 @@ fn operations(
     }
     let count = wanted.iter().map(Vec::len).sum::<usize>().max(1) as u32;
     let settings = Settings {
-        time: arguments.time.map_or(DEFAULT_TIME, |time| time / count),
+        time: arguments.time.unwrap_or(LEAST_DEFAULT_TIME.max(DEFAULT_TIME * count)) / count,
         seed: report.seed.unwrap_or_default(),
         counts_instructions: !arguments.no_instructions,
         spares_slow_points: arguments.sizes.is_empty() && arguments.batches.is_empty(),

@@ -66,7 +66,10 @@ impl Primitive for Poseidon {
         }
         // The work grows with the square of the count, so the wide ones are rarer.
         let count = if source.dice.u8(..3) == 0 {
-            source.dice.usize(..=MOST_INPUTS + 1)
+            match source.dice.usize(..=MOST_INPUTS + 1) {
+                widest @ 13..=MOST_INPUTS if source.dice.u8(..3) != 0 => widest - 8,
+                count => count,
+            }
         } else {
             source.dice.usize(1..5)
         };
