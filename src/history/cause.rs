@@ -75,7 +75,7 @@ fn difference(before: BTreeSet<String>, after: BTreeSet<String>) -> String {
         words.sort_by_key(|word| word.starts_with("adapter@"));
         match words.len() {
             0 => "none".to_owned(),
-            ..=MOST_NAMED => words.join(", "),
+            1..=MOST_NAMED => words.join(", "),
             count => format!("{} and {} more", words[..MOST_NAMED].join(", "), count - MOST_NAMED),
         }
     };
