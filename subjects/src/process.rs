@@ -32,6 +32,8 @@ pub fn interrupted() -> bool {
 pub struct Child {
     process: std::process::Child,
     status: Option<ExitStatus>,
+    /// It leads the group, and kills it once its input ends, as that does however this process dies.
+    keeper: Option<std::process::Child>,
 }
 
 pub struct Output {
@@ -42,12 +44,28 @@ pub struct Output {
 
 impl Child {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        Ok(Child { process: Self::start(command.process_group(0))?, status: None, keeper: None })
+    }
+
+    /// For a program that may start others, which the kernel wouldn't kill along with it.
+    pub fn spawn_kept(command: &mut Command) -> io::Result<Self> {
+        let mut keeper = Command::new("/bin/sh");
+        keeper.args(["-c", "read -r line; kill -s KILL 0"]).env_clear().process_group(0);
+        let mut keeper = keeper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        match Self::start(command.process_group(keeper.id().cast_signed())) {
+            Ok(process) => Ok(Child { process, status: None, keeper: Some(keeper) }),
+            // Waiting ends its input.
+            Err(error) => keeper.wait().and(Err(error)),
+        }
+    }
+
+    fn start(command: &mut Command) -> io::Result<std::process::Child> {
         #[cfg(target_os = "linux")]
         // SAFETY: the closure makes one system call and allocates nothing, as is required after `fork`.
         unsafe {
             command.pre_exec(|| Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?));
         }
-        Ok(Child { process: command.process_group(0).spawn()?, status: None })
+        command.spawn()
     }
 
     pub fn id(&self) -> u32 {
@@ -70,14 +88,18 @@ impl Child {
     pub fn kill(&mut self) -> Option<ExitStatus> {
         if self.status.is_none() {
             self.kill_group();
+            // One that follows a keeper is free to leave its group.
+            let _ = self.process.kill();
             self.status = self.process.wait().ok();
         }
         self.status
     }
 
-    fn kill_group(&self) {
+    fn kill_group(&mut self) {
+        let leader = self.keeper.as_ref().unwrap_or(&self.process);
         // This fails only if the group is already gone.
-        let _ = kill_process_group(Pid::from_child(&self.process), Signal::KILL);
+        let _ = kill_process_group(Pid::from_child(leader), Signal::KILL);
+        let _ = self.keeper.as_mut().map(std::process::Child::wait);
     }
 }
 
@@ -93,7 +115,7 @@ pub fn run(command: &mut Command) -> Result<Output, Error> {
     let mut attempt = || -> io::Result<Option<Output>> {
         // Files can't fill up and block the child, or be held open by a process that it left behind.
         let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-        let mut child = Child::spawn(
+        let mut child = Child::spawn_kept(
             command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?),
         )?;
         while !interrupted() {

@@ -93,13 +93,17 @@ fn a_worker_that_hangs_is_blamed_and_nothing_that_it_started_outlives_the_run() 
     assert_blamed_alone(run, "hang", "no answer in 5s");
     wait_until("the workers are gone", are_gone);
 
-    folder.write("pids", "");
-    let running =
-        Running::start(&mut folder.command("try base64 decode text=++++ --subject tokens --no-sandbox"));
-    wait_until("the worker has hung", || !folder.read("pids").is_empty());
-    running.signal(Signal::INT);
-    running.finish().exits(3);
-    wait_until("the worker is gone", are_gone);
+    let signalled = |signal| {
+        folder.write("pids", "");
+        let running =
+            Running::start(&mut folder.command("try base64 decode text=++++ --subject tokens --no-sandbox"));
+        wait_until("the worker has hung", || folder.read("pids").ends_with('\n'));
+        running.signal(signal);
+        wait_until("the worker and its child are gone", are_gone);
+        running
+    };
+    signalled(Signal::INT).finish().exits(3);
+    signalled(Signal::KILL);
 }
 
 #[test]

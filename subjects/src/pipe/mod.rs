@@ -49,7 +49,8 @@ impl Pipe {
         let mut spawn = || {
             let ((their_input, input), (output, their_output), (errors, their_errors)) =
                 (io::pipe()?, io::pipe()?, io::pipe()?);
-            let child = Child::spawn(command.stdin(their_input).stdout(their_output).stderr(their_errors))?;
+            let child =
+                Child::spawn_kept(command.stdin(their_input).stdout(their_output).stderr(their_errors))?;
             rustix::io::ioctl_fionbio(&input, true)?;
             io::Result::Ok((child, input, output, errors))
         };
