@@ -1,6 +1,6 @@
 //! The minimiser.
 
-use dissent_oracles::{Case, PLAIN, PRIMITIVES, minimise};
+use dissent_oracles::{Case, PLAIN, PRIMITIVES, minimise, primitive};
 use proptest::prelude::*;
 
 use crate::support::{answer, base64, bytes, case, config, decoding, ed25519, generated, generator, via};
@@ -40,6 +40,20 @@ fn a_valid_signature_is_signed_again_as_its_message_shrinks() {
     let mut fails = |case: &Case| case.field(1).len() >= 40 && ed25519().read(case).class() == "valid";
     let long = generated(ed25519(), Some("verify")).find(|case| case.field(1).len() > 100 && fails(case));
     assert_eq!(minimise(ed25519(), long.unwrap(), &mut fails).field(1).len(), 40);
+}
+
+#[test]
+fn a_bls_signature_is_signed_again_and_keeps_its_oddity() {
+    let bls = primitive("bls-min-sig").unwrap();
+    let lax = bls.spec().rule("either-form").unwrap();
+    for class in ["valid", "uncompressed-point"] {
+        let mut fails = |case: &Case| {
+            let reading = bls.read(case);
+            case.field(1).len() >= 2 && reading.class() == class && reading.expected(lax).unwrap().is_ok()
+        };
+        let long = generated(bls, Some("verify")).find(|case| case.field(1).len() > 8 && fails(case));
+        assert_eq!(minimise(bls, long.unwrap(), &mut fails).field(1).len(), 2, "{class}");
+    }
 }
 
 proptest! {

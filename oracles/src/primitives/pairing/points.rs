@@ -9,6 +9,8 @@ use super::scalars;
 use crate::source::Source;
 
 const POOL_SIZE: usize = 24;
+/// So many of the pool's logarithms are edges, and the rest are random.
+const EDGES: usize = 4;
 
 /// A multiple of the generator.
 #[derive(Clone)]
@@ -66,8 +68,21 @@ impl<P: Pooled> Known<P> {
 
     /// One of some thousands, for the price of two additions. It is never the identity.
     pub fn random(dice: &mut fastrand::Rng) -> Self {
-        let [a, b, c] = [(); 3].map(|()| &P::pool()[dice.usize(4..POOL_SIZE)]);
+        let [a, b, c] = [(); 3].map(|()| &P::pool()[dice.usize(EDGES..POOL_SIZE)]);
         Known { log: (&a.log + &b.log + &c.log) % P::order(), point: a.point + b.point + c.point }
+    }
+
+    /// The logarithm of any point that [`Known::beside`] makes.
+    pub fn find(point: P) -> Option<Self> {
+        let plus =
+            |a: &Self, b: &Self| Known { log: (&a.log + &b.log) % P::order(), point: a.point + b.point };
+        let parts = &P::pool()[EDGES..];
+        let pairs =
+            (0..parts.len()).flat_map(|a| (a..parts.len()).map(move |b| (b, plus(&parts[a], &parts[b]))));
+        let sums = pairs.flat_map(|(b, pair)| parts[b..].iter().map(move |last| plus(&pair, last)));
+        let mut all = [Self::identity()].into_iter().chain(P::pool().iter().cloned()).chain(sums);
+        let found = all.find(|known| known.point == point || known.point == -point)?;
+        Some(if found.point == point { found } else { found.negated() })
     }
 
     /// Now and then the identity, or equal or opposite to one of `earlier`.
@@ -97,7 +112,7 @@ impl<P: Pooled> Known<P> {
 
 fn pool<P: Pooled>() -> Vec<Known<P>> {
     let mut dice = fastrand::Rng::with_seed(0);
-    let edges = [1u32.into(), 2u32.into(), 3u32.into(), P::order() - 1u32];
+    let edges: [BigUint; EDGES] = [1u32.into(), 2u32.into(), 3u32.into(), P::order() - 1u32];
     let random = std::iter::repeat_with(|| scalars::random(P::order(), &mut dice));
     edges.into_iter().chain(random).take(POOL_SIZE).map(Known::of).collect()
 }

@@ -5,8 +5,12 @@ use dissent_curves::{BigUint, Hashed, Point};
 
 use super::super::form::Form::{Compressed, Uncompressed};
 use super::super::points::{self, Known, Pooled};
+use super::super::reader::Reader;
 use super::super::scalars;
-use super::{AGGREGATE, CHECK_SHARES, DERIVE, SIGN, VERIFY, VERIFY_MANY_MESSAGES, Variant, dst};
+use super::{
+    AGGREGATE, CHECK_SHARES, DERIVE, RULES, SIGN, VERIFY, VERIFY_MANY_MESSAGES, VERIFY_ONE_MESSAGE, Variant,
+    dst, model,
+};
 use crate::Case;
 use crate::secret::random_bytes;
 use crate::source::Source;
@@ -93,6 +97,30 @@ pub fn honest<V: Variant>(operation: u8, count: usize, size: usize, dice: &mut f
             signing.case(keys, signatures.into_iter().map(|signature| Compressed.encode(signature)).collect())
         }
     }
+}
+
+/// Signs a verification's messages again, for keys that [`case`] made. Each point keeps its form.
+pub fn signed_again<V: Variant>(case: &Case) -> Option<Case> {
+    let operation = case.operation();
+    let (keys, messages) = match operation {
+        VERIFY => (vec![case.field(0)], vec![case.field(1)]),
+        VERIFY_ONE_MESSAGE => (case.list_at(0), vec![case.field(1)]),
+        VERIFY_MANY_MESSAGES => (case.list_at(0), case.list_at(1)),
+        _ => return None,
+    };
+    let reader = &mut Reader::new(RULES);
+    // A signature that was spoiled is the point of its case.
+    model::in_subgroup::<V::Signature>(case.field(2), reader)?;
+    let signers = keys.into_iter().map(|key| Known::find(model::on_curve(key, reader)?));
+    let signing = Signing::<V> {
+        operation,
+        suite: case.number_at(3),
+        signers: signers.collect::<Option<_>>()?,
+        messages: messages.into_iter().map(Vec::from).collect(),
+    };
+    let form =
+        if case.field(2).len() == Compressed.length::<V::Signature>() { Compressed } else { Uncompressed };
+    Some(case.with_field(2, &form.encode(signing.signatures()[0])))
 }
 
 fn encoded<P: Pooled>(all: &[P], spoils: bool, source: &mut Source) -> Vec<Vec<u8>> {

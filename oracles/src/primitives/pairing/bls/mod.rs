@@ -189,4 +189,8 @@ impl<V: Variant> Primitive for Bls<V> {
     fn secrets(&self) -> &[Secret] {
         &self.secrets
     }
+
+    fn mend(&self, case: &Case, class: &str) -> Option<Case> {
+        (class != "invalid-signature").then(|| generate::signed_again::<V>(case))?
+    }
 }

@@ -67,13 +67,13 @@ fn secret_key<V: Variant>(bytes: &[u8], reader: &mut Reader) -> Option<BigUint> 
     reader.forbid(secret == BigUint::ZERO, "invalid-secret-key").map(|()| secret)
 }
 
-fn on_curve<P: Point>(bytes: &[u8], reader: &mut Reader) -> Option<P> {
+pub fn on_curve<P: Point>(bytes: &[u8], reader: &mut Reader) -> Option<P> {
     let has_y = bytes.len() == Uncompressed.length::<P>();
     reader.forbid(has_y, "uncompressed-point")?;
     reader.curve_point(if has_y { Uncompressed } else { Compressed }, bytes)
 }
 
-fn in_subgroup<P: Point>(bytes: &[u8], reader: &mut Reader) -> Option<P> {
+pub fn in_subgroup<P: Point>(bytes: &[u8], reader: &mut Reader) -> Option<P> {
     let point: P = on_curve(bytes, reader)?;
     reader.forbid(!point.has_prime_order(), "outside-subgroup").map(|()| point)
 }
