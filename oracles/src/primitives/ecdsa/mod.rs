@@ -82,6 +82,7 @@ const RULES: &[Rule] = &[
         "small-r-long-keys",
         "a key is uncompressed, and may have a byte too many; the x of R is below n",
     ),
+    Rule::habit("unsigned-integers", "keys are the same, and an integer in DER may lack its leading zero"),
 ];
 const UNREDUCED_DIGEST: usize = 8;
 

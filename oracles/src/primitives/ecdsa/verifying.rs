@@ -33,6 +33,7 @@ const RULES: [Switches; 8] = [
 pub const LOW_S: usize = 1;
 const LOW_S_COMPACT: usize = 4;
 const SMALL_R_LONG_KEYS: usize = 9;
+const UNSIGNED_INTEGERS: usize = 10;
 
 /// A signature whose equation holds, or the class of one that nothing may accept.
 /// The second is the same for a key with one byte too many, read without it.
@@ -67,11 +68,16 @@ impl Verification {
     }
 
     fn accepts(&self, rule: usize) -> bool {
-        if rule == SMALL_R_LONG_KEYS {
-            let is_plain = |sound: &Sound| {
-                sound.form == KeyForm::Uncompressed && sound.liberties == Liberties::default()
+        if matches!(rule, SMALL_R_LONG_KEYS | UNSIGNED_INTEGERS) {
+            let is_taken = |sound: &Sound| match rule {
+                SMALL_R_LONG_KEYS => sound.liberties == Liberties::default() && !sound.wraps,
+                _ => Liberties { unsigned_integer: false, ..sound.liberties } == Liberties::default(),
             };
-            return self.0.iter().chain(&self.1).any(|sound| is_plain(sound) && !sound.wraps);
+            return self
+                .0
+                .iter()
+                .chain(&self.1)
+                .any(|sound| sound.form == KeyForm::Uncompressed && is_taken(sound));
         }
         let switches = RULES.get(rule).unwrap_or(&SEC1);
         self.0.as_ref().is_ok_and(|sound| {
