@@ -36,7 +36,7 @@ linked! {
     aead = "../../subjects/adapters/aead" sharing [family, rustcrypto, ring_like] {
         aes_gcm_0_10_2, chacha20poly1305, ring,
     }
-    bls = "../../subjects/adapters/bls" sharing [groups, scheme, message_parts] {
+    bls = "../../subjects/adapters/bls" sharing [groups, scheme, message_parts, blst_signatures] {
         ark_bls12_381, bls12_381, blst,
     }
     bn254 = "../../subjects/adapters/bn254" sharing [family] { ark_bn254, substrate_bn }

@@ -1,4 +1,4 @@
-//! blst. Its groups have only the C interface, and its signatures a safe one in two modules.
+//! blst, with its groups, which have only the C interface.
 
 #![allow(unsafe_code)]
 
@@ -7,8 +7,13 @@ use blst::*;
 use super::family::*;
 use crate::api::{Answer, Entry, Refusal, adapter, sized};
 
-pub const ENTRIES: &[&[&[Entry]]] =
-    &[groups::ENTRIES[0], min_pk::ENTRIES[0], min_pk::ENTRIES[1], min_sig::ENTRIES[0], min_sig::ENTRIES[1]];
+pub const ENTRIES: &[&[&[Entry]]] = &[
+    groups::ENTRIES[0],
+    keys_in_g1::ENTRIES[0],
+    keys_in_g1::ENTRIES[1],
+    keys_in_g2::ENTRIES[0],
+    keys_in_g2::ENTRIES[1],
+];
 
 type G1 = blst_p1;
 type G2 = blst_p2;
@@ -45,7 +50,7 @@ macro_rules! group {
                     (sized::<[u8; $size]>(bytes)?, $affine::default(), Self::default());
                 // SAFETY: each pointer is to a value of the size that blst reads or writes.
                 unsafe {
-                    check($uncompress(&mut affine, bytes.as_ptr()))?;
+                    by_status($uncompress(&mut affine, bytes.as_ptr()))?;
                     $from_affine(&mut point, &affine);
                     Ok($in_group(&affine).then_some(point).ok_or(BLST_ERROR::BLST_POINT_NOT_IN_GROUP)?)
                 }
@@ -115,10 +120,6 @@ group! {
     blst_p2_from_affine, blst_p2_compress, blst_p2_add_or_double, blst_p2_mult, blst_hash_to_g2
 }
 
-fn check(status: BLST_ERROR) -> Answer {
-    if status == BLST_ERROR::BLST_SUCCESS { Ok(Vec::new()) } else { Err(status.into()) }
-}
-
 fn scalar(bytes: &[u8]) -> Result<[u8; 32], Refusal> {
     let (bytes, mut scalar) = (sized::<[u8; 32]>(bytes)?, blst_scalar::default());
     // SAFETY: blst reads 32 bytes.
@@ -154,124 +155,3 @@ fn pair_one_by_one(g1: Vec<&[u8]>, g2: Vec<&[u8]>) -> Answer {
         miller_loops(&g1, &g2)?.iter().fold(blst_fp12::default(), |product, next| product * next.final_exp());
     Ok(vec![(product == blst_fp12::default()).into()])
 }
-
-/// Keys are validated as they are read, and signatures as they are used, which is what Ethereum's clients do.
-macro_rules! scheme {
-    ($variant:ident, $primitive:literal, $suites:ident) => {
-        mod $variant {
-            use blst::$variant::{AggregateSignature, PublicKey, SecretKey, Signature};
-
-            use super::{Answer, adapter, check, each, $suites};
-
-            adapter! {
-                $primitive {
-                    "derive-public-key" => derive_public_key(secret_key),
-                    "sign" => sign(secret_key, message, suite),
-                    "verify" => verify(public_key, message, signature, suite),
-                    "aggregate" => aggregate(signatures),
-                    "aggregate" via "one-by-one" => aggregate_one_by_one(signatures),
-                    "fast-aggregate-verify" => fast_aggregate_verify(public_keys, message, signature, suite),
-                    "aggregate-verify" => aggregate_verify(public_keys, messages, signature, suite),
-                    "check-shares" => check_shares(public_keys, message, signatures, suite),
-                }
-                $primitive in "parsing" {
-                    "verify" => parse_one(public_key, signature),
-                    "fast-aggregate-verify" => parse(public_keys, signature),
-                    "aggregate-verify" => parse(public_keys, signature),
-                }
-            }
-
-            fn derive_public_key(secret_key: &[u8]) -> Answer {
-                Ok(SecretKey::from_bytes(secret_key)?.sk_to_pk().to_bytes().to_vec())
-            }
-
-            fn sign(secret_key: &[u8], message: &[u8], suite: usize) -> Answer {
-                Ok(SecretKey::from_bytes(secret_key)?.sign(message, $suites[suite], &[]).to_bytes().to_vec())
-            }
-
-            fn verify(public_key: &[u8], message: &[u8], signature: &[u8], suite: usize) -> Answer {
-                let key = PublicKey::from_bytes(public_key)?;
-                check(Signature::from_bytes(signature)?.verify(
-                    true,
-                    message,
-                    $suites[suite],
-                    &[],
-                    &key,
-                    true,
-                ))
-            }
-
-            fn aggregate(signatures: Vec<&[u8]>) -> Answer {
-                Ok(AggregateSignature::aggregate_serialized(&signatures, true)?
-                    .to_signature()
-                    .to_bytes()
-                    .to_vec())
-            }
-
-            fn aggregate_one_by_one(signatures: Vec<&[u8]>) -> Answer {
-                let shares = each(&signatures, Signature::from_bytes)?;
-                let mut sum =
-                    AggregateSignature::aggregate(&shares.iter().take(1).collect::<Vec<_>>(), true)?;
-                shares[1..].iter().try_for_each(|share| sum.add_signature(share, true))?;
-                Ok(sum.to_signature().to_bytes().to_vec())
-            }
-
-            fn fast_aggregate_verify(
-                keys: Vec<&[u8]>,
-                message: &[u8],
-                signature: &[u8],
-                suite: usize,
-            ) -> Answer {
-                let (keys, signature) =
-                    (each(&keys, PublicKey::key_validate)?, Signature::from_bytes(signature)?);
-                check(signature.fast_aggregate_verify(true, message, $suites[suite], &Vec::from_iter(&keys)))
-            }
-
-            fn aggregate_verify(
-                keys: Vec<&[u8]>,
-                messages: Vec<&[u8]>,
-                signature: &[u8],
-                suite: usize,
-            ) -> Answer {
-                let (keys, signature) =
-                    (each(&keys, PublicKey::key_validate)?, Signature::from_bytes(signature)?);
-                check(signature.aggregate_verify(
-                    true,
-                    &messages,
-                    $suites[suite],
-                    &Vec::from_iter(&keys),
-                    false,
-                ))
-            }
-
-            fn check_shares(
-                keys: Vec<&[u8]>,
-                message: &[u8],
-                signatures: Vec<&[u8]>,
-                suite: usize,
-            ) -> Answer {
-                let shares = each(&signatures, |share| Signature::sig_validate(share, false))?;
-                let is_good = |(key, share): (&PublicKey, Signature)| {
-                    u8::from(check(share.verify(false, message, $suites[suite], &[], key, false)).is_ok())
-                };
-                Ok(each(&keys, PublicKey::key_validate)?.iter().zip(shares).map(is_good).collect())
-            }
-
-            fn parse_one(public_key: &[u8], signature: &[u8]) -> Answer {
-                std::hint::black_box((PublicKey::from_bytes(public_key)?, Signature::from_bytes(signature)?));
-                Ok(Vec::new())
-            }
-
-            fn parse(keys: Vec<&[u8]>, signature: &[u8]) -> Answer {
-                std::hint::black_box((
-                    each(&keys, PublicKey::key_validate)?,
-                    Signature::from_bytes(signature)?,
-                ));
-                Ok(Vec::new())
-            }
-        }
-    };
-}
-
-scheme!(min_pk, "bls-min-pk", G2_SUITES);
-scheme!(min_sig, "bls-min-sig", G1_SUITES);

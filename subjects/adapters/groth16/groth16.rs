@@ -1,4 +1,4 @@
-//! The groth16 crate, over bls12_381.
+//! The groth16 crate, or an older bellman, over bls12_381.
 
 use bls12_381::Bls12;
 
