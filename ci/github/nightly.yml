@@ -1,4 +1,4 @@
-# Runs the gate on four machines each night, and carries the merged corpus over to the next.
+# Runs the gate on four machines each night, and carries the merged corpus and the history over to the next.
 # Set the repository variables DISSENT_GIT and DISSENT_REV to dissent's Git URL and a commit of it.
 name: dissent nightly
 on:
@@ -41,7 +41,7 @@ jobs:
           sudo apt-get update && sudo apt-get install --yes valgrind
           cargo install --locked --root ~/dissent --git "${DISSENT_GIT:?}" --rev "${DISSENT_REV:?}" dissent
       # The merge gives the verdict, and counts a shard that failed or is missing.
-      - run: ~/dissent/bin/dissent gate --time 20m --jobs "$(nproc)" --shard ${{ matrix.shard }}/4
+      - run: ~/dissent/bin/dissent gate --time 20m --jobs "$(nproc)" --shard ${{ matrix.shard }}/4 --history dissent.out/history
         continue-on-error: true
       - uses: actions/upload-artifact@v4
         with:
@@ -69,6 +69,19 @@ jobs:
           pattern: shard-*
           path: shards
       - run: ~/dissent/bin/dissent merge shards/shard-{1,2,3,4} --summary "$GITHUB_STEP_SUMMARY"
+      - name: Join the histories, and write the page
+        if: ${{ !cancelled() }}
+        continue-on-error: true
+        run: |
+          for history in shards/*/history; do
+            if [ -d "$history" ]; then cp -r "$history" dissent.out; fi
+          done
+          ~/dissent/bin/dissent report --history dissent.out/history
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: report
+          path: dissent.out/report.html
       - if: ${{ !cancelled() }}
         uses: actions/cache/save@v4
         with:

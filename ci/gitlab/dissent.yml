@@ -33,4 +33,4 @@ dissent-gate:
     when: always
     paths: [dissent.out, .dissent-cache/builds]
   script:
-    - dissent gate --time 20m --junit dissent.xml
+    - dissent gate --time 20m --history dissent.out/history --junit dissent.xml
