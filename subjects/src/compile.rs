@@ -143,8 +143,12 @@ impl Workshop {
         if self.must_confine(plan) {
             confine::level()?;
         }
-        let environment: BTreeMap<&str, String> =
+        let mut environment: BTreeMap<&str, String> =
             PASSED_ON.iter().filter_map(|&name| Some((name, std::env::var(name).ok()?))).collect();
+        // For our own tests that make a few calls to a library that takes minutes to optimise.
+        if cfg!(debug_assertions) && std::env::var_os("DISSENT_TEST_UNOPTIMISED").is_some() {
+            environment.insert("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0".to_owned());
+        }
         let relevant: Vec<_> =
             environment.iter().filter(|(name, _)| !["PATH", "CARGO_BUILD_JOBS"].contains(name)).collect();
         let digests = plan

@@ -47,7 +47,7 @@ fn a_family_stands_for_the_members_that_a_subject_offers() {
 }
 
 #[test]
-#[ignore = "second tier: builds every pinned library that isn't heavy"]
+#[ignore = "second tier: builds many libraries"]
 fn the_default_subjects_of_each_family_differ_only_as_catalogued() {
     // The guided builds of the pairing libraries take minutes, so `fuzz/` searches those.
     let elsewhere =
@@ -141,7 +141,7 @@ fn reproduce_shows_each_fault_and_its_fix() {
         false => eprintln!("skipped: RUSTSEC-2021-0100, which needs AVX2"),
     }
     for advisory in advisories {
-        Folder::new()
+        Folder::unoptimised()
             .dissent(&format!("reproduce {advisory}"))
             .exits(0)
             .finding(json!({"advisory": advisory}));

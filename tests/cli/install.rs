@@ -41,8 +41,8 @@ fn installed_from_git_it_works_in_an_empty_folder() {
     let commit = prefix.git(&format!("-C {:?} rev-parse HEAD", source("")));
     let from = format!("--git 'file://{}' --rev {commit}", source("").display());
     // Optimising our own crates would take most of the time, and show nothing more.
-    let unoptimised = ["dissent", "dissent-oracles", "dissent-reach", "dissent-subjects"]
-        .map(|name| format!("--config profile.dev.package.{name}.opt-level=0"))
+    let unoptimised = ["", "-curves", "-oracles", "-reach", "-subjects", "-timing"]
+        .map(|part| format!("--config profile.dev.package.dissent{part}.opt-level=0"))
         .join(" ");
     let arguments =
         format!("install --locked --debug {from} {unoptimised} --root . --target-dir target dissent");

@@ -13,35 +13,38 @@ fn is_first_tier(library: &Library) -> bool {
 }
 
 fn is_other_light(library: &Library) -> bool {
-    !is_first_tier(library) && !library.heavy
+    !is_first_tier(library) && !is_slow_to_build(library)
+}
+
+fn is_slow_to_build(library: &Library) -> bool {
+    library.heavy || ["bls", "bn254", "poseidon", "groth16"].contains(&library.family.as_str())
 }
 
 #[test]
 fn the_first_libraries_answer_as_the_standards_and_the_catalogue_say() {
-    assert_examples(is_first_tier);
-    assert_catalogue(is_first_tier);
+    assert_examples(&Folder::new(), is_first_tier);
+    assert_catalogue(&Folder::new(), is_first_tier);
 }
 
 #[test]
-#[ignore = "second tier: builds every pinned library that isn't heavy"]
+#[ignore = "second tier: builds many libraries"]
 fn the_other_light_libraries_answer_as_the_standards_and_the_catalogue_say() {
-    assert_examples(is_other_light);
-    assert_catalogue(is_other_light);
+    assert_examples(&Folder::new(), is_other_light);
+    assert_catalogue(&Folder::new(), is_other_light);
 }
 
 #[test]
 #[ignore = "second tier: builds heavy libraries"]
-fn the_heavy_libraries_answer_as_the_standards_and_the_catalogue_say() {
-    assert_examples(|library| library.heavy);
-    assert_catalogue(|library| library.heavy);
+fn the_heavy_and_the_pairing_libraries_answer_as_the_standards_and_the_catalogue_say() {
+    assert_examples(&Folder::unoptimised(), is_slow_to_build);
+    assert_catalogue(&Folder::unoptimised(), is_slow_to_build);
 }
 
 fn pinned_primitives(library: &Library) -> Vec<&str> {
     library.primitives_in(&[library.pinned.version().unwrap()])
 }
 
-fn assert_examples(is_chosen: fn(&Library) -> bool) {
-    let folder = Folder::new();
+fn assert_examples(folder: &Folder, is_chosen: fn(&Library) -> bool) {
     for primitive in PRIMITIVES.iter() {
         let offers = |library: &&Library| {
             is_chosen(library) && pinned_primitives(library).contains(&primitive.spec().name)
@@ -70,8 +73,8 @@ fn assert_examples(is_chosen: fn(&Library) -> bool) {
 }
 
 /// Each example of each entry shows, on the pinned release or else on the first of its range, as that entry's known difference.
-fn assert_catalogue(is_chosen: fn(&Library) -> bool) {
-    let (folder, mut replayed) = (Folder::new(), 0);
+fn assert_catalogue(folder: &Folder, is_chosen: fn(&Library) -> bool) {
+    let mut replayed = 0;
     let mut files = files_in(&source("findings/differences"));
     files.retain(|file| !file.ends_with("peers.toml"));
     for entry in files.iter().flat_map(|file| catalogue::parse(&folder.read(file)).unwrap()) {

@@ -1,8 +1,9 @@
 //! BLS12-381, BN254, Poseidon and Groth16: real pairs of releases, planted faults, and blst's threads.
 
+use dissent_oracles::{Generator, primitive};
 use serde_json::json;
 
-use crate::support::{Folder, UNTIMED, bytes};
+use crate::support::{Folder, UNTIMED};
 
 #[test]
 #[ignore = "second tier: builds curve arithmetic"]
@@ -40,17 +41,28 @@ fn the_thread_pool_of_blst_is_reported_unless_it_is_off() {
 #[test]
 #[ignore = "second tier: builds old releases"]
 fn ark_bls12_381_0_5_refuses_a_dirty_infinity() {
-    let audit = format!("audit ark-bls12-381 0.4.0 0.5.0 --no-corpus --seed 1 --runs 300 {UNTIMED}");
-    let run = Folder::new().dissent(&audit).exits(1);
-    let change =
-        run.finding(json!({"operation": "decode-g1", "class": "dirty-infinity", "summary": "now rejects"}));
-    assert_eq!(bytes(&change["input"]["point"]).iter().filter(|&&byte| byte != 0).count(), 2, "{change}");
+    // An audit would make six builds of arkworks. This takes the generator's case to one.
+    let (bls, mut dice, mut buffer) =
+        (primitive("bls12-381").unwrap(), fastrand::Rng::with_seed(1), [0; 128]);
+    let decoding = (bls.spec().operation("decode-g1").unwrap(), 0);
+    let generator = Generator::new(bls, |operation, route| (operation, route) == decoding).unwrap();
+    let mut cases = (0..300).map(|_| {
+        let length = Generator::fresh(&mut buffer, &mut dice);
+        generator.case(&buffer[..length])
+    });
+    let dirty = cases.find(|case| case.field(0).len() == 48 && bls.read(case).class() == "dirty-infinity");
+    let folder = Folder::unoptimised();
+    folder.write("input", Generator::spell(&dirty.unwrap()));
+    let replay = "replay input --primitive bls12-381 --subject ark-bls12-381";
+    let run = folder.dissent(&format!("{replay}@0.4.0")).exits(1);
+    run.finding(json!({"class": "dirty-infinity", "summary": "accepts"}));
+    folder.dissent(replay).exits(0).has_no(json!({}));
 }
 
 #[test]
 #[ignore = "second tier: builds old releases"]
 fn light_poseidon_0_4_refuses_a_short_input() {
     let audit = format!("audit light-poseidon 0.3.0 0.4.0 --no-corpus --seed 1 --runs 500 {UNTIMED}");
-    let run = Folder::new().dissent(&audit).exits(1);
+    let run = Folder::unoptimised().dissent(&audit).exits(1);
     assert_eq!(run.values("class", json!({"status": "new"})), ["short-input"].into());
 }

@@ -11,13 +11,19 @@ use super::{DISSENT, Run, shared_cache, source};
 /// It lies outside this repository, whose own lockfile and history must not be taken for the user's.
 pub struct Folder {
     root: PathBuf,
+    optimises: bool,
     _guard: TempDir,
 }
 
 impl Folder {
     pub fn new() -> Self {
         let guard = tempfile::Builder::new().prefix("dissent-test-").tempdir().unwrap();
-        Folder { root: guard.path().canonicalize().unwrap(), _guard: guard }
+        Folder { root: guard.path().canonicalize().unwrap(), optimises: true, _guard: guard }
+    }
+
+    /// For a test whose few calls cost far less than optimising its subjects would.
+    pub fn unoptimised() -> Self {
+        Folder { optimises: false, ..Folder::new() }
     }
 
     pub fn root(&self) -> &Path {
@@ -69,6 +75,7 @@ impl Folder {
         let mut command = Command::new(program.as_ref());
         command.args(shlex::split(arguments).unwrap()).current_dir(&self.root);
         command.env("DISSENT_CACHE", shared_cache()).env_remove("CARGO_TARGET_DIR");
+        command.envs((!self.optimises).then_some(("DISSENT_TEST_UNOPTIMISED", "1")));
         // Under a Git hook these would point every Git command at this repository.
         for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
             command.env_remove(name);
