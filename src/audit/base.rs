@@ -130,7 +130,7 @@ impl Auditor<'_> {
             if self.is_wanted(&now.name) && !planned.iter().any(|(watched, _)| watched.contains(&pair)) {
                 let guests = [before, now]
                     .map(|package| Guest { package, features: package.features.iter().cloned().collect() });
-                match self.jobs_through_hosts(guests) {
+                match self.jobs_through_hosts(guests, false) {
                     Ok(jobs) => planned.extend(jobs.into_iter().map(|job| (vec![pair], Ok(job)))),
                     Err(error) => planned.push((vec![pair], Err(error))),
                 }

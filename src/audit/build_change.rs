@@ -70,7 +70,10 @@ impl Auditor<'_> {
         now: &Package,
         report: &mut Report,
     ) -> Result<()> {
-        self.session.progress.say(&format!("build-change: {} {}", finding.subject, finding.summary));
+        // Each primitive's graph shows it again.
+        if !report.findings.iter().any(|other| other.id == finding.id && other.subject == finding.subject) {
+            self.session.progress.say(&format!("build-change: {} {}", finding.subject, finding.summary));
+        }
         let stored = |package: &Package| {
             Stored::of_recipe(
                 &package.name,

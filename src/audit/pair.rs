@@ -74,7 +74,7 @@ impl Auditor<'_> {
             let changes = compare(&old.plan, &new.plan);
             self.check_builds(&changes, &changes.changed, report)?;
         }
-        // A crate with an adapter of its own also runs under the libraries that say they rest on it.
+        // A crate with an adapter of its own also runs under the light libraries that say they rest on it.
         let direct_jobs = jobs.len();
         if libraries.is_empty()
             || session.libraries.iter().any(|library| library.underneath.contains(package))
@@ -82,6 +82,7 @@ impl Auditor<'_> {
             match self.jobs_through_hosts(
                 [before.package(), now.package()]
                     .map(|package| Guest { package, features: name.features.clone() }),
+                direct_jobs > 0,
             ) {
                 Ok(more) => jobs.extend(more),
                 Err(error) if libraries.is_empty() || is_environmental(&error) => return Err(error),
@@ -125,7 +126,7 @@ impl Auditor<'_> {
     }
 
     /// The jobs for an old guest and a new one.
-    pub(super) fn jobs_through_hosts(&self, guests: [Guest; 2]) -> Result<Vec<Job>> {
+    pub(super) fn jobs_through_hosts(&self, guests: [Guest; 2], is_called: bool) -> Result<Vec<Job>> {
         let package = &guests[1].package.name;
         let job = |(library, primitive): (&Library, &str)| {
             let recipes = underneath::recipes(self.session, (library, primitive), &guests)?;
@@ -135,7 +136,10 @@ impl Auditor<'_> {
         };
         // One host is enough, where another has no release that is built on these versions.
         let (jobs, failures): (Vec<_>, Vec<_>) =
-            underneath::hosts(&self.session.libraries, package).into_iter().map(job).partition(Result::is_ok);
+            underneath::hosts(&self.session.libraries, package, is_called)
+                .into_iter()
+                .map(job)
+                .partition(Result::is_ok);
         let is_grave = |error: &anyhow::Error| jobs.is_empty() || ends_audit(error);
         match failures.into_iter().filter_map(Result::err).find(is_grave) {
             Some(error) => Err(error),

@@ -11,8 +11,9 @@ use crate::subject::{Subject, ends_audit, name_of};
 const MOST_TRIED: usize = 12;
 
 /// The libraries to reach a crate through, with their typical primitives: of those that declare it, the
-/// first in each family; or else the first that has it in its graph.
-pub fn hosts<'a>(libraries: &'a [Library], package: &str) -> Vec<(&'a Library, &'a str)> {
+/// first in each family; or else the first that has it in its graph. A crate that `is_called` by an adapter
+/// of its own isn't worth the builds of a heavy host.
+pub fn hosts<'a>(libraries: &'a [Library], package: &str, is_called: bool) -> Vec<(&'a Library, &'a str)> {
     let contains = |library: &&Library| {
         let locked =
             library.pinned_lockfile().and_then(|text| lockfile::entries(text).ok()).unwrap_or_default();
@@ -20,8 +21,9 @@ pub fn hosts<'a>(libraries: &'a [Library], package: &str) -> Vec<(&'a Library, &
     };
     let mut hosts: Vec<&Library> =
         libraries.iter().filter(|library| library.underneath.iter().any(|name| name == package)).collect();
+    hosts.retain(|library| !(is_called && library.heavy));
     hosts.dedup_by_key(|library| &library.family);
-    if hosts.is_empty() {
+    if hosts.is_empty() && !is_called {
         hosts.extend(libraries.iter().find(contains));
     }
     let typical = |library: &'a Library| {
@@ -120,5 +122,22 @@ fn recipe(session: &Session, host: &Version, guest: &Guest) -> Recipe {
         patch,
         source_settings: session.mirrors.clone(),
         ..Recipe::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_heavy_host_is_built_only_for_a_crate_that_nothing_else_calls() {
+        let libraries = Library::built_in();
+        let first = |package, is_called| {
+            hosts(&libraries, package, is_called).first().map(|host| host.0.name.clone())
+        };
+        assert_eq!(first("bellman", false).as_deref(), Some("groth16"));
+        assert_eq!(first("bellman", true), None);
+        assert_eq!(first("blst", true), None);
+        assert_eq!(first("subtle", true).as_deref(), Some("ed25519-dalek"));
     }
 }

@@ -53,13 +53,10 @@ impl Report {
             match what.as_slice() {
                 [only] => page.paragraph(0, 2, format!("{title}: {only}: {reason}")),
                 many if many.len() > MOST_IN_FULL && !first.fails => {
-                    let mut names: Vec<&str> =
-                        many.iter().filter_map(|what| what.split(' ').next()).collect();
-                    names.dedup();
                     page.paragraph(
                         0,
                         2,
-                        format!("{title} ({reason}; {} in all): {}", many.len(), names.join(" ")),
+                        format!("{title} ({reason}; {} in all): {}", many.len(), abridged(many)),
                     );
                 }
                 _ => page.paragraph(0, 2, format!("{title} ({reason}): {}", what.join(", "))),
@@ -99,5 +96,27 @@ impl Report {
             Verdict::Incomplete => "INCOMPLETE",
         };
         format!("{verdict}: {}", parts.join("; "))
+    }
+}
+
+/// A long list by its first words, which are names. If those tell nothing apart, by its first entries.
+fn abridged(entries: &[&str]) -> String {
+    let mut names: Vec<&str> = entries.iter().filter_map(|entry| entry.split(' ').next()).collect();
+    names.dedup();
+    match names.len() {
+        1 => format!("{}, …", entries[..3].join(", ")),
+        _ => names.join(" "),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_list_still_names_something() {
+        assert_eq!(abridged(&["hex 1 → 2", "hex 3 → 4", "sha2 1 → 2"]), "hex sha2");
+        let costs = ["the cost of add", "the cost of sign", "the cost of verify", "the cost of prove"];
+        assert_eq!(abridged(&costs), "the cost of add, the cost of sign, the cost of verify, …");
     }
 }
