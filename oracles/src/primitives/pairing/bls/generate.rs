@@ -130,10 +130,18 @@ fn encoded<P: Pooled>(all: &[P], spoils: bool, source: &mut Source) -> Vec<Vec<u
         encodings[at] = match source.dice.u8(..12) {
             0 => Uncompressed.encode(all[at]),
             1 => points::spoiled(Uncompressed, all[at], source),
+            2 | 3 => blank::<P>(source),
             _ => points::spoiled(Compressed, all[at], source),
         };
     }
     encodings
+}
+
+/// Zeros in either form, with one flag or none: what an unset buffer holds, and what readers treat specially.
+fn blank<P: Pooled>(source: &mut Source) -> Vec<u8> {
+    let mut bytes = vec![0; source.roll(&[Compressed, Uncompressed]).length::<P>()];
+    bytes[0] = source.roll(&[0, 0, 0x40, 0x80]);
+    bytes
 }
 
 impl<V: Variant> Signing<V> {
@@ -159,5 +167,25 @@ impl<V: Variant> Signing<V> {
             _ => case.list(keys).bytes(&self.messages[0]).bytes(&signatures[0]),
         }
         .number(self.suite)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Generator, primitive};
+
+    /// blst 0.3.2 takes this for the identity.
+    #[test]
+    fn a_short_search_aggregates_an_uncompressed_signature_of_zeros() {
+        let bls = primitive("bls-min-pk").unwrap();
+        let generator = Generator::new(bls, |operation, _| operation == super::AGGREGATE).unwrap();
+        for seed in 0..5 {
+            let (mut dice, mut buffer) = (fastrand::Rng::with_seed(seed), [0; 128]);
+            let mut cases = (0..500).map(|_| {
+                let length = Generator::fresh(&mut buffer, &mut dice);
+                generator.case(&buffer[..length])
+            });
+            assert!(cases.any(|case| case.list_at(0).contains(&[0; 192].as_slice())), "seed {seed}");
+        }
     }
 }
