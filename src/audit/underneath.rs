@@ -132,9 +132,8 @@ mod tests {
     #[test]
     fn a_heavy_host_is_built_only_for_a_crate_that_nothing_else_calls() {
         let libraries = Library::built_in();
-        let first = |package, is_called| {
-            hosts(&libraries, package, is_called).first().map(|host| host.0.name.clone())
-        };
+        let first =
+            |package, is_called| hosts(libraries, package, is_called).first().map(|host| host.0.name.clone());
         assert_eq!(first("bellman", false).as_deref(), Some("groth16"));
         assert_eq!(first("bellman", true), None);
         assert_eq!(first("blst", true), None);
