@@ -96,7 +96,8 @@ impl Groups {
             let operation =
                 if has_one_operation { String::new() } else { format!("{} ", input.call.operation) };
             let fields = detail::fields(primitive, &input.call, false);
-            let fields = if fields.chars().count() <= LONGEST_INPUT { fields } else { String::new() };
+            let fields =
+                if fields.chars().count() <= LONGEST_INPUT { fields } else { "(in the JSON)".to_owned() };
             [format!("{} {operation}{}", letter(at), input.class), fields]
                 .into_iter()
                 .chain(input.outcomes.iter().map(cell))

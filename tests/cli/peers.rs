@@ -6,7 +6,7 @@ use dissent_oracles::{Generator, Input, catalogue, primitive};
 use dissent_subjects::Library;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Run, is_installed, source, succeed, text, try_command};
+use crate::support::{Folder, Run, bytes, is_installed, source, succeed, text, try_command};
 
 fn data(name: &str) -> Value {
     toml::from_str(&std::fs::read_to_string(source(&format!("tests/data/{name}.toml"))).unwrap()).unwrap()
@@ -79,7 +79,7 @@ fn they_answer_as_their_libraries_do_when_called_directly() {
 #[ignore = "second tier: needs other runtimes"]
 fn a_search_from_nothing_tells_every_decoder_apart_within_two_screens() {
     let (folder, count) = (Folder::new(), installed("base64").matches("--subject").count());
-    let (code, page, _) = folder.dissent_text("fuzz base64 --peers --no-corpus --seed 1 --runs 30000");
+    let (code, page, _) = folder.dissent_text("fuzz base64 --peers --no-corpus --seed 3 --runs 30000");
     if count == 0 {
         return assert_eq!(code, 3, "{page}");
     }
@@ -91,6 +91,10 @@ fn a_search_from_nothing_tells_every_decoder_apart_within_two_screens() {
     let groups = &report["runs"][0]["groups"];
     // Today's Rust crates make two groups. Java's and Python's stricter decoders differ from those and from each other.
     assert_eq!(groups["members"].as_array().unwrap().len(), 2 + count, "{page}");
+    // No difference between these decoders needs more than two blocks and a line break.
+    for input in groups["inputs"].as_array().unwrap() {
+        assert!(bytes(&input["input"]["text"]).len() <= 10, "{input}");
+    }
     for pair in groups["pairs"].as_array().unwrap() {
         assert!(
             ["only_first", "only_second", "read_differently"].iter().any(|list| pair[list] != json!([])),

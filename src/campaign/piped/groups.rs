@@ -1,6 +1,6 @@
 //! Puts the same cases to every subject, and finds who behaves alike and what tells the rest apart.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -8,20 +8,18 @@ use dissent_oracles::{Case, Generator, Outcome, PLAIN};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
 
+use super::witnesses;
 use crate::campaign::triage::Triage;
 use crate::campaign::{Budget, Lineup};
-use crate::finding::{Call, Finding};
+use crate::finding::Finding;
 use crate::report::Report;
-use crate::report::groups::{Groups, Relation, Witness};
+use crate::report::groups::Groups;
 
 const FRESH_CASES: usize = 3000;
 const LONGEST_CASE: usize = 1024;
 const CASES_AT_ONCE: usize = 64;
-/// The inputs of findings are always put. Others are for this long.
+/// The inputs of findings are always put. Others are for this long, and shrinking takes as long again at most.
 const TIME: Duration = Duration::from_secs(4);
-
-/// Two groups, and how the first's answer stands to the second's.
-type Contrast = (usize, usize, Relation);
 
 /// A wrong answer that the search missed becomes a finding.
 pub fn find(triage: &mut Triage, inputs: &[Vec<u8>], budget: &Budget, report: &mut Report) -> Result<Groups> {
@@ -51,39 +49,35 @@ pub fn find(triage: &mut Triage, inputs: &[Vec<u8>], budget: &Budget, report: &m
     }
 
     // What a subject can't be given says nothing about it, so a group's answer is that of any member that has one.
-    let mut groups: Vec<(Vec<String>, Vec<Outcome>)> = Vec::new();
+    let mut groups: Vec<(Vec<usize>, Vec<Outcome>)> = Vec::new();
     for (subject, own) in
-        lineup.subjects.iter().zip(answers).filter(|(_, own)| own.iter().any(Outcome::is_answer))
+        answers.into_iter().enumerate().filter(|(_, own)| own.iter().any(Outcome::is_answer))
     {
         let is_alike = |theirs: &[Outcome]| {
             own.iter().zip(theirs).all(|(a, b)| a == b || !a.is_answer() || !b.is_answer())
         };
         match groups.iter_mut().find(|group| is_alike(&group.1)) {
             Some((members, theirs)) => {
-                members.push(subject.label.clone());
+                members.push(subject);
                 theirs
                     .iter_mut()
                     .zip(own)
                     .filter(|(theirs, _)| !theirs.is_answer())
                     .for_each(|(theirs, own)| *theirs = own);
             }
-            None => groups.push((vec![subject.label.clone()], own)),
+            None => groups.push((vec![subject], own)),
         }
     }
     let (members, answers): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
-    let witness = |at: usize| Witness {
-        class: lineup.judge.primitive.read(&cases[at]).class().to_owned(),
-        call: Call::of(lineup.spec(), &cases[at]),
-        outcomes: answers
-            .iter()
-            .map(|own| (&Outcome { detail: String::new(), ..own[at].clone() }).into())
-            .collect(),
+    let deadline = Instant::now() + TIME;
+    let shrink = |at: usize| {
+        let outcomes = answers.iter().map(|own| own[at].clone()).collect();
+        witnesses::shrink(lineup, &mut probes, &members, &cases[at], outcomes, deadline)
     };
-    Ok(Groups::new(
-        members,
-        asked,
-        witnesses(lineup, &cases[..asked], &answers).into_iter().map(witness).collect(),
-    ))
+    let inputs = witnesses::choose(lineup, &cases[..asked], &answers).into_iter().map(shrink).collect();
+    probes.check()?;
+    let labels = |group: &Vec<usize>| group.iter().map(|&at| lineup.subjects[at].label.clone()).collect();
+    Ok(Groups::new(members.iter().map(labels).collect(), asked, inputs))
 }
 
 /// The findings' inputs come first, and their count is returned too. A case that has killed a subject is left out.
@@ -114,53 +108,4 @@ fn cases(lineup: &Lineup, inputs: &[Vec<u8>], findings: &[Finding], budget: &Bud
             && seen.insert(case.clone())
     });
     (cases, needed)
-}
-
-/// A few cases, by their positions: the plainest of each class on which groups differ, and then as many
-/// more as it takes to show each way in which any two do.
-fn witnesses(lineup: &Lineup, cases: &[Case], answers: &[Vec<Outcome>]) -> Vec<usize> {
-    let contrasts = |at: usize| -> BTreeSet<Contrast> {
-        let pairs = (0..answers.len()).flat_map(|a| (0..answers.len()).map(move |b| (a, b)));
-        pairs
-            .filter_map(|(a, b)| {
-                Some((a, b, Relation::between(&(&answers[a][at]).into(), &(&answers[b][at]).into())?))
-            })
-            .collect()
-    };
-    let mut candidates: Vec<(usize, BTreeSet<Contrast>)> =
-        (0..cases.len()).map(|at| (at, contrasts(at))).filter(|it| !it.1.is_empty()).collect();
-    let place = |at: usize| {
-        let reading = lineup.judge.primitive.read(&cases[at]);
-        let class = lineup.spec().classes.iter().position(|class| class.name == reading.class());
-        ((cases[at].operation(), class), reading.variety().count_ones())
-    };
-    candidates.sort_by_cached_key(|(at, _)| {
-        let (call, answering) =
-            (Call::of(lineup.spec(), &cases[*at]), answers.iter().filter(|own| own[*at].is_answer()).count());
-        let is_text = cases[*at].field(0).iter().all(|byte| (b' '..=b'~').contains(byte));
-        (
-            place(*at).1,
-            std::cmp::Reverse(answering),
-            call.input.0.len(),
-            cases[*at].wire().len() / 8,
-            !is_text,
-            cases[*at].wire().len(),
-        )
-    });
-    let mut first: BTreeMap<_, usize> = BTreeMap::new();
-    for (index, (at, _)) in candidates.iter().enumerate() {
-        first.entry(place(*at).0).or_insert(index);
-    }
-    let mut chosen: Vec<usize> = first.into_values().collect();
-    let mut shown: BTreeSet<Contrast> =
-        chosen.iter().flat_map(|&index| candidates[index].1.clone()).collect();
-    for (index, (_, contrasts)) in candidates.iter().enumerate() {
-        if !contrasts.is_subset(&shown) {
-            shown.extend(contrasts);
-            chosen.push(index);
-        }
-    }
-    let mut chosen: Vec<usize> = chosen.into_iter().map(|index| candidates[index].0).collect();
-    chosen.sort_by_cached_key(|&at| place(at));
-    chosen
 }

@@ -3,6 +3,7 @@
 pub mod groups;
 mod inputs;
 mod peer;
+mod witnesses;
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
