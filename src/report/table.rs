@@ -1,5 +1,7 @@
 //! The findings of a search, as a table of class by library.
 
+use std::collections::HashSet;
+
 use dissent_oracles::Kind;
 
 use super::page::{Page, thousands};
@@ -28,7 +30,7 @@ pub fn write(page: &mut Page, report: &Report, run: &Run) {
         let is_news = |class: &&Vec<&Finding>| {
             class.iter().any(|finding| finding.fails || finding.status == Disposition::New)
         };
-        classes.iter().filter(is_news).for_each(|class| explain(page, report, class));
+        explain_each(page, report, classes.iter().filter(is_news));
         return page.gap();
     }
     if classes.is_empty() {
@@ -46,9 +48,7 @@ pub fn write(page: &mut Page, report: &Report, run: &Run) {
     }
     page.line(2, "(CAPITALS fail the run, lower case doesn't, · is none found, - is not offered)");
     page.gap();
-    for class in classes {
-        explain(page, report, &class);
-    }
+    explain_each(page, report, classes.iter());
     page.gap();
 }
 
@@ -113,8 +113,20 @@ pub fn cell(class: &[&Finding], run: &Run, subject: usize) -> String {
     if finding.fails { verb.to_uppercase() } else { verb.to_owned() }
 }
 
-fn explain(page: &mut Page, report: &Report, class: &[&Finding]) {
-    page.paragraph(2, 4, format!("{}: {}", class[0].class, class[0].explanation));
+/// A class that several operations share is explained once.
+fn explain_each<'a>(page: &mut Page, report: &Report, classes: impl Iterator<Item = &'a Vec<&'a Finding>>) {
+    let mut explained = HashSet::new();
+    for class in classes {
+        let first = class[0];
+        match explained.insert((&first.class, &first.explanation)) {
+            true => page.paragraph(2, 4, format!("{}: {}", first.class, first.explanation)),
+            false => page.line(2, format!("{}: as above.", title(first))),
+        }
+        write_examples(page, report, class);
+    }
+}
+
+fn write_examples(page: &mut Page, report: &Report, class: &[&Finding]) {
     let command = |finding: &Finding| detail::replay_command(finding, &report.out).unwrap_or_default();
     let example = |finding: &Finding| detail::fields(&finding.primitive, &finding.call, false);
     // A broken property says all that the divergence beside it does, and shows why it matters.

@@ -55,6 +55,17 @@ fn the_default_ed25519_subjects_differ_only_as_catalogued() {
 }
 
 #[test]
+fn a_class_that_two_operations_share_is_explained_once() {
+    let (folder, fuzz) = (Folder::new(), "fuzz ed25519 --subject ed25519-compact --seed 1 --runs 1000");
+    let run = folder.dissent(fuzz).exits(0);
+    let class = json!({"class": "zero-seed"});
+    assert_eq!(run.values("operation", class.clone()).len(), 2, "{run}");
+    let (_, report, _) = folder.dissent_text(fuzz);
+    let start = format!("zero-seed: {:.30}", text(&run.finding(class)["explanation"]));
+    assert!(report.matches(&start).count() == 1 && report.contains("zero-seed: as above"), "{report}");
+}
+
+#[test]
 fn a_known_difference_fails_only_a_profile_that_it_breaks() {
     let folder = Folder::new();
     let run = folder.dissent(&format!("fuzz base64 --profile rfc4648 {GLANCE}")).exits(1);
