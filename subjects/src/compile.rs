@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::cache::key_of;
 use crate::commons::{self, Lane};
 use crate::confine::{self, Access};
-use crate::{Error, Package, Plan, Workshop, bundled_c, cargo, process, project, sources};
+use crate::{Error, Package, Plan, Workshop, bundled_c, cargo, process, project, shortcuts, sources};
 
 /// None sets `cfg(fuzzing)` or debug assertions: some crates fake their cryptography under the first,
 /// and a backdoor can hide from either.
@@ -145,8 +145,7 @@ impl Workshop {
         }
         let mut environment: BTreeMap<&str, String> =
             PASSED_ON.iter().filter_map(|&name| Some((name, std::env::var(name).ok()?))).collect();
-        // For our own tests that make a few calls to a library that takes minutes to optimise.
-        if cfg!(debug_assertions) && std::env::var_os("DISSENT_TEST_UNOPTIMISED").is_some() {
+        if shortcuts::is_unoptimised() {
             environment.insert("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0".to_owned());
         }
         let relevant: Vec<_> =
@@ -183,7 +182,7 @@ impl Workshop {
                 ));
                 let lane = site.is_common.then(|| Lane::claim(&self.cache, &lane_key)).transpose()?;
                 let lane = lane.as_ref().map(|lane| (lane, key.as_str()));
-                let library = self.compile(plan, *flavour, site.folder.path(), lane, &environment)?;
+                let library = self.compile(plan, *flavour, site, lane, &environment)?;
                 self.store(&library, &site.vendor, &artifact(flavour))?;
             }
         }
@@ -207,7 +206,7 @@ impl Workshop {
             .flatten()
             .try_for_each(|entry| mend_checksums(&entry.path()))?;
         // A back end's `--cfg` goes to every crate, so its build has nothing to share.
-        let is_common = plan.is_trusted && plan.cfg.is_empty();
+        let is_common = plan.is_trusted && plan.cfg.is_empty() || shortcuts::is_sharing();
         let mut config: toml::Table =
             config.parse().map_err(|cause| Error::Resolve(format!("    {cause}")))?;
         let vendor = if is_common { commons::adopt(&self.cache, &vendor)? } else { vendor };
@@ -223,11 +222,11 @@ impl Workshop {
         &self,
         plan: &Plan,
         flavour: Flavour,
-        site: &Path,
+        site: &Site,
         lane: Option<(&Lane, &str)>,
         environment: &BTreeMap<&str, String>,
     ) -> Result<PathBuf, Error> {
-        let flags = plan.flags(flavour);
+        let (flags, vendor, site) = (plan.flags(flavour), &site.vendor, site.folder.path());
         let mut command = self.toolchain.cargo("rustc", &site.join("Cargo.toml"));
         // Naming the target keeps the flags away from build scripts.
         command.args(["--frozen", "--release", "--target", &self.toolchain.host]);
@@ -257,10 +256,13 @@ impl Workshop {
                 at_paths.iter().flat_map(|folder| sources::readable(folder)).collect();
             read.extend(["bin", "lib", "libexec"].map(|part| self.toolchain.sysroot.join(part)));
             let list = at_paths.iter().flat_map(|folder| sources::listable(folder)).collect();
-            confine::build(
-                &mut command,
-                &Access { read, list, write: vec![site.to_owned()], own_process: false },
-            )?;
+            let mut write = vec![site.to_owned()];
+            if let Some((lane, _)) = lane {
+                fs::create_dir_all(&lane.target).map_err(Error::at(&lane.target))?;
+                read.push(vendor.clone());
+                write.push(lane.target.clone());
+            }
+            confine::build(&mut command, &Access { read, list, write, own_process: false })?;
         }
         let output = process::run(&mut command)?;
         if !output.status.success() {

@@ -21,6 +21,7 @@ mod project;
 mod recipe;
 mod resolve;
 mod runtime;
+mod shortcuts;
 mod sources;
 mod workshop;
 

@@ -8,7 +8,7 @@ use crate::support::{Folder, UNTIMED};
 #[test]
 #[ignore = "second tier: builds curve arithmetic"]
 fn a_skipped_subgroup_check_a_reduced_input_and_a_shared_witness_are_caught() {
-    let folder = Folder::new();
+    let folder = Folder::sharing();
     folder.copy("toypairing", ".");
     let [decoding, proving] = [
         "fuzz bls12-381 --seed 1 --runs 400 --no-corpus --subject toygroup",
@@ -30,10 +30,10 @@ fn a_skipped_subgroup_check_a_reduced_input_and_a_shared_witness_are_caught() {
 fn the_thread_pool_of_blst_is_reported_unless_it_is_off() {
     let bench =
         "bench bls-min-sig --operation verify --size 32 --time 300ms --no-instructions --subject blst";
-    let run = Folder::new().dissent(bench).exits(0);
+    let run = Folder::sharing().dissent(bench).exits(0);
     run.finding(json!({"kind": "cost", "class": "other-threads"}));
     assert!(run.entry("measurements", json!({"subject": "blst@*"}))["threads"].as_u64() > Some(1), "{run}");
-    let run = Folder::new().dissent(&format!("{bench}+no-threads")).exits(0);
+    let run = Folder::sharing().dissent(&format!("{bench}+no-threads")).exits(0);
     run.has_no(json!({}));
     run.entry("measurements", json!({"subject": "blst+no-threads@*", "threads": 1}));
 }

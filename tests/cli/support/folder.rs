@@ -11,19 +11,25 @@ use super::{DISSENT, Run, shared_cache, source};
 /// It lies outside this repository, whose own lockfile and history must not be taken for the user's.
 pub struct Folder {
     root: PathBuf,
-    optimises: bool,
+    /// The variables that make its builds cheaper.
+    shortcuts: &'static [&'static str],
     _guard: TempDir,
 }
 
 impl Folder {
     pub fn new() -> Self {
         let guard = tempfile::Builder::new().prefix("dissent-test-").tempdir().unwrap();
-        Folder { root: guard.path().canonicalize().unwrap(), optimises: true, _guard: guard }
+        Folder { root: guard.path().canonicalize().unwrap(), shortcuts: &[], _guard: guard }
     }
 
-    /// For a test whose few calls cost far less than optimising its subjects would.
+    /// For a test of what subjects answer, and not of how they are built: they share compiled dependencies.
+    pub fn sharing() -> Self {
+        Folder { shortcuts: &["DISSENT_TEST_SHARING"], ..Folder::new() }
+    }
+
+    /// The same, where the few calls cost far less than optimising the subjects would.
     pub fn unoptimised() -> Self {
-        Folder { optimises: false, ..Folder::new() }
+        Folder { shortcuts: &["DISSENT_TEST_SHARING", "DISSENT_TEST_UNOPTIMISED"], ..Folder::new() }
     }
 
     pub fn root(&self) -> &Path {
@@ -75,7 +81,7 @@ impl Folder {
         let mut command = Command::new(program.as_ref());
         command.args(shlex::split(arguments).unwrap()).current_dir(&self.root);
         command.env("DISSENT_CACHE", shared_cache()).env_remove("CARGO_TARGET_DIR");
-        command.envs((!self.optimises).then_some(("DISSENT_TEST_UNOPTIMISED", "1")));
+        command.envs(self.shortcuts.iter().map(|name| (name, "1")));
         // Under a Git hook these would point every Git command at this repository.
         for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
             command.env_remove(name);
