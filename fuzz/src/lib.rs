@@ -2,7 +2,7 @@
 
 mod adapters;
 #[rustfmt::skip]
-#[path = "../../subjects/runtime/api.rs"]
+#[path = "../../crates/subjects/runtime/api.rs"]
 pub mod api;
 mod harness;
 mod mutate;

@@ -9,7 +9,7 @@ macro_rules! targets {
     ($($function:ident = $family:literal in $folder:literal { $($library:literal => $group:ident::$adapter:ident,)* })*) => {
         $(pub fn $function() -> Target {
             let libraries = [$({
-                let declaration = include_str!(concat!("../../subjects/adapters/", $folder, "/", $library, ".toml"));
+                let declaration = include_str!(concat!("../../crates/subjects/adapters/", $folder, "/", $library, ".toml"));
                 Subject::modes($library, &pinned_version(declaration), adapters::$group::$adapter::ENTRIES)
             }),*];
             let differences = include_str!(concat!("../../findings/differences/", $family, ".toml"));

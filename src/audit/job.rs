@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use dissent_oracles::{Standing, Status, Suspicion};
-use dissent_reach::Coverage;
+use dissent_source::Coverage;
 use dissent_subjects::process::interrupted;
 use dissent_subjects::{DEFAULT_MODE, Error, Flavour, Library, Package, Recipe, SubjectName};
 
@@ -172,10 +172,9 @@ impl Auditor<'_> {
             _ => new.label.clone(),
         };
         // Source that can't be read here is reported below, as reach needs it too.
-        let words = job
-            .watched
-            .iter()
-            .flat_map(|(old, new)| dissent_reach::new_literals(&old.folder, &new.folder).unwrap_or_default());
+        let words = job.watched.iter().flat_map(|(old, new)| {
+            dissent_source::new_literals(&old.folder, &new.folder).unwrap_or_default()
+        });
         let words = words.collect();
         let lineup = Lineup::of_audit(self.session, primitive, None, job.sides, Some(job.audited));
         let before = report.comparisons;

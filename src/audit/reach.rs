@@ -1,7 +1,7 @@
 //! Gathers each changed crate's coverage over all the jobs, and lists the changed lines that none ran.
 
 use anyhow::Result;
-use dissent_reach::Coverage;
+use dissent_source::Coverage;
 use dissent_subjects::Package;
 
 use crate::report::{Report, Unreached};
@@ -27,7 +27,7 @@ impl Reach {
         for (old, new, coverage) in self.0 {
             let what = format!("the changed lines of {}", new.name);
             let reach = match coverage
-                .and_then(|coverage| Ok(dissent_reach::unreached(&old.folder, &new.folder, &coverage)?))
+                .and_then(|coverage| Ok(dissent_source::unreached(&old.folder, &new.folder, &coverage)?))
             {
                 Ok(reach) => reach,
                 Err(error) => {

@@ -93,7 +93,7 @@ fn check(session: &Session, library: &Library, version: &semver::Version) -> Res
 
 fn pin(session: &Session, checkout: &Path, report: &mut Report) -> Result<()> {
     ensure!(
-        checkout.join("subjects/adapters").is_dir(),
+        checkout.join("crates/subjects/adapters").is_dir(),
         "{} is not a checkout of dissent",
         checkout.display()
     );
@@ -107,7 +107,7 @@ fn pin(session: &Session, checkout: &Path, report: &mut Report) -> Result<()> {
     for library in Library::built_in().iter().chain(Library::for_studies()) {
         let primitive = library.primitives_in(&Vec::from_iter(library.pinned.version()))[0];
         let name = name_of(library, DEFAULT_MODE);
-        let file = format!("subjects/adapters/{}", library.lockfile_name());
+        let file = format!("crates/subjects/adapters/{}", library.lockfile_name());
         write(file, &|| Subject::resolve(session, library, &name, primitive, Default::default()))?;
     }
     for advisory in ADVISORIES.iter() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use dissent_oracles::Kind;
-use dissent_reach::Why;
+use dissent_source::Why;
 
 use super::page::{Page, plural, thousands};
 use super::{Report, ReviewKind, detail};

@@ -110,7 +110,7 @@ pub struct Unreached {
     #[serde(rename = "crate")]
     pub package: String,
     #[serde(flatten)]
-    pub lines: dissent_reach::Unreached,
+    pub lines: dissent_source::Unreached,
 }
 
 #[derive(Default, Serialize, Deserialize)]

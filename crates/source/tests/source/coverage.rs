@@ -1,6 +1,6 @@
 //! Reading and merging coverage, from honest and from damaged bytes.
 
-use dissent_reach::{Coverage, Error, unreached};
+use dissent_source::{Coverage, Error, unreached};
 
 use crate::fixture::{Run, library};
 

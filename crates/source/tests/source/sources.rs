@@ -1,6 +1,6 @@
 //! Which lines count as changed. With no coverage, every one of them is listed.
 
-use dissent_reach::{Coverage, Error, Reach, Why, unreached};
+use dissent_source::{Coverage, Error, Reach, Why, unreached};
 use tempfile::TempDir;
 
 use crate::fixture::{folder, library, listed};

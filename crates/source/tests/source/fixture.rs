@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use dissent_reach::{Coverage, RUSTFLAGS, Reach, SUBJECT_SOURCE, Why, unreached};
+use dissent_source::{Coverage, RUSTFLAGS, Reach, SUBJECT_SOURCE, Why, unreached};
 use tempfile::TempDir;
 
 const DRIVER: &str = "

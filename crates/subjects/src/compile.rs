@@ -86,7 +86,7 @@ impl Flavour {
         let own: &[&str] = match self {
             // Line tables let Valgrind name a line, and change no instruction.
             Flavour::Plain => &["-Cdebuginfo=line-tables-only", "-Cstrip=none"],
-            Flavour::Reach => dissent_reach::RUSTFLAGS,
+            Flavour::Reach => dissent_source::RUSTFLAGS,
             Flavour::Guided => &[
                 "-Coverflow-checks=on",
                 "-Ccodegen-units=1",

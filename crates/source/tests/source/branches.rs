@@ -1,7 +1,7 @@
 //! What is listed after a real run, and in which order.
 
-use dissent_reach::Why::{BranchNeverTaken, FunctionNeverCalled, NoCoverage, NotCompiled};
-use dissent_reach::{Reach, Unreached};
+use dissent_source::Why::{BranchNeverTaken, FunctionNeverCalled, NoCoverage, NotCompiled};
+use dissent_source::{Reach, Unreached};
 
 use crate::fixture::{audit, folder, library, listed};
 
