@@ -7,7 +7,7 @@ use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
 
-use dissent_fuzz::{Target, subjects};
+use dissent_fuzz::Target;
 use dissent_oracles::PLAIN;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [family, from, to] = &arguments[..] else {
         return Err("usage: seeds FAMILY FUZZED_CORPUS NEW_FOLDER".into());
     };
-    let target = subjects::all().into_iter().find(|target| target.family.name == family);
+    let target = Target::all().into_iter().find(|target| target.family.name == family);
     let target = target.ok_or("no target has that name")?;
 
     let mut inputs = fs::read_dir(from)?.map(|file| fs::read(file?.path())).collect::<Result<Vec<_>, _>>()?;

@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(aead);
+dissent_fuzz::target!("aead", aead);

@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(base64);
+dissent_fuzz::target!("base64", base64);

@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(bls);
+dissent_fuzz::target!("bls", bls);

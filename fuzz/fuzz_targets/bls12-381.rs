@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(bls12_381);
+dissent_fuzz::target!("bls12-381", bls);

@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(bn254);
+dissent_fuzz::target!("bn254", bn254);

@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(ecdsa);
+dissent_fuzz::target!("ecdsa", ecdsa);

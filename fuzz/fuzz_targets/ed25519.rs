@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(ed25519);
+dissent_fuzz::target!("ed25519", ed25519);

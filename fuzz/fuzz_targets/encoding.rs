@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(encoding);
+dissent_fuzz::target!("encoding", encoding);

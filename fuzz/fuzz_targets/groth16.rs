@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(groth16);
+dissent_fuzz::target!("groth16", groth16);

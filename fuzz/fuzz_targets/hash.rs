@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(hash);
+dissent_fuzz::target!("hash", hash);

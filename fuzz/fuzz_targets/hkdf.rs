@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(hkdf);
+dissent_fuzz::target!("hkdf", hash);

@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(hmac);
+dissent_fuzz::target!("hmac", hash);

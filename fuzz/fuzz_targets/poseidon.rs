@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(poseidon);
+dissent_fuzz::target!("poseidon", poseidon);

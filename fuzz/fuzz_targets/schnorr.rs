@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(schnorr);
+dissent_fuzz::target!("schnorr", schnorr);

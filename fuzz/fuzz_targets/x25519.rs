@@ -1,3 +1,3 @@
 #![no_main]
 
-dissent_fuzz::target!(x25519);
+dissent_fuzz::target!("x25519", x25519);

@@ -6,13 +6,13 @@ use dissent_oracles::{
     Case, Examination, Generator, Input, Judge, Outcome, Primitive, Role, Standing, Suspicion, catalogue,
 };
 
-use crate::panel::{Linked, Subject};
+use crate::linked::{Linked, Subject};
 
 pub struct Harness {
     pub generator: Generator,
     pub subjects: Vec<Subject>,
     judge: Judge,
-    panel: Linked,
+    linked: Linked,
 }
 
 /// A difference that the catalogue doesn't excuse. The case is not minimised, so its class, and with it
@@ -37,7 +37,7 @@ impl Harness {
             // With everything on offer, `dissent replay` reads a crash file without knowing the subjects.
             generator: Generator::new(primitive, |_, _| true).expect("a primitive has an operation"),
             judge: Judge { primitive, profile: 0, roles: subjects.iter().map(role).collect() },
-            panel: Linked::new(spec, &subjects),
+            linked: Linked::new(spec, &subjects),
             subjects,
         }
     }
@@ -67,7 +67,7 @@ impl Harness {
     /// Every subject's answer to a case, and all that the judge holds against them, excused or not.
     pub fn examine(&self, case: &Case) -> Examination {
         let mut examination = Examination::default();
-        self.judge.examine(case, &mut &self.panel, &mut examination);
+        self.judge.examine(case, &mut &self.linked, &mut examination);
         examination
     }
 

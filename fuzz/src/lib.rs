@@ -1,26 +1,25 @@
 //! What the cargo-fuzz targets share: the adapters and oracles of `dissent`, linked into one static binary.
 
-mod adapters;
 #[rustfmt::skip]
 #[path = "../../crates/subjects/runtime/api.rs"]
 pub mod api;
 mod harness;
+mod linked;
 mod mutate;
-mod panel;
 pub mod subjects;
 mod target;
 
 pub use harness::{Finding, Harness};
+pub use linked::Subject;
 pub use mutate::mutate;
-pub use panel::Subject;
 pub use target::Target;
 
-/// Defines the libFuzzer entry points for one function of [`subjects`].
+/// Defines the libFuzzer entry points for a family of primitives, over one function of [`subjects`].
 #[macro_export]
 macro_rules! target {
-    ($family:ident) => {
+    ($family:literal, $subjects:ident) => {
         static TARGET: std::sync::LazyLock<$crate::Target> =
-            std::sync::LazyLock::new($crate::subjects::$family);
+            std::sync::LazyLock::new(|| $crate::Target::new($family, &$crate::subjects::$subjects()));
 
         libfuzzer_sys::fuzz_target!(init: $crate::Finding::abort_on_any(TARGET.check_known_answers()), |input: &[u8]| {
             $crate::Finding::abort_on_any(TARGET.check(input))

@@ -2,7 +2,9 @@
 
 use dissent_oracles::Family;
 
-use crate::{Finding, Harness, Subject};
+use crate::{Finding, Harness, Subject, subjects};
+
+const DECLARED: &[Declared] = include!(concat!(env!("OUT_DIR"), "/targets.rs"));
 
 pub struct Target {
     pub family: &'static Family,
@@ -10,16 +12,28 @@ pub struct Target {
     pub harnesses: Vec<Harness>,
 }
 
+/// A file in `fuzz_targets/`.
+struct Declared {
+    family: &'static str,
+    /// The text of the family's file in the catalogue.
+    differences: &'static str,
+}
+
 impl Target {
-    /// `differences` is the text of a catalogue file. Panics if the family is unknown, or a member has no subject.
-    pub fn new(family: &str, libraries: impl IntoIterator<Item = Vec<Subject>>, differences: &str) -> Self {
+    pub fn all() -> Vec<Target> {
+        let subjects = subjects::all();
+        DECLARED.iter().map(|target| Target::new(target.family, &subjects)).collect()
+    }
+
+    /// Panics if the family has no target, or a member has no subject.
+    pub fn new(family: &str, subjects: &[Subject]) -> Self {
+        let declared = DECLARED.iter().find(|target| target.family == family).expect("the target exists");
         let family = dissent_oracles::family(family).expect("the family exists");
-        let subjects: Vec<Subject> = libraries.into_iter().flatten().collect();
         let harness = |name: &str| {
             let subjects: Vec<Subject> =
                 subjects.iter().filter_map(|subject| subject.for_primitive(name)).collect();
             assert!(!subjects.is_empty(), "no library offers {name}");
-            Harness::new(name, subjects, differences)
+            Harness::new(name, subjects, declared.differences)
         };
         Target {
             family,

@@ -36,7 +36,8 @@ pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
         library.name
     );
     let adapter = library.adapter(spec.name, &stored.mode, &stored.version)?;
-    let adapter_file = syn::parse_file(&adapter.source).context("the adapter doesn't parse")?;
+    let adapter_source = library.adapter_source(adapter, &stored.version);
+    let adapter_file = syn::parse_file(&adapter_source).context("the adapter doesn't parse")?;
     let mut needed = BTreeSet::new();
     let mut call = |call: &crate::finding::Call| -> Result<String> {
         let case = call.case(spec)?;
@@ -103,9 +104,9 @@ pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
         check = format!("for _ in 0..{rounds}u64 {{\n        {earlier}{check}\n    }}");
     }
 
-    let family = library.family_source(adapter);
+    let family = library.family_source(adapter, &stored.version);
     needed.extend(words(&family).map(str::to_owned));
-    let (code, crates) = excerpt(&adapter.source, &adapter_file, needed, &adapter.dependencies);
+    let (code, crates) = excerpt(&adapter_source, &adapter_file, needed, &adapter.dependencies);
     // An adapter's features span its releases. If the subject is gone, there is no telling which this one has.
     let resolved = stored.resolve(session, spec.name).ok();
     let is_offered = |feature: &&String| {

@@ -117,5 +117,8 @@ fn pin(session: &Session, checkout: &Path, report: &mut Report) -> Result<()> {
             })?;
         }
     }
+    for file in dissent_subjects::renew_derived_files(checkout)? {
+        report.page.line(0, format!("Wrote {file}"));
+    }
     Ok(())
 }

@@ -1,22 +1,30 @@
-//! Libraries and their adapters, as declared in `adapters/FAMILY/NAME.toml`.
+//! Libraries and their adapters, as the folders in `adapters/libraries/` declare them.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
-use semver::{Version, VersionReq};
+use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Origin};
-
-pub const DEFAULT_MODE: &str = "default";
+use crate::declaration::{Adapter, DEFAULT_MODE, Declaration, InFamily, Mode};
+use crate::{Error, Origin, releases};
 
 static ADAPTERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/adapters");
 
+pub(crate) static DECLARATIONS: LazyLock<Vec<Declaration>> = LazyLock::new(|| {
+    let folders = ADAPTERS.get_dir("libraries").expect("the folder is embedded").dirs();
+    let names = folders.filter_map(|folder| folder.path().file_name()?.to_str());
+    names.map(|name| Declaration::read(name, embedded)).collect()
+});
+
 static DECLARED: LazyLock<Vec<Library>> = LazyLock::new(|| {
-    let files = ADAPTERS.dirs().flat_map(Dir::files);
-    let mut libraries: Vec<Library> =
-        files.filter(|file| file.path().extension() == Some("toml".as_ref())).map(declared).collect();
+    let mut libraries = Vec::new();
+    for declaration in DECLARATIONS.iter() {
+        for (family, part) in &declaration.families {
+            libraries.push(declared(declaration, family, part));
+        }
+    }
     libraries.sort_by_key(|library| (library.traits.for_study, library.family.clone(), library.name.clone()));
     libraries
 });
@@ -62,77 +70,6 @@ pub struct Traits {
     pub needs: Option<String>,
     /// The name of the file that it looks for its settings in.
     pub settings_file: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Mode {
-    pub about: String,
-    /// It runs only when named, with `--all-subjects`, or in an audit.
-    #[serde(default)]
-    pub optional: bool,
-    /// It is the default mode again, with this crate built another way.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub back_end_of: Option<String>,
-    /// What chooses that back end.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub features: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub cfg: Vec<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Adapter {
-    pub file: String,
-    pub versions: VersionReq,
-    /// In a declaration, the library's if there are none.
-    #[serde(default)]
-    pub primitives: Vec<String>,
-    #[serde(default = "default_modes")]
-    pub modes: Vec<String>,
-    /// Features that the adapter needs. One that a release lacks is dropped.
-    #[serde(default)]
-    pub features: Vec<String>,
-    /// Values for `--cfg`, as some crates choose their back end.
-    #[serde(default)]
-    pub cfg: Vec<String>,
-    /// Other crates that the adapter uses, as in a Cargo manifest.
-    #[serde(default)]
-    pub dependencies: toml::Table,
-    /// The text of `file`.
-    #[serde(default)]
-    pub source: String,
-    /// The files whose items it finds in `super::family`, if not just `family.rs`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub shared: Vec<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Declaration {
-    pinned: Version,
-    control_built_on: Option<String>,
-    #[serde(default)]
-    constant_time: bool,
-    #[serde(default)]
-    heavy: bool,
-    #[serde(default)]
-    underneath: Vec<String>,
-    #[serde(default)]
-    modes: BTreeMap<String, Mode>,
-    #[serde(default)]
-    primitives: Vec<String>,
-    #[serde(default)]
-    shares_build: bool,
-    #[serde(default)]
-    for_study: bool,
-    #[serde(default)]
-    typical: Vec<String>,
-    unguided: Option<String>,
-    needs: Option<String>,
-    settings_file: Option<String>,
-    adapter: Vec<Adapter>,
 }
 
 impl Library {
@@ -209,7 +146,7 @@ impl Library {
 
     /// The adapter for a release. A pre-release counts as the release that it leads to.
     pub fn adapter(&self, primitive: &str, mode: &str, version: &Version) -> Result<&Adapter, Error> {
-        let release = Version::new(version.major, version.minor, version.patch);
+        let release = releases::plain(version);
         let candidates = || self.adapters_for(primitive, mode);
         candidates().find(|adapter| adapter.versions.matches(&release)).ok_or_else(|| Error::NoAdapter {
             library: if mode == DEFAULT_MODE { self.name.clone() } else { format!("{}/{mode}", self.name) },
@@ -223,94 +160,134 @@ impl Library {
 
     /// Where in `adapters/` the versions that we pin for this library and all beneath it are.
     pub fn lockfile_name(&self) -> String {
-        let file = format!("locks/{}.lock", self.name);
-        if self.traits.shares_build { file } else { format!("{}/{file}", self.family) }
+        format!("libraries/{}/pinned.lock", self.name)
     }
 
     pub fn pinned_lockfile(&self) -> Option<&'static str> {
         ADAPTERS.get_file(self.lockfile_name()).filter(|_| self.is_built_in)?.contents_utf8()
     }
 
-    /// What an adapter knows as `super::family`.
-    pub fn family_source(&self, adapter: &Adapter) -> String {
-        if adapter.shared.is_empty() {
-            return embedded(&self.family, "family.rs").unwrap_or_default().to_owned();
+    /// The adapter as it is compiled against a release. Its lines keep their numbers, which reports show.
+    fn adapter_to_compile(&self, adapter: &Adapter, version: &Version) -> Adapter {
+        let mut adapter = adapter.clone();
+        if self.is_built_in {
+            adapter.source = releases::select_in_place(&adapter.source, version);
         }
-        let module = |file: &String| {
-            let source =
-                embedded(&self.family, file).unwrap_or_else(|| panic!("{}/{file} is missing", self.family));
-            let name = file.replace('.', "_");
-            format!("pub use self::{name}::*;\nmod {name} {{\n{source}}}\n")
-        };
-        adapter.shared.iter().map(module).collect()
+        adapter
+    }
+
+    /// An adapter's code for one release, with no gaps where that for others was.
+    pub fn adapter_source(&self, adapter: &Adapter, version: &Version) -> String {
+        if self.is_built_in { without_gaps(&adapter.source, version) } else { adapter.source.clone() }
+    }
+
+    /// What an adapter knows as `super::family`.
+    pub fn family_source(&self, adapter: &Adapter, version: &Version) -> String {
+        without_gaps(&adapter.family_source(embedded, &self.name, &self.family), version)
     }
 
     /// The adapters that are built together with this one, itself among them, each with its `family_source`.
-    pub(crate) fn bundle<'a>(&self, adapter: &'a Adapter, version: &Version) -> Vec<(&'a Adapter, String)> {
+    pub(crate) fn bundle(&self, adapter: &Adapter, version: &Version) -> Vec<(Adapter, String)> {
         if !self.traits.shares_build {
-            return vec![(adapter, self.family_source(adapter))];
+            return vec![(self.adapter_to_compile(adapter, version), self.family_source(adapter, version))];
         }
-        let release = Version::new(version.major, version.minor, version.patch);
-        let fitting = |library: &'static Library| {
-            let adapters = library.adapters.iter().filter(|adapter| adapter.versions.matches(&release));
-            adapters.map(|adapter| (adapter, library.family_source(adapter))).collect::<Vec<_>>()
-        };
-        DECLARED.iter().filter(|library| library.name == self.name).flat_map(fitting).collect()
+        let release = releases::plain(version);
+        let mut bundle = Vec::new();
+        for library in DECLARED.iter().filter(|library| library.name == self.name) {
+            for adapter in library.adapters.iter().filter(|adapter| adapter.versions.matches(&release)) {
+                bundle.push((
+                    library.adapter_to_compile(adapter, version),
+                    library.family_source(adapter, version),
+                ));
+            }
+        }
+        bundle
     }
 }
 
-impl Adapter {
-    pub fn offers(&self, primitive: &str) -> bool {
-        self.primitives.iter().any(|offered| offered == primitive)
-    }
-
-    fn serves(&self, mode: &str) -> bool {
-        self.modes.iter().any(|served| served == mode)
-    }
-}
-
-/// The files are our own and tests read them all, so a fault in one is a bug and not bad input.
-fn declared(file: &include_dir::File) -> Library {
-    let text = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
-    let (name, family) = (text(file.path().file_stem()), text(file.path().iter().next()));
-    let mut declaration: Declaration =
-        toml::from_slice(file.contents()).unwrap_or_else(|error| panic!("{family}/{name}.toml: {error}"));
-    for adapter in &mut declaration.adapter {
-        let source = embedded(&family, &adapter.file)
-            .unwrap_or_else(|| panic!("{family}/{} is missing", adapter.file));
-        source.clone_into(&mut adapter.source);
-        if adapter.primitives.is_empty() {
-            adapter.primitives.clone_from(&declaration.primitives);
-        }
-    }
+fn declared(declaration: &Declaration, family: &str, part: &InFamily) -> Library {
     Library {
-        is_control: declaration.control_built_on.is_some(),
-        package: declaration.control_built_on.unwrap_or_else(|| name.clone()),
-        name,
-        family,
-        pinned: Origin::Release(declaration.pinned),
-        heavy: declaration.heavy,
-        underneath: declaration.underneath,
-        modes: declaration.modes,
-        adapters: declaration.adapter,
+        name: declaration.name.clone(),
+        package: declaration.control_built_on.as_ref().unwrap_or(&declaration.name).clone(),
+        family: family.to_owned(),
+        pinned: Origin::Release(declaration.pinned.clone()),
+        // A study asks for its own subjects.
+        heavy: declaration.heavy && !part.for_study,
+        underneath: part.underneath.as_ref().unwrap_or(&declaration.underneath).clone(),
+        modes: part.modes.clone(),
+        adapters: part.adapters.clone(),
         is_built_in: true,
         constant_time: declaration.constant_time,
+        is_control: declaration.control_built_on.is_some(),
         traits: Traits {
             shares_build: declaration.shares_build,
-            for_study: declaration.for_study,
+            for_study: part.for_study,
             runtime: None,
-            typical: declaration.typical,
-            unguided: declaration.unguided,
-            needs: declaration.needs,
-            settings_file: declaration.settings_file,
+            typical: part.typical.clone(),
+            unguided: part.unguided.as_ref().or(declaration.unguided.as_ref()).cloned(),
+            needs: declaration.needs.clone(),
+            settings_file: declaration.settings_file.clone(),
         },
     }
 }
 
-fn embedded(family: &str, file: &str) -> Option<&'static str> {
-    ADAPTERS.get_file(format!("{family}/{file}"))?.contents_utf8()
+fn embedded(path: &str) -> Option<String> {
+    ADAPTERS.get_file(path)?.contents_utf8().map(str::to_owned)
 }
 
-fn default_modes() -> Vec<String> {
-    vec![DEFAULT_MODE.to_owned()]
+fn without_gaps(source: &str, version: &Version) -> String {
+    releases::select(source, version).into_iter().flatten().flat_map(|line| [line, "\n"]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first release of each range that an adapter's declaration or its `#[releases]` name.
+    fn first_releases(adapter: &Adapter, family: &str) -> Vec<Version> {
+        let text = format!("{}{family}", adapter.source);
+        let marked =
+            text.lines().filter_map(|line| line.trim().strip_prefix("#[releases(\"")?.strip_suffix("\")]"));
+        let ranges = marked.map(|range| range.parse().unwrap()).chain([adapter.versions.clone()]);
+        let bounds = ranges.flat_map(|range: semver::VersionReq| range.comparators);
+        let mut releases: Vec<Version> = bounds
+            .map(|bound| Version::new(bound.major, bound.minor.unwrap_or(0), bound.patch.unwrap_or(0)))
+            .filter(|release| adapter.versions.matches(release))
+            .collect();
+        releases.sort();
+        releases.dedup();
+        releases
+    }
+
+    #[test]
+    fn every_release_gets_plain_rust_that_names_its_modes() {
+        for library in DECLARED.iter() {
+            for adapter in &library.adapters {
+                let releases =
+                    first_releases(adapter, &adapter.family_source(embedded, &library.name, &library.family));
+                assert!(!releases.is_empty(), "{} {}", library.name, adapter.versions);
+                for release in releases {
+                    let name = format!("{}@{release} {}", library.name, adapter.file);
+                    let own = library.adapter_to_compile(adapter, &release).source;
+                    for source in [&own, &library.family_source(adapter, &release)] {
+                        assert!(syn::parse_file(source).is_ok(), "{name} doesn't parse");
+                        assert!(!source.contains("#[releases"), "{name} keeps an attribute");
+                        assert!(!source.contains("compile_error!"), "{name} lacks a shared file");
+                    }
+                    for mode in adapter.modes.iter().filter(|mode| *mode != DEFAULT_MODE) {
+                        assert!(own.contains(&format!("in {mode:?}")), "{name} lacks the mode {mode}");
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn every_library_has_a_lockfile_of_its_pinned_release() {
+        for library in DECLARED.iter() {
+            let entry = format!("name = \"{}\"\nversion = \"{}\"\n", library.package, library.pinned);
+            let is_pinned = library.pinned_lockfile().is_some_and(|lockfile| lockfile.contains(&entry));
+            assert!(is_pinned, "delete {}, and run `cargo run -- maintain pin .`", library.lockfile_name());
+        }
+    }
 }

@@ -38,7 +38,7 @@ pub(crate) struct Project(pub Vec<(String, String)>);
 
 impl Project {
     /// With no adapter, a project that is good only for resolving.
-    pub fn new(package: &str, recipe: &Recipe, adapters: &[(&Adapter, String)]) -> Self {
+    pub fn new(package: &str, recipe: &Recipe, adapters: &[(Adapter, String)]) -> Self {
         let mut dependencies: Table =
             adapters.iter().flat_map(|(adapter, _)| adapter.dependencies.clone()).collect();
         let mut own = dependency(&recipe.origin, &recipe.features);

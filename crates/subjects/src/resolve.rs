@@ -120,7 +120,7 @@ impl Workshop {
         &self,
         package: &str,
         recipe: &Recipe,
-        adapters: &[(&crate::Adapter, String)],
+        adapters: &[(crate::Adapter, String)],
         cfg: &[String],
         pinned: &[Entry],
     ) -> Result<Plan, Error> {

@@ -14,14 +14,14 @@ fn seeds(target: &Target) -> Vec<Vec<u8>> {
 
 #[test]
 fn every_subject_gives_the_known_answers() {
-    for target in subjects::all() {
+    for target in Target::all() {
         assert_eq!(target.check_known_answers(), []);
     }
 }
 
 #[test]
 fn seeds_are_silent_and_cover_every_class() {
-    for target in subjects::all() {
+    for target in Target::all() {
         let classes = target.family.members.iter().flat_map(|member| member.spec().classes);
         let mut missing: BTreeSet<_> = classes.map(|class| class.name).collect();
         for seed in seeds(&target) {
@@ -35,7 +35,8 @@ fn seeds_are_silent_and_cover_every_class() {
 
 #[test]
 fn without_the_catalogue_the_seeds_are_not_silent() {
-    for target in [subjects::base64(), subjects::ed25519(), subjects::ecdsa(), subjects::encoding()] {
+    for family in ["base64", "ed25519", "ecdsa", "encoding"] {
+        let target = Target::new(family, &subjects::all());
         let is_heard = |seed: &Vec<u8>| {
             let (harness, input) = target.route(seed);
             let name = harness.primitive().spec().name;
@@ -51,7 +52,7 @@ fn without_the_catalogue_the_seeds_are_not_silent() {
 fn every_library_is_linked_at_its_pinned_release() {
     let manifest: toml::Table =
         fs::read_to_string(format!("{ROOT}/fuzz/Cargo.toml")).unwrap().parse().unwrap();
-    for harness in subjects::all().iter().flat_map(|target| &target.harnesses) {
+    for harness in Target::all().iter().flat_map(|target| &target.harnesses) {
         for subject in &harness.subjects {
             let dependency = &manifest["dependencies"][subject.library];
             let requirement = dependency.get("version").unwrap_or(dependency).as_str().unwrap();

@@ -8,7 +8,7 @@ use dissent_oracles::{Generator, Input, Value};
 fn harness(library: &'static str, call: fn(&[&[u8]]) -> Answer) -> Harness {
     let entry =
         Entry { primitive: "base64", mode: "", operation: "decode", route: "", fields: &["text"], call };
-    let subjects = Subject::modes(library, &"2.11.1".parse().unwrap(), &[&[vec![entry].leak()]]);
+    let subjects = Subject::modes(library, "2.11.1", &[&[vec![entry].leak()]]);
     Harness::new("base64", subjects, include_str!("../../../findings/differences/base64.toml"))
 }
 

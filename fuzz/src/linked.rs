@@ -1,0 +1,140 @@
+//! Subjects that are linked in, as the judge calls them.
+
+use std::cell::RefCell;
+use std::panic;
+use std::sync::Once;
+
+use dissent_oracles::{Case, FieldKind, Outcome, Panel, Spec, Status};
+use semver::Version;
+
+use crate::api::{Answer, Entry, Refusal};
+
+/// One mode of one library.
+#[derive(Clone)]
+pub struct Subject {
+    pub library: &'static str,
+    pub mode: &'static str,
+    pub version: Version,
+    entries: Vec<&'static Entry>,
+}
+
+impl Subject {
+    /// A subject for each mode in an adapter's `ENTRIES`.
+    pub fn modes(library: &'static str, version: &str, adapter: &[&[&'static [Entry]]]) -> Vec<Subject> {
+        let version: Version = version.parse().expect("a declaration pins a release");
+        let mut subjects: Vec<Subject> = Vec::new();
+        // Functions that only parse are there to be timed.
+        for entry in
+            adapter.iter().copied().flatten().copied().flatten().filter(|entry| entry.mode != "parsing")
+        {
+            let mode = or(entry.mode, "default");
+            match subjects.iter_mut().find(|subject| subject.mode == mode) {
+                Some(subject) => subject.entries.push(entry),
+                None => {
+                    subjects.push(Subject { library, mode, version: version.clone(), entries: vec![entry] })
+                }
+            }
+        }
+        subjects
+    }
+
+    /// With only the functions for one primitive, if it has any.
+    pub fn for_primitive(&self, name: &str) -> Option<Subject> {
+        let entries: Vec<_> = self.entries.iter().copied().filter(|entry| entry.primitive == name).collect();
+        (!entries.is_empty()).then(|| Subject { entries, ..self.clone() })
+    }
+
+    /// The name that enters a finding's id.
+    pub fn name(&self) -> String {
+        match self.mode {
+            "default" => self.library.to_owned(),
+            mode => format!("{}/{mode}", self.library),
+        }
+    }
+}
+
+/// For each subject, operation and route: the function that answers, if there is one.
+pub struct Linked(Vec<Vec<Vec<Option<Function>>>>);
+
+#[derive(Clone)]
+struct Function {
+    call: fn(&[&[u8]]) -> Answer,
+    /// The position in the case of each argument.
+    fields: Vec<usize>,
+    /// The choices that it doesn't take. It is given only cases with their first option.
+    unread_choices: Vec<usize>,
+}
+
+impl Linked {
+    /// Panics if an adapter names something that the primitive lacks.
+    pub fn new(spec: &Spec, subjects: &[Subject]) -> Self {
+        let table = |subject: &Subject| {
+            let mut table: Vec<_> =
+                spec.operations.iter().map(|operation| vec![None; operation.routes.len()]).collect();
+            for entry in &subject.entries {
+                let at = usize::from(spec.operation(entry.operation).expect("an adapter's operations exist"));
+                let operation = &spec.operations[at];
+                let route = operation.route(or(entry.route, "plain")).expect("an adapter's routes exist");
+                let position = |name: &&str| operation.fields.iter().position(|field| field.name == *name);
+                let fields: Vec<usize> = entry
+                    .fields
+                    .iter()
+                    .map(position)
+                    .collect::<Option<_>>()
+                    .expect("an adapter's fields exist");
+                let is_unread = |at: &usize| {
+                    matches!(operation.fields[*at].kind, FieldKind::Choice(_)) && !fields.contains(at)
+                };
+                let unread_choices = (0..operation.fields.len()).filter(is_unread).collect();
+                table[at][usize::from(route)] = Some(Function { call: entry.call, fields, unread_choices });
+            }
+            table
+        };
+        let_subjects_unwind();
+        Linked(subjects.iter().map(table).collect())
+    }
+}
+
+impl Panel for &Linked {
+    fn call(&mut self, subject: usize, case: &Case, route: u8) -> Outcome {
+        let function = self.0[subject][usize::from(case.operation())][usize::from(route)].as_ref();
+        let can_take =
+            |function: &&Function| function.unread_choices.iter().all(|&at| case.number_at(at) == 0);
+        let Some(function) = function.filter(can_take) else {
+            return Status::Unsupported.into();
+        };
+        let arguments: Vec<&[u8]> = function.fields.iter().map(|&at| case.field(at)).collect();
+        SUBJECT_PANIC.set(Some(String::new()));
+        let answer = panic::catch_unwind(|| (function.call)(&arguments));
+        let message = SUBJECT_PANIC.take().unwrap_or_default();
+        match answer {
+            Ok(Ok(value)) => Outcome::ok(value),
+            Ok(Err(Refusal::Rejected { residue, .. })) => Outcome { bytes: residue, ..Outcome::rejected() },
+            Ok(Err(Refusal::Unsupported)) => Status::Unsupported.into(),
+            Err(_) => Outcome::explained(Status::Panic, message),
+        }
+    }
+}
+
+thread_local! {
+    /// Present while a subject runs, to receive its panic message.
+    static SUBJECT_PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// libfuzzer-sys installs a hook that aborts on any panic. A subject's panic is an outcome for the
+/// judge, since some routes are documented to panic, so only the others still reach that hook.
+fn let_subjects_unwind() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        let previous = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| match SUBJECT_PANIC.take() {
+            Some(_) => SUBJECT_PANIC.set(Some(panic.to_string())),
+            None => previous(panic),
+        }));
+    });
+}
+
+/// An [`Entry`] leaves the default mode and the plain route unnamed.
+fn or(name: &'static str, unnamed: &'static str) -> &'static str {
+    if name.is_empty() { unnamed } else { name }
+}
