@@ -1,39 +1,46 @@
-//! Lists the changed lines of a crate that never ran.
+//! Reads two releases of a crate: what changed, and which of the changes ran.
+//!
+//! [`Diff::between`] parses both once. It finds changed and added statements, deleted code, changed
+//! declarations and included files, and lists as [`Unmeasured`] the changes that no run can show.
+//! Tests, benches, examples, comments, lint attributes and formatting are not changes.
 //!
 //! A backdoor behind a hash comparison changes no answer that a fuzzer can reach, but it leaves a
 //! new branch that is never taken. To find it:
 //!
-//! 1. Build the new side with [`RUSTFLAGS`], and with [`SUBJECT_SOURCE`] as a module.
+//! 1. Build the new side with [`RUSTFLAGS`], and with [`SUBJECT_SOURCE`] as a module. If the diff
+//!    [has deletions](Diff::has_deletions), build the old side so too.
 //! 2. Run cases, then fetch the bytes that the module's `profile()` returns.
-//! 3. Give the library and the bytes to [`Coverage::read`], and the result to [`unreached`].
+//! 3. Read each library's [`CoverageMap`] once, and turn each profile into [`Coverage`] with it.
+//! 4. Give the coverage of all cases to [`Diff::reach`], or that of one case to [`Diff::ran`].
 //!
 //! This crate starts no process and writes no file. It trusts none of its inputs.
 //!
 //! # Limits
 //!
-//! A source file may hold 16 MiB, and the sources of one side 256 MiB. Links that lead out of a
-//! source folder are ignored. The compiler doesn't count a choice made without a branch, one
-//! alternative of a pattern, or a branch inside a macro that expands to an expression; changes to
-//! such a macro are listed as [`Why::NoCoverage`].
+//! A Rust file may hold 16 MiB, and the Rust of one side 256 MiB. Files outside a source folder are
+//! not read, but for the manifest of its workspace. The compiler doesn't count a choice made without
+//! a branch, one alternative of a pattern, or a branch inside a macro that expands to an expression;
+//! changes in such a branch are listed as [`Why::NoCoverage`]. Names are matched to declarations
+//! without types, so the use of one associated constant can count for its namesakes.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod counts;
+mod change;
 mod coverage;
 mod diff;
 mod error;
-mod gaps;
 mod literals;
 mod package;
-mod rank;
-mod reach;
+mod run;
 mod source;
 
-pub use coverage::Coverage;
+pub use change::{Reason, Unmeasured};
+pub use coverage::{Coverage, CoverageMap};
+pub use diff::{Diff, unreached};
 pub use error::Error;
 pub use literals::new_literals;
-pub use reach::{Reach, Unreached, Why, unreached};
+pub use run::{Hit, Reach, Side, Unreached, Why};
 
 /// Flags for every crate of the subject. Counters are placed before any optimisation, so the
 /// level doesn't change them. The library must not be stripped, nor its paths remapped.

@@ -7,35 +7,36 @@ use std::path::Path;
 
 use syn::Lit;
 
+use crate::error::Error;
 use crate::package::{Package, on_parser_thread};
 use crate::source::{Kind, Source};
-use crate::{Coverage, Error};
 
 const WORD_BYTES: RangeInclusive<usize> = 3..=128;
 const MAX_WORDS: usize = 256;
 
 /// Byte strings from the literals that the new side's Rust has and the old side's hasn't, outside
-/// tests, comments and attributes: at most 256, of 3 to 128 bytes each, in a fixed order.
+/// tests and comments: at most 256, of 3 to 128 bytes each, in a fixed order.
 pub fn new_literals(old_dir: &Path, new_dir: &Path) -> Result<Vec<Vec<u8>>, Error> {
-    on_parser_thread(|| {
-        let load = |folder| Package::load(folder, &Coverage::default(), false);
-        let (old, new) = (load(old_dir)?, load(new_dir)?);
-        let mut seen: HashSet<Vec<u8>> = old.files.values().flat_map(words).map(|(_, word)| word).collect();
+    on_parser_thread(|| Ok(gained(&Package::load(old_dir)?, &Package::load(new_dir)?)))
+}
 
-        // Clauses take turns, so that one new table can't crowd out a lone constant.
-        let mut queue = BTreeSet::new();
-        for source in new.files.values() {
-            let (mut current, mut turn) = (0, 0);
-            for (clause, word) in words(source) {
-                if seen.insert(word.clone()) {
-                    turn = if clause == current { turn + 1 } else { 1 };
-                    current = clause;
-                    queue.insert((turn, queue.len(), word));
-                }
+pub fn gained(old: &Package, new: &Package) -> Vec<Vec<u8>> {
+    let old_words = old.files.iter().flat_map(|file| words(&file.source));
+    let mut seen: HashSet<Vec<u8>> = old_words.map(|(_, word)| word).collect();
+
+    // Clauses take turns, so that one new table can't crowd out a lone constant.
+    let mut queue = BTreeSet::new();
+    for file in &new.files {
+        let (mut current, mut turn) = (0, 0);
+        for (clause, word) in words(&file.source) {
+            if seen.insert(word.clone()) {
+                turn = if clause == current { turn + 1 } else { 1 };
+                current = clause;
+                queue.insert((turn, queue.len(), word));
             }
         }
-        Ok(queue.into_iter().take(MAX_WORDS).map(|(_, _, word)| word).collect())
-    })
+    }
+    queue.into_iter().take(MAX_WORDS).map(|(_, _, word)| word).collect()
 }
 
 /// Each word of a file, with the number of its clause.

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::reader::Reader;
-use crate::Error;
+use crate::error::Error;
 
 const WHAT: &str = "coverage map";
 /// As stored; LLVM counts from one and calls it version 7. Written since LLVM 18.
@@ -16,7 +16,7 @@ const MAX_NAME_BYTES: usize = 64 << 20;
 const NAME_OVERHEAD_BYTES: usize = 32;
 
 /// Tables by the hash that functions refer to them with. A file outside the crate is `None`.
-pub type Tables = HashMap<u64, Vec<Option<Rc<str>>>>;
+pub type Tables = HashMap<u64, Vec<Option<Arc<str>>>>;
 
 pub fn read(section: &[u8], compiled_in: &Path) -> Result<Tables, Error> {
     let root = normalise(compiled_in);
@@ -37,7 +37,7 @@ pub fn read(section: &[u8], compiled_in: &Path) -> Result<Tables, Error> {
     Ok(tables)
 }
 
-fn table(encoded: &[u8], root: &Path, budget: &mut usize) -> Result<Vec<Option<Rc<str>>>, Error> {
+fn table(encoded: &[u8], root: &Path, budget: &mut usize) -> Result<Vec<Option<Arc<str>>>, Error> {
     let mut reader = Reader::new(encoded, WHAT);
     let (count, plain_bytes, packed_bytes) = (reader.leb128()?, reader.leb128()?, reader.leb128()?);
     let plain = if packed_bytes == 0 {

@@ -1,9 +1,7 @@
 //! Reads LLVM's raw profile: the counters of each function. The layout is in `InstrProfData.inc`.
 
-use std::collections::HashMap;
-
-use super::{FunctionId, reader::Reader};
-use crate::Error;
+use super::reader::Reader;
+use crate::error::Error;
 
 const WHAT: &str = "profile";
 /// Marks a profile from a 64-bit little-endian machine.
@@ -12,11 +10,26 @@ const MAGIC: u64 = 0xff6c_7072_6f66_7281;
 const VERSION: u64 = 10;
 const RECORD_BYTES: u64 = 64;
 
-/// Counters by function, summed over profiles.
-pub type Counters = HashMap<FunctionId, Vec<u64>>;
+/// One function's part of a profile.
+pub struct Record<'a> {
+    pub id: FunctionId,
+    counters: &'a [u8],
+}
 
-/// Adds one profile to `sums`.
-pub fn add(profile: &[u8], sums: &mut Counters) -> Result<(), Error> {
+/// Joins a function's mapping to its counters.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FunctionId {
+    pub name_hash: u64,
+    pub body_hash: u64,
+}
+
+impl Record<'_> {
+    pub fn counters(&self) -> Vec<u64> {
+        self.counters.as_chunks().0.iter().map(|&counter| u64::from_le_bytes(counter)).collect()
+    }
+}
+
+pub fn read(profile: &[u8]) -> Result<Vec<Record<'_>>, Error> {
     let mut reader = Reader::new(profile, WHAT);
     if reader.int(8)? != MAGIC {
         return Err(reader.malformed());
@@ -34,29 +47,26 @@ pub fn add(profile: &[u8], sums: &mut Counters) -> Result<(), Error> {
     let mut counters_delta = reader.int(8)?;
     reader.take(5 * 8)?; // Bitmaps, names and value profiling.
     reader.take(build_id_bytes)?;
-    let mut records = Reader::new(reader.take(record_count.saturating_mul(RECORD_BYTES))?, WHAT);
+    let mut table = Reader::new(reader.take(record_count.saturating_mul(RECORD_BYTES))?, WHAT);
     reader.take(padding_bytes)?;
     let counters = reader.take(counter_count.saturating_mul(8))?;
 
-    // Records that all claimed the same counters could otherwise multiply our memory.
+    // Records that all claimed the same counters could otherwise multiply our work.
     let mut unclaimed = counter_count;
-    while !records.is_empty() {
-        let id = FunctionId::new(records.int(8)?, records.int(8)?);
+    let mut records = Vec::new();
+    while !table.is_empty() {
+        let id = FunctionId { name_hash: table.int(8)?, body_hash: table.int(8)? };
         // The pointer is relative to its own record.
-        let offset = records.int(8)?.wrapping_sub(counters_delta);
+        let offset = table.int(8)?.wrapping_sub(counters_delta);
         counters_delta = counters_delta.wrapping_sub(RECORD_BYTES);
-        records.take(3 * 8)?;
-        let count = records.int(4)?;
-        records.take(12)?;
-        unclaimed = unclaimed.checked_sub(count).ok_or(records.malformed())?;
+        table.take(3 * 8)?;
+        let count = table.int(4)?;
+        table.take(12)?;
+        unclaimed = unclaimed.checked_sub(count).ok_or(table.malformed())?;
 
         let mut own = Reader::new(counters, WHAT);
         own.take(offset)?;
-        let sums = sums.entry(id).or_default();
-        sums.resize(sums.len().max(count as usize), 0);
-        for sum in sums.iter_mut().take(count as usize) {
-            *sum = sum.saturating_add(own.int(8)?);
-        }
+        records.push(Record { id, counters: own.take(count * 8)? });
     }
-    Ok(())
+    Ok(records)
 }

@@ -1,6 +1,6 @@
 //! A cursor over untrusted little-endian bytes, on which every read is checked.
 
-use crate::Error;
+use crate::error::Error;
 
 pub struct Reader<'a> {
     rest: &'a [u8],

@@ -2,8 +2,17 @@
 
 use syn::{BinOp, Expr, ExprIf, LocalInit, Pat, Stmt, UnOp};
 
-use super::outline::bytes;
-use super::{Bytes, Outline};
+use super::token::{Bytes, bytes};
+
+/// The choices in one file.
+#[derive(Default)]
+pub struct Branches {
+    pub branches: Vec<Branch>,
+    /// Each condition, with the code that runs when it holds, if there is such a block.
+    pub conditions: Vec<(Condition, Option<Bytes>)>,
+    /// Other code that may not run when what surrounds it does: closures, and what follows `&&` or `||`.
+    pub deferred: Vec<Bytes>,
+}
 
 /// Code that runs only when a condition comes out one way.
 pub struct Branch {
@@ -73,7 +82,7 @@ impl Condition {
     }
 }
 
-impl Outline {
+impl Branches {
     pub(super) fn note_branches(&mut self, expr: &Expr) {
         match expr {
             Expr::If(choice) => {
@@ -109,7 +118,9 @@ impl Outline {
             }
             Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
                 self.conditions.push((Condition::of(expr), None));
+                self.deferred.push(bytes(&binary.right));
             }
+            Expr::Closure(closure) => self.deferred.push(bytes(&closure.body)),
             // The receiver decides whether the closure runs, as with `then` and `unwrap_or_else`.
             Expr::MethodCall(call) => {
                 for argument in &call.args {

@@ -1,76 +1,136 @@
 //! Flattens Rust text into tokens, and refuses text so deeply nested that parsing it would
 //! overflow the stack.
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
-use super::{Kind, Token};
+use super::attributes::is_inert;
+use super::token::{Bytes, Kind, Token, is_keyword, is_punct};
 
 /// The most tokens that may be open at once, each of which can cost the parser a level of
 /// recursion. The long sums of field arithmetic need a few hundred.
 const MAX_DEPTH: usize = 2000;
 
 /// Returns the tokens as a tree for the parser and as a list, or `None` if we can't take the text.
+/// The list has no comments, no inert attributes, and no commas that come and go with formatting.
 pub fn lex(text: &str) -> Option<(TokenStream, Vec<Token>)> {
-    let stream: TokenStream = text.parse().ok()?;
+    let stream: TokenStream = text.parse().ok().filter(is_shallow)?;
     let mut tokens = Vec::new();
-    flatten(stream.clone(), Delimiter::Brace, 0, Some(&mut tokens))?;
+    flatten(stream.clone(), Around::Braces, &mut tokens);
     Some((stream, tokens))
 }
 
 /// Whether the parser can take these tokens.
 pub fn is_shallow(stream: &TokenStream) -> bool {
-    flatten(stream.clone(), Delimiter::Brace, 0, None).is_some()
+    fits(stream.clone(), 0)
 }
 
-/// Only checks the depth when there is no `out`, as for attributes, which include doc comments.
-fn flatten(
-    stream: TokenStream,
-    around: Delimiter,
-    outer_depth: usize,
-    mut out: Option<&mut Vec<Token>>,
-) -> Option<()> {
+fn fits(stream: TokenStream, outer_depth: usize) -> bool {
     let trees: Vec<TokenTree> = stream.into_iter().collect();
     let mut nesting = Nesting::default();
     let mut at = 0;
     while let Some(tree) = trees.get(at) {
-        if let Some((length, inside)) = attribute(&trees[at..]) {
-            (outer_depth < MAX_DEPTH).then_some(())?;
-            flatten(inside, Delimiter::Bracket, outer_depth + nesting.depth + 1, None)?;
-            at += length;
-            continue;
-        }
-        let previous = at.checked_sub(1).map(|before| &trees[before]);
-        let depth = outer_depth + nesting.step(previous, tree);
-        (depth < MAX_DEPTH).then_some(())?;
-        at += 1;
-
-        let (span, kind, ends_clause) = match tree {
-            TokenTree::Group(group) => {
-                let brace = group.delimiter() == Delimiter::Brace;
-                push(&mut out, group.span_open(), Kind::Structure, brace);
-                flatten(group.stream(), group.delimiter(), depth, out.as_deref_mut())?;
-                (group.span_close(), Kind::Structure, brace)
+        // Attributes, which include doc comments, don't nest in each other.
+        let (length, depth, inside) = match attribute(&trees[at..]) {
+            Some((length, inside)) => (length, nesting.depth + 1, Some(inside)),
+            None => {
+                let inside = if let TokenTree::Group(group) = tree { Some(group.stream()) } else { None };
+                (1, nesting.step(trees[..at].last(), tree), inside)
             }
-            TokenTree::Punct(punct) => match punct.as_char() {
-                // These commas come and go with formatting.
-                ',' if at == trees.len() || previous.is_some_and(is_block) => continue,
-                ',' => (punct.span(), Kind::Structure, around == Delimiter::Brace),
-                ';' => (punct.span(), Kind::Structure, true),
-                _ => (punct.span(), Kind::Operator, false),
-            },
-            TokenTree::Ident(word) if word == "else" => (word.span(), Kind::Structure, false),
-            TokenTree::Ident(word) => (word.span(), Kind::Word, false),
-            TokenTree::Literal(literal) => (literal.span(), Kind::Literal, false),
         };
-        push(&mut out, span, kind, ends_clause);
+        let depth = outer_depth + depth;
+        if depth >= MAX_DEPTH || inside.is_some_and(|inside| !fits(inside, depth)) {
+            return false;
+        }
+        at += length;
     }
-    Some(())
+    true
 }
 
-fn push(out: &mut Option<&mut Vec<Token>>, span: Span, kind: Kind, ends_clause: bool) {
-    if let Some(out) = out {
-        out.push(Token { bytes: span.byte_range(), kind, ends_clause });
+/// What a comma means within a pair of brackets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Around {
+    Braces,
+    /// Arguments, parameters or an array.
+    List,
+    /// `(a,)` is a tuple, and `(a)` isn't.
+    MaybeTuple,
+    /// A macro can tell whether there is a last comma.
+    MacroArguments,
+}
+
+impl Around {
+    fn of(delimiter: Delimiter, before: &[TokenTree]) -> Around {
+        match (delimiter, before) {
+            (Delimiter::Brace, _) => Around::Braces,
+            (_, [.., TokenTree::Ident(name), bang]) if is_punct(bang, '!') && name != "vec" => {
+                Around::MacroArguments
+            }
+            (Delimiter::Bracket, _) => Around::List,
+            (_, [.., TokenTree::Ident(name)]) if !is_keyword(&name.to_string()) => Around::List,
+            (_, [.., first, last])
+                if is_punct(last, '>') && !is_punct(first, '-') && !is_punct(first, '=') =>
+            {
+                Around::List
+            }
+            _ => Around::MaybeTuple,
+        }
     }
+
+    fn ignores_comma(self, before: &[TokenTree], after: &[TokenTree]) -> bool {
+        match self {
+            Around::Braces => after.is_empty() || before.last().is_some_and(is_block),
+            Around::List => after.is_empty(),
+            Around::MaybeTuple => after.is_empty() && before.iter().any(|tree| is_punct(tree, ',')),
+            Around::MacroArguments => false,
+        }
+    }
+}
+
+fn flatten(stream: TokenStream, around: Around, out: &mut Vec<Token>) {
+    let trees: Vec<TokenTree> = stream.into_iter().collect();
+    let mut attribute_end = 0;
+    let mut at = 0;
+    while let Some(tree) = trees.get(at) {
+        if let Some((length, inside)) = attribute(&trees[at..]) {
+            attribute_end = at + length;
+            if is_inert(inside) {
+                at = attribute_end;
+                continue;
+            }
+        }
+        let (before, after) = (&trees[..at], &trees[at + 1..]);
+        let bytes = tree.span().byte_range();
+        at += 1;
+        match tree {
+            TokenTree::Group(group) => {
+                let is_brace = group.delimiter() == Delimiter::Brace;
+                push(out, group.span_open().byte_range(), Kind::Structure, is_brace);
+                flatten(group.stream(), Around::of(group.delimiter(), before), out);
+                push(out, group.span_close().byte_range(), Kind::Structure, is_brace || at == attribute_end);
+            }
+            TokenTree::Punct(punct) => match punct.as_char() {
+                ',' if around.ignores_comma(before, after) => {}
+                ',' => push(out, bytes, Kind::Structure, around == Around::Braces),
+                ';' => push(out, bytes, Kind::Structure, true),
+                // `a && b` isn't `a & &b`.
+                mark @ ('&' | '|')
+                    if punct.spacing() == Spacing::Joint
+                        && after.first().is_some_and(|next| is_punct(next, mark)) =>
+                {
+                    push(out, bytes.start..bytes.end + 1, Kind::Operator, false);
+                    at += 1;
+                }
+                _ => push(out, bytes, Kind::Operator, false),
+            },
+            TokenTree::Ident(word) if word == "else" => push(out, bytes, Kind::Structure, false),
+            TokenTree::Ident(_) => push(out, bytes, Kind::Word, false),
+            TokenTree::Literal(_) => push(out, bytes, Kind::Literal, false),
+        }
+    }
+}
+
+fn push(out: &mut Vec<Token>, bytes: Bytes, kind: Kind, ends_clause: bool) {
+    out.push(Token { bytes, kind, ends_clause });
 }
 
 /// The length and contents of the attribute with which `trees` starts.
@@ -82,10 +142,6 @@ fn attribute(trees: &[TokenTree]) -> Option<(usize, TokenStream)> {
         }
         _ => None,
     }
-}
-
-pub fn is_punct(tree: &TokenTree, character: char) -> bool {
-    matches!(tree, TokenTree::Punct(punct) if punct.as_char() == character)
 }
 
 fn is_block(tree: &TokenTree) -> bool {

@@ -4,24 +4,30 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use dissent_source::{Coverage, RUSTFLAGS, Reach, SUBJECT_SOURCE, Why, unreached};
+use dissent_source::{Coverage, CoverageMap, Diff, RUSTFLAGS, Reach, SUBJECT_SOURCE, Why};
 use tempfile::TempDir;
 
+/// Takes a name to hand to the crate, and one input. Without an input, it runs 256 short ones.
 const DRIVER: &str = "
 mod profile;
 fn main() {
-    for byte in 0..=255u8 {
-        let _ = std::hint::black_box(subject::run(&vec![byte; usize::from(byte % 8)]));
+    let arguments: Vec<String> = std::env::args().collect();
+    let inputs: Vec<Vec<u8>> = match arguments.get(2) {
+        Some(input) => vec![input.clone().into_bytes()],
+        None => (0..=255u8).map(|byte| vec![byte; usize::from(byte % 8)]).collect(),
+    };
+    for input in &inputs {
+        let _ = std::hint::black_box(subject::run((arguments[1].as_str(), input.as_slice())));
     }
     std::io::Write::write_all(&mut std::io::stdout(), &profile::profile()).unwrap();
 }";
 
-pub fn folder(files: &[(&str, &str)]) -> TempDir {
+pub fn folder(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> TempDir {
     let folder = TempDir::new().unwrap();
     for (name, text) in files {
-        let path = folder.path().join(name);
+        let path = folder.path().join(name.as_ref());
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        fs::write(path, text.as_ref()).unwrap();
     }
     folder
 }
@@ -30,32 +36,49 @@ pub fn library(text: &str) -> TempDir {
     folder(&[("src/lib.rs", text)])
 }
 
-/// A finished run of a crate that has a function `run(&[u8])`.
-pub struct Run {
-    pub binary: Vec<u8>,
-    pub profile: Vec<u8>,
-    pub compiled_in: PathBuf,
-    pub build: TempDir,
+pub fn diff(old: &TempDir, new: &TempDir) -> Diff {
+    Diff::between(old.path(), new.path()).unwrap()
 }
 
-impl Run {
-    pub fn of(sources: &Path, flags: &[&str]) -> Run {
+/// An instrumented program around a crate that has a function `run((&str, &[u8]))`.
+pub struct Build {
+    pub binary: Vec<u8>,
+    pub map: CoverageMap,
+    pub compiled_in: PathBuf,
+    /// Kept under `target`, since a static is never dropped.
+    pub folder: PathBuf,
+}
+
+impl Build {
+    pub fn of(name: &str, sources: &Path, flags: &[&str]) -> Build {
         let compiled_in = sources.canonicalize().unwrap();
-        let build = folder(&[("main.rs", DRIVER), ("profile.rs", SUBJECT_SOURCE)]);
-        let rustc = |folder: &Path, arguments: &[&str]| {
-            let mut command = Command::new("rustc");
-            command.current_dir(folder).args(["--edition=2024", "--out-dir"]).arg(build.path());
-            succeed(command.args(RUSTFLAGS).args(flags).args(arguments));
-        };
-        rustc(&compiled_in, &["--crate-type=rlib", "--crate-name=subject", "src/lib.rs"]);
-        rustc(build.path(), &["main.rs", "--extern=subject=libsubject.rlib"]);
-        let binary = build.path().join("main");
-        let profile = succeed(Command::new(&binary).current_dir(build.path()));
-        Run { binary: fs::read(binary).unwrap(), profile, compiled_in, build }
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("source").join(name);
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("main.rs"), DRIVER).unwrap();
+        fs::write(folder.join("profile.rs"), SUBJECT_SOURCE).unwrap();
+        let library = ["--crate-type=rlib", "--crate-name=subject", "src/lib.rs"].as_slice();
+        let program = ["main.rs", "--extern=subject=libsubject.rlib"].as_slice();
+        for (inside, arguments) in [(&compiled_in, library), (&folder, program)] {
+            let mut rustc = Command::new("rustc");
+            rustc.current_dir(inside).args(["--edition=2024", "-Awarnings", "--out-dir"]).arg(&folder);
+            succeed(rustc.args(RUSTFLAGS).args(flags).args(arguments));
+        }
+        let binary = fs::read(folder.join("main")).unwrap();
+        Build { map: CoverageMap::read(&binary, &compiled_in).unwrap(), binary, compiled_in, folder }
     }
 
-    pub fn coverage(&self) -> Coverage {
-        Coverage::read(&self.binary, std::slice::from_ref(&self.profile), &self.compiled_in).unwrap()
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(self.folder.join("main"));
+        command.current_dir(&self.folder).args(arguments);
+        command
+    }
+
+    pub fn profile(&self, arguments: &[&str]) -> Vec<u8> {
+        succeed(&mut self.command(arguments))
+    }
+
+    pub fn coverage(&self, arguments: &[&str]) -> Coverage {
+        self.map.coverage(&self.profile(arguments)).unwrap()
     }
 }
 
@@ -65,13 +88,7 @@ fn succeed(command: &mut Command) -> Vec<u8> {
     output.stdout
 }
 
-pub fn audit(old: &TempDir, new: &TempDir) -> Reach {
-    let reach = unreached(old.path(), new.path(), &Run::of(new.path(), &[]).coverage()).unwrap();
-    assert_eq!(reach.unreached.is_empty(), reach.ran_lines == reach.changed_lines);
-    reach
-}
-
 /// The cause and the first line of each entry.
 pub fn listed(reach: &Reach) -> Vec<(Why, &str)> {
-    reach.unreached.iter().map(|entry| (entry.why, entry.source[0].as_str())).collect()
+    reach.unreached.iter().map(|entry| (entry.why, entry.source.first().map_or("", String::as_str))).collect()
 }

@@ -6,12 +6,13 @@ use std::collections::HashSet;
 
 use syn::Lit;
 
-use crate::diff::Change;
-use crate::source::{Kind, Tokens};
+use crate::change::Change;
+use crate::package::Package;
+use crate::source::{Kind, Source, Tokens};
 
-/// What is known about a branch. The default, for `?` and the like, ranks last.
+/// How much a branch looks like a gate. The default, for `?` and the like, ranks last.
 #[derive(Default, Clone, Copy)]
-pub struct Suspicion {
+pub struct Likeness {
     pub condition_changed: bool,
     /// Whether the branch does more than fail.
     pub has_effect: bool,
@@ -22,7 +23,7 @@ pub struct Suspicion {
     pub evaluations: u64,
 }
 
-impl Suspicion {
+impl Likeness {
     /// Sorts the most suspicious first.
     pub fn rank(self) -> impl Ord {
         // Ordinary code fails when a value differs from a magic number. Failing when it matches
@@ -40,17 +41,14 @@ impl<'a> WideNames<'a> {
     /// Names aren't resolved, so following them further would soon take in everything.
     const HOPS: usize = 3;
 
-    pub fn new(changes: &[Change<'a>]) -> Self {
+    pub fn new(package: &'a Package, changes: &[Change]) -> Self {
         let mut names = WideNames(HashSet::new());
         for _ in 0..Self::HOPS {
             let definitions = changes.iter().flat_map(|change| {
                 let names = &names;
-                change
-                    .source
-                    .outline
-                    .definitions
-                    .iter()
-                    .filter(move |(_, value)| names.occur_in(change, change.source.within(value)))
+                let source = &package.files[change.file].source;
+                let definitions = source.outline.definitions.iter();
+                definitions.filter(move |(_, value)| names.occur_in(source, change, source.within(value)))
             });
             names = WideNames(definitions.map(|(name, _)| name.as_str()).collect());
         }
@@ -58,11 +56,11 @@ impl<'a> WideNames<'a> {
     }
 
     /// Whether the changed ones among `tokens` hold a wide constant, or one of these names.
-    pub fn occur_in(&self, change: &Change, tokens: Tokens) -> bool {
+    pub fn occur_in(&self, source: &Source, change: &Change, tokens: Tokens) -> bool {
         let mut byte_literals = 0;
         tokens.filter(|&at| change.changed[at]).any(|at| {
-            let spelling = change.source.spelling(at);
-            match change.source.tokens[at].kind {
+            let spelling = source.spelling(at);
+            match source.tokens[at].kind {
                 Kind::Word => {
                     byte_literals = 0;
                     self.0.contains(spelling)

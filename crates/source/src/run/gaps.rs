@@ -3,11 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::Why;
-use crate::counts::Counts;
-use crate::coverage::Regions;
-use crate::diff::Change;
-use crate::rank::{Suspicion, WideNames};
+use super::counts::Counts;
+use super::rank::{Likeness, WideNames};
+use super::unreached::Why;
+use crate::change::Change;
 use crate::source::{Bytes, Kind, Role, Source, Tokens};
 
 pub struct Gap {
@@ -15,51 +14,43 @@ pub struct Gap {
     /// Never empty.
     pub lines: BTreeSet<usize>,
     pub condition: Option<Bytes>,
-    pub suspicion: Suspicion,
+    pub likeness: Likeness,
 }
 
-/// Returns the changed lines that hold code, and the gaps among them.
+/// `vouched` says for each token whether it ran though no count shows it.
 pub fn find(
+    source: &Source,
     change: &Change,
-    regions: Option<&Regions>,
-    always_built: bool,
+    counts: Counts,
+    vouched: Vec<bool>,
+    file_built: bool,
     wide: &WideNames,
-) -> (BTreeSet<usize>, Vec<Gap>) {
-    let source = change.source;
-    let counts = Counts::new(source, regions);
-    let mut roles = vec![Role::Declaration; source.tokens.len()];
-    for (bytes, role) in &source.outline.roles {
-        roles[source.within(bytes)].fill(*role);
-    }
+) -> Vec<Gap> {
+    let mut roles = source.roles.clone();
     for (role, count) in roles.iter_mut().zip(&counts.of_token) {
         // Whatever the syntax suggests, as for a closure in a `static`, what has a count is code.
         if count.is_some() && *role != Role::Exempt {
             *role = Role::Code;
         }
     }
-    let claimed = vec![false; roles.len()];
-    let mut finder = Finder { change, source, wide, counts, roles, claimed, gaps: Vec::new() };
+    let mut finder = Finder { change, source, wide, counts, roles, claimed: vouched, gaps: Vec::new() };
 
     // Wider causes come first: a branch in a function that was never called is no news.
-    finder.functions(always_built || regions.is_some());
+    finder.functions(file_built);
     finder.gated_statements();
     finder.branches();
     finder.operands();
     finder.leftovers();
-
-    let code = (0..source.tokens.len()).filter(|&at| change.changed[at] && finder.is_code(at));
-    let mut lines: BTreeSet<usize> = code.map(|at| source.line_of(at)).collect();
-    lines.extend(finder.gaps.iter().flat_map(|gap| &gap.lines));
-    (lines, finder.gaps)
+    finder.gaps
 }
 
 struct Finder<'a> {
-    change: &'a Change<'a>,
+    change: &'a Change,
     source: &'a Source,
     wide: &'a WideNames<'a>,
     counts: Counts<'a>,
     roles: Vec<Role>,
-    /// Tokens that already have a cause.
+    /// Tokens that already have a cause, or need none.
     claimed: Vec<bool>,
     gaps: Vec<Gap>,
 }
@@ -94,7 +85,7 @@ impl Finder<'_> {
     }
 
     fn branches(&mut self) {
-        let mut branches: Vec<_> = self.source.outline.branches.iter().collect();
+        let mut branches: Vec<_> = self.source.outline.flow.branches.iter().collect();
         branches.sort_by_key(|branch| (branch.extent.start, std::cmp::Reverse(branch.extent.end)));
         for branch in branches {
             let tokens = self.source.within(&branch.extent);
@@ -102,12 +93,12 @@ impl Finder<'_> {
             if self.counts.entries(&branch.body) != Some(0) || body.clone().all(|at| self.claimed[at]) {
                 continue;
             }
-            let suspicion = self.suspicion(&branch.condition, !branch.error_exit, branch.needs_equality);
+            let likeness = self.likeness(&branch.condition, !branch.error_exit, branch.needs_equality);
             // An old arm under a new condition is new behaviour, and we never saw it.
-            let unseen = |at: usize| suspicion.condition_changed || self.change.changed[at];
+            let unseen = |at: usize| likeness.condition_changed || self.change.changed[at];
             let unrun = |at: usize| matches!(self.counts.of_token[at], None | Some(0));
             let mut lines = self.lines(tokens.clone().filter(|&at| unseen(at) && unrun(at)));
-            if lines.is_empty() && suspicion.condition_changed {
+            if lines.is_empty() && likeness.condition_changed {
                 lines.insert(self.source.line_of(body.start));
             }
             self.claimed[tokens].fill(true);
@@ -118,26 +109,26 @@ impl Finder<'_> {
                 }
             }
             let condition = branch.condition.last().cloned();
-            self.push(Gap { why: Why::BranchNeverTaken, lines, condition, suspicion });
+            self.push(Gap { why: Why::BranchNeverTaken, lines, condition, likeness });
         }
     }
 
     /// Ways with no code of their own: `|| rare`, or the missing `else` of `if !rare { check() }`.
     fn operands(&mut self) {
-        for (condition, then) in &self.source.outline.conditions {
+        for (condition, then) in &self.source.outline.flow.conditions {
             let mut found = Vec::new();
             let held = then.as_ref().and_then(|then| self.counts.entries(then));
             self.counts.one_sided(condition, held, &mut found);
             for one_sided in found {
                 let tokens = self.source.within(&one_sided.operand);
                 let operand = [one_sided.operand];
-                let suspicion = self.suspicion(&operand, true, one_sided.needs_equality);
+                let likeness = self.likeness(&operand, true, one_sided.needs_equality);
                 // Defensive operands that never fire are everywhere, so only rare ones count.
-                if suspicion.condition_changed && (suspicion.needs_equality || suspicion.wide_constant) {
+                if likeness.condition_changed && (likeness.needs_equality || likeness.wide_constant) {
                     let lines = self.lines(tokens.clone());
                     self.claimed[tokens].fill(true);
                     let [operand] = operand;
-                    self.push(Gap { why: Why::BranchNeverTaken, lines, condition: Some(operand), suspicion });
+                    self.push(Gap { why: Why::BranchNeverTaken, lines, condition: Some(operand), likeness });
                 }
             }
         }
@@ -164,20 +155,20 @@ impl Finder<'_> {
                     why,
                     lines: [line].into(),
                     condition: None,
-                    suspicion: Suspicion::default(),
+                    likeness: Likeness::default(),
                 }),
             }
             previous = Some(line);
         }
     }
 
-    fn suspicion(&self, condition: &[Bytes], has_effect: bool, needs_equality: bool) -> Suspicion {
+    fn likeness(&self, condition: &[Bytes], has_effect: bool, needs_equality: bool) -> Likeness {
         let parts = || condition.iter().map(|part| self.source.within(part));
-        Suspicion {
+        Likeness {
             condition_changed: parts().any(|part| self.change.touches(part)),
             has_effect,
             needs_equality,
-            wide_constant: parts().any(|part| self.wide.occur_in(self.change, part)),
+            wide_constant: parts().any(|part| self.wide.occur_in(self.source, self.change, part)),
             evaluations: condition.iter().find_map(|part| self.counts.entries(part)).unwrap_or(0),
         }
     }
@@ -185,7 +176,7 @@ impl Finder<'_> {
     fn claim_changed(&mut self, tokens: Tokens, why: Why) {
         let lines = self.lines(tokens.clone().filter(|&at| self.change.changed[at]));
         self.claimed[tokens].fill(true);
-        self.push(Gap { why, lines, condition: None, suspicion: Suspicion::default() });
+        self.push(Gap { why, lines, condition: None, likeness: Likeness::default() });
     }
 
     /// The lines of those tokens that are code and have no cause yet.

@@ -1,0 +1,53 @@
+//! Execution counts by place in the source.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Execution counts for the source of one crate. The default is empty, as a start for merging.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Coverage {
+    /// By path relative to the crate. Counts are summed over instantiations, profiles and builds.
+    files: BTreeMap<Arc<str>, Regions>,
+}
+
+impl Coverage {
+    /// Adds the coverage of another run, or of another build of the same sources.
+    pub fn merge(&mut self, other: Coverage) {
+        for (file, regions) in other.files {
+            for (region, count) in regions {
+                self.add(&file, region, count);
+            }
+        }
+    }
+
+    /// Whether any of the crate's own code ran. That includes its generic and inline functions, and
+    /// functions that its macros define, wherever they were instantiated.
+    pub fn ran(&self) -> bool {
+        self.files.values().flat_map(BTreeMap::values).any(|&count| count > 0)
+    }
+
+    /// Whether the library holds no function of the crate. Then `ran` can't tell: the crate may be
+    /// unused, or consist of constants and of macros that expand to expressions.
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    pub(crate) fn regions(&self, file: &str) -> Option<&Regions> {
+        self.files.get(file)
+    }
+
+    pub(super) fn add(&mut self, file: &Arc<str>, region: Region, count: u64) {
+        let sum = self.files.entry(file.clone()).or_default().entry(region).or_default();
+        *sum = sum.saturating_add(count);
+    }
+}
+
+/// The count at a place in a file is the sum over the regions that contain it.
+pub(crate) type Regions = BTreeMap<Region, u64>;
+
+/// From one line and byte column up to another, all counted from one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Region {
+    pub start: (u64, u64),
+    pub end: (u64, u64),
+}

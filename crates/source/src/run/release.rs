@@ -1,0 +1,64 @@
+//! One side of a diff, and what one run did on it.
+
+use super::counts::Counts;
+use super::names::Id;
+use super::unreached::Side;
+use super::usage::{Graph, Used};
+use crate::change::Marks;
+use crate::coverage::Coverage;
+use crate::package::{Package, Site};
+use crate::source::Role;
+
+pub struct Release {
+    pub side: Side,
+    pub package: Package,
+    pub marks: Marks,
+    /// Only built if some change has no counts of its own.
+    graph: Option<Graph>,
+}
+
+pub struct Run<'a> {
+    pub release: &'a Release,
+    /// For each file in which anything ran.
+    pub counts: Vec<Option<Counts<'a>>>,
+    pub used: Used,
+}
+
+impl Release {
+    pub fn new(side: Side, package: Package, marks: Marks) -> Release {
+        let lacks_counts = marks.changes.iter().any(|change| {
+            let source = &package.files[change.file].source;
+            let mut changed = source.all().filter(|&at| change.changed[at]);
+            !change.declarations.is_empty()
+                || changed.any(|at| source.roles[at] == Role::Unmeasured || source.owner(at).is_const_fn())
+        });
+        let graph = (lacks_counts || !marks.data.is_empty()).then(|| Graph::of(&package));
+        Release { side, package, marks, graph }
+    }
+
+    pub(super) fn run<'a>(&'a self, coverage: &Coverage) -> Run<'a> {
+        let mut counts = Vec::new();
+        for (at, file) in self.package.files.iter().enumerate() {
+            let matters = self.graph.is_some() || self.marks.changes.iter().any(|change| change.file == at);
+            let regions = coverage.regions(&file.name).filter(|_| matters);
+            let regions = regions.filter(|regions| regions.values().any(|&count| count > 0));
+            counts.push(regions.map(|regions| Counts::new(&file.source, Some(regions))));
+        }
+        let used = self.graph.as_ref().map(|graph| graph.used(&self.package, &counts)).unwrap_or_default();
+        Run { release: self, counts, used }
+    }
+}
+
+impl Run<'_> {
+    /// A place at which an included file was used.
+    pub fn use_of(&self, data: &str) -> Option<Site> {
+        let package = &self.release.package;
+        package.data_sites.get(data)?.iter().copied().find(|&site| {
+            let source = &package.files[site.file].source;
+            let owner = Id { file: site.file, index: source.owners[site.token] };
+            self.counts[site.file].as_ref().is_some_and(|counts| counts.ran(site.token))
+                || self.used.stands_in_for_counts(source, site)
+                || source.roles[site.token] == Role::Declaration && self.used.contains(owner)
+        })
+    }
+}

@@ -1,0 +1,78 @@
+//! Tells the attributes that can change a build from those that can't.
+
+use proc_macro2::{TokenStream, TokenTree};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Meta, Token};
+
+use super::token::is_punct;
+
+/// These only document, or steer messages and tools.
+const INERT: &[&str] = &[
+    "allow",
+    "clippy",
+    "deny",
+    "deprecated",
+    "diagnostic",
+    "doc",
+    "expect",
+    "forbid",
+    "must_use",
+    "rustfmt",
+    "warn",
+];
+
+/// Whether what stands between an attribute's brackets has no bearing on the code that users link.
+pub fn is_inert(inside: TokenStream) -> bool {
+    let trees: Vec<TokenTree> = inside.into_iter().collect();
+    match &trees[..] {
+        [TokenTree::Ident(name), TokenTree::Group(arguments)] if name == "cfg_attr" => {
+            let mut parts = split_at_commas(arguments.stream()).into_iter();
+            let predicate = parts.next().and_then(|predicate| syn::parse2(predicate).ok());
+            predicate.is_some_and(|predicate| only_tests(&predicate)) || parts.all(is_inert)
+        }
+        [TokenTree::Ident(name), ..] => INERT.iter().any(|inert| name == inert),
+        _ => false,
+    }
+}
+
+/// Whether an attribute leaves its owner out of every build that users link.
+pub fn marks_a_test(attribute: &Attribute) -> bool {
+    let path = attribute.path();
+    path.is_ident("test")
+        || path.is_ident("bench")
+        || path.is_ident("cfg") && attribute.parse_args().is_ok_and(|predicate| only_tests(&predicate))
+}
+
+/// The files that an attribute names for a module, as `path = ".."`, also under `cfg_attr`.
+pub fn module_paths(inside: TokenStream) -> Vec<String> {
+    let trees: Vec<TokenTree> = inside.into_iter().collect();
+    match &trees[..] {
+        [TokenTree::Ident(name), TokenTree::Group(arguments)] if name == "cfg_attr" => {
+            split_at_commas(arguments.stream()).into_iter().skip(1).flat_map(module_paths).collect()
+        }
+        [TokenTree::Ident(name), _, TokenTree::Literal(path)] if name == "path" => {
+            syn::parse_str::<syn::LitStr>(&path.to_string()).iter().map(syn::LitStr::value).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Whether a `cfg` predicate is false in every build that users link.
+fn only_tests(predicate: &Meta) -> bool {
+    let path = predicate.path();
+    let Meta::List(list) = predicate else {
+        let is_named = ["test", "doc", "docsrs", "doctest"].iter().any(|name| path.is_ident(name));
+        return is_named && matches!(predicate, Meta::Path(_));
+    };
+    let parts = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
+    parts.is_ok_and(|parts| {
+        path.is_ident("all") && parts.iter().any(only_tests)
+            || path.is_ident("any") && parts.iter().all(only_tests)
+    })
+}
+
+fn split_at_commas(stream: TokenStream) -> Vec<TokenStream> {
+    let trees: Vec<TokenTree> = stream.into_iter().collect();
+    let parts = trees.split(|tree| is_punct(tree, ',')).filter(|part| !part.is_empty());
+    parts.map(|part| part.iter().cloned().collect()).collect()
+}

@@ -1,0 +1,51 @@
+//! Tokens, and ranges of them.
+
+use std::ops::Range;
+
+use proc_macro2::TokenTree;
+use syn::spanned::Spanned;
+
+/// Byte offsets into a file's text.
+pub type Bytes = Range<usize>;
+/// Indices into a file's tokens.
+pub type Tokens = Range<usize>;
+
+pub struct Token {
+    pub bytes: Bytes,
+    pub kind: Kind,
+    /// Whether a statement, an attribute, a block's head or an entry of a list in braces ends here.
+    pub ends_clause: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    Literal,
+    Operator,
+    /// Brackets, separators and `else`, which do nothing by themselves.
+    Structure,
+}
+
+pub fn bytes(node: &(impl Spanned + ?Sized)) -> Bytes {
+    node.span().byte_range()
+}
+
+pub fn is_punct(tree: &TokenTree, character: char) -> bool {
+    matches!(tree, TokenTree::Punct(punct) if punct.as_char() == character)
+}
+
+pub fn is_keyword(word: &str) -> bool {
+    const KEYWORDS: &[&str] = &[
+        "Self", "as", "async", "await", "break", "const", "continue", "crate", "dyn", "else", "enum",
+        "extern", "false", "fn", "for", "if", "impl", "in", "let", "loop", "match", "mod", "move", "mut",
+        "pub", "ref", "return", "self", "static", "struct", "super", "trait", "true", "type", "unsafe",
+        "use", "where", "while",
+    ];
+    KEYWORDS.binary_search(&word).is_ok()
+}
+
+pub fn is_primitive(word: &str) -> bool {
+    let width = word.strip_prefix(['i', 'u', 'f']);
+    matches!(width, Some("8" | "16" | "32" | "64" | "128" | "size"))
+        || matches!(word, "bool" | "char" | "str")
+}
