@@ -11,7 +11,7 @@ pub enum Error {
     NotInstrumented,
     /// The compiler writes a format that this crate doesn't know.
     #[error(
-        "the {what} has format version {found}, and only {supported} is understood; \
+        "the {what} has format version {found}, and the newest that is understood is {supported}; \
          update dissent, or build with a Rust release of its time"
     )]
     UnknownVersion {
@@ -19,7 +19,7 @@ pub enum Error {
         what: &'static str,
         /// The version that it declares.
         found: u64,
-        /// The version that this crate reads.
+        /// The newest version that this crate reads.
         supported: u64,
     },
     /// The named part of the library or of a profile is cut short or inconsistent.

@@ -1,11 +1,12 @@
 //! Aligns the tokens of two versions of a file. Comparing tokens makes layout irrelevant, and tells
 //! a changed condition from an unchanged one on the same line.
 
+use std::collections::HashSet;
 use std::time::Instant;
 
 use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
-use crate::source::{Kind, Source, Tokens};
+use crate::source::{Kind, Source, Tokens, is_keyword};
 
 /// Words that make a choice. Where some go, a check was removed, though its statement stays.
 const CHOICES: &[&str] = &["&&", "||", "?", "if"];
@@ -48,9 +49,13 @@ impl<'a> Words<'a> {
     fn shape(&self, clause: usize) -> (&str, &str) {
         let tokens = self.tokens(clause..clause + 1);
         let first = self.words[tokens.start];
-        let leads = first == "#" || crate::source::is_keyword(first) && !first.eq_ignore_ascii_case("self");
+        let leads = first == "#" || is_keyword(first) && !first.eq_ignore_ascii_case("self");
         let is_closed = self.source.tokens[tokens.end - 1].ends_clause;
         (if leads { first } else { "" }, if is_closed { self.words[tokens.end - 1] } else { "" })
+    }
+
+    fn is_telling(&self, token: usize) -> bool {
+        self.source.tokens[token].kind != Kind::Structure
     }
 
     fn choices(&self, tokens: Tokens) -> usize {
@@ -77,7 +82,34 @@ impl Alignment {
                 DiffOp::Replace { .. } => alignment.replace(old, new, step, deadline),
             }
         }
+        alignment.spread_from_brackets(new);
         alignment
+    }
+
+    /// Brackets are on no line that runs. Where only they changed, the code beside them is marked.
+    fn spread_from_brackets(&mut self, new: &Words) {
+        let source = new.source;
+        let mut marked_owners = HashSet::new();
+        for clause in new.starts.windows(2).map(|ends| ends[0]..ends[1]) {
+            let telling: Vec<usize> = clause.clone().filter(|&at| new.is_telling(at)).collect();
+            if let Some(bracket) = clause.clone().find(|&at| self.changed[at])
+                && !telling.is_empty()
+            {
+                if !telling.iter().any(|&at| self.changed[at]) {
+                    self.changed[telling[telling.partition_point(|&at| at < bracket).saturating_sub(1)]] =
+                        true;
+                }
+                marked_owners.insert(source.owners[bracket]);
+            }
+        }
+        // A brace that moved is a clause of its own.
+        for brace in source.all() {
+            let owner = source.owners[brace];
+            if self.changed[brace] && marked_owners.insert(owner) {
+                let before = (0..brace).rev().take_while(|&at| source.owners[at] == owner);
+                before.filter(|&at| new.is_telling(at)).take(1).for_each(|at| self.changed[at] = true);
+            }
+        }
     }
 
     fn replace(&mut self, old: &Words, new: &Words, clauses: DiffOp, deadline: Option<Instant>) {
@@ -111,8 +143,7 @@ impl Alignment {
         }
         for clause in clauses.old_range() {
             let tokens = old.tokens(clause..clause + 1);
-            let telling: Vec<usize> =
-                tokens.clone().filter(|&at| old.source.tokens[at].kind != Kind::Structure).collect();
+            let telling: Vec<usize> = tokens.clone().filter(|&at| old.is_telling(at)).collect();
             if 2 * telling.iter().filter(|&&at| kept[at - before.start]).count() < telling.len() {
                 self.deleted[tokens].fill(true);
             }
@@ -143,6 +174,13 @@ mod tests {
     #[test]
     fn a_deleted_operand_is_a_deletion_and_marks_the_condition_that_lost_it() {
         assert_eq!(marked("if a && b { g() }", "if a { g() }"), ["&&b", "a"]);
+    }
+
+    #[test]
+    fn a_change_of_brackets_alone_marks_the_code_beside_them() {
+        assert_eq!(marked("g(); a + b * c", "g(); (a + b) * c"), ["", "(a)"]);
+        assert_eq!(marked("let a = (b / 2) as u8;", "let a = (b / 2);"), ["", "2)"]);
+        assert_ne!(marked("if a { b(); } c();", "if a { b(); c(); }")[1].replace('}', ""), "");
     }
 
     #[test]

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use crate::source::{Declared, Import, Source};
 
 /// A file's imports, each with its path in the file, and the index of its declaration.
-pub fn imports(source: &Source) -> BTreeMap<(&str, &Import), usize> {
+type Imports<'a> = BTreeMap<(&'a str, &'a Import), usize>;
+
+pub fn imports(source: &Source) -> Imports<'_> {
     let declarations = source.outline.declarations.iter().enumerate();
     declarations
         .filter_map(|(at, declaration)| match &declaration.what {
@@ -21,21 +23,38 @@ pub fn redirected(old: &Source, new: &Source) -> Vec<usize> {
     let before = imports(old);
     let mut old_names: HashSet<&str> = old.spellings(old.all()).collect();
     old_names.extend(before.keys().map(|(_, import)| import.name.as_str()));
-    let added = imports(new).into_iter().filter(|(key, _)| !before.contains_key(key));
-    added
-        .filter(|((_, import), _)| is_named(import) && old_names.contains(&*import.name))
-        .map(|(_, at)| at)
-        .collect()
+    let mut after = imports(new);
+    after.retain(|key, _| {
+        !before.contains_key(key)
+            && is_named(key.1)
+            && old_names.contains(&*key.1.name)
+            && !is_in_a_glob(key, &before)
+    });
+    after.into_values().collect()
 }
 
 /// The old side's imports that are gone, though the code still has their names.
 pub fn withdrawn(old: &Source, new: &Source) -> Vec<usize> {
-    let still_imported: BTreeSet<&str> = imports(new).into_keys().map(|(path, _)| path).collect();
+    let after = imports(new);
+    let still_imported: BTreeSet<&str> = after.keys().map(|(path, _)| *path).collect();
     let new_names: HashSet<&str> = new.spellings(new.all()).collect();
-    let gone = imports(old).into_iter().filter(|((path, _), _)| !still_imported.contains(path));
-    gone.filter(|((_, import), _)| is_named(import) && new_names.contains(&*import.name))
-        .map(|(_, at)| at)
-        .collect()
+    let mut before = imports(old);
+    before.retain(|key, _| {
+        !still_imported.contains(key.0)
+            && is_named(key.1)
+            && new_names.contains(&*key.1.name)
+            && !is_in_a_glob(key, &after)
+    });
+    before.into_values().collect()
+}
+
+/// Whether the other side has the same item through a glob, and nothing else by that name.
+fn is_in_a_glob(&(path, import): &(&str, &Import), others: &Imports) -> bool {
+    let Some((last, module)) = import.target.split_last() else { return false };
+    let has_glob = others.keys().any(|(_, other)| {
+        other.name == "*" && other.target.starts_with(module) && other.target.len() == import.target.len()
+    });
+    has_glob && *last == import.name && others.keys().all(|(other, _)| *other != path)
 }
 
 fn is_named(import: &Import) -> bool {

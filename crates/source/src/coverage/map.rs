@@ -7,6 +7,8 @@ use std::sync::Arc;
 use object::{Object, ObjectSection};
 
 use super::files;
+use super::kept::Kept;
+use super::lines::LineTables;
 use super::mapping::{self, Mapping};
 use super::profile::{self, FunctionId};
 use super::reader::Reader;
@@ -20,6 +22,7 @@ pub struct CoverageMap {
     known: HashSet<FunctionId>,
     /// Every region, with a count of zero.
     untouched: Coverage,
+    lines: LineTables,
 }
 
 struct Function {
@@ -35,8 +38,12 @@ impl CoverageMap {
     pub fn read(library: &[u8], compiled_in: &Path) -> Result<CoverageMap, Error> {
         let library = object::File::parse(library).map_err(|_| Error::Malformed("library"))?;
         let tables = files::read(section(&library, "__llvm_covmap")?, compiled_in)?;
-        let mut map =
-            CoverageMap { functions: HashMap::new(), known: HashSet::new(), untouched: Coverage::default() };
+        let mut map = CoverageMap {
+            functions: HashMap::new(),
+            known: HashSet::new(),
+            untouched: Coverage::default(),
+            lines: LineTables::of(&library, compiled_in),
+        };
 
         let mut records = Reader::new(section(&library, "__llvm_covfun")?, mapping::WHAT);
         while !records.is_empty() {
@@ -58,9 +65,11 @@ impl CoverageMap {
         Ok(map)
     }
 
-    /// What ran in the process that made `profile`.
+    /// What ran in one process. `profile` is what the subject's `profile()` returned, or the memory
+    /// that was given to [`KEEP_PROFILE`](crate::KEEP_PROFILE), however the process ended.
     pub fn coverage(&self, profile: &[u8]) -> Result<Coverage, Error> {
-        let records = profile::read(profile)?;
+        let kept = Kept::read(profile)?;
+        let records = profile::read(kept.raw_profile, kept.counters)?;
         if !records.iter().any(|record| self.known.contains(&record.id)) {
             return Err(Error::ForeignProfile);
         }
@@ -72,6 +81,7 @@ impl CoverageMap {
                 function.add_to(&mut coverage, Some(&counters))?;
             }
         }
+        self.lines.place(&kept.stops, &mut coverage);
         Ok(coverage)
     }
 }

@@ -4,6 +4,8 @@
 //! panics on bytes that it doesn't expect.
 
 mod files;
+mod kept;
+mod lines;
 mod map;
 mod mapping;
 mod profile;
@@ -13,4 +15,4 @@ mod sums;
 pub(crate) use files::normalise;
 pub use map::CoverageMap;
 pub use sums::Coverage;
-pub(crate) use sums::Regions;
+pub(crate) use sums::{Counted, Stops};

@@ -132,7 +132,17 @@ fn strays(
 ) -> Result<Vec<String>, Error> {
     let mut roots = vec![manifest.library.clone(), "src/main.rs".to_owned()];
     roots.extend(manifest.programs.iter().cloned());
-    let declared: BTreeSet<String> = tree.follow(roots, Builds::WithTests)?;
+    let mut declared = tree.follow(roots, Builds::WithTests)?;
+    // A macro that declares `mod $name` may give the library a file that tests have too.
+    let shipped = tree.follow(vec![manifest.library.clone()], Builds::Shipped)?;
+    let sources: Vec<&Source> = shipped.iter().map(|name| &tree.files[name].source).collect();
+    if sources.iter().any(|source| source.all().any(|at| source.reads(at, &["mod", "$"]))) {
+        let words: BTreeSet<&str> =
+            sources.iter().flat_map(|source| source.spellings(source.all())).collect();
+        declared.retain(|name| {
+            !module_path(name, &manifest.library).rsplit("::").take(1).any(|own| words.contains(own))
+        });
+    }
     let home = Path::new(&manifest.library).parent().unwrap_or(Path::new(""));
     let strays = folder.names.iter().filter(|name| {
         name.ends_with(".rs")

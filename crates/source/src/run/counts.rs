@@ -1,7 +1,8 @@
 //! Lays coverage over a file's tokens, and works out from the counts which operands of a
 //! condition only ever came out one way.
 
-use crate::coverage::Regions;
+use super::stops;
+use crate::coverage::Counted;
 use crate::source::{Bytes, Condition, Source, Tokens};
 
 pub struct Counts<'a> {
@@ -22,11 +23,11 @@ pub struct OneSided {
 }
 
 impl<'a> Counts<'a> {
-    pub fn new(source: &'a Source, regions: Option<&Regions>) -> Self {
+    pub fn new(source: &'a Source, coverage: Option<&Counted>) -> Self {
         // Each region adds itself at its first token, and withdraws after its last.
         let mut steps = vec![(0i64, 0i128); source.tokens.len() + 1];
         let mut boundaries = Vec::new();
-        for (region, &count) in regions.into_iter().flatten() {
+        for (region, &count) in coverage.into_iter().flat_map(|coverage| &coverage.regions) {
             let tokens = source.within(&(source.offset(region.start)..source.offset(region.end)));
             for (at, sign) in [(tokens.start, 1), (tokens.end, -1)] {
                 boundaries.push(at);
@@ -40,7 +41,10 @@ impl<'a> Counts<'a> {
             sum += step.1;
             (open > 0).then(|| u64::try_from(sum).unwrap_or(u64::MAX))
         });
-        let of_token: Vec<Option<u64>> = counts.collect();
+        let mut of_token: Vec<Option<u64>> = counts.collect();
+        if let Some(coverage) = coverage {
+            stops::correct(source, &coverage.stops, &mut of_token);
+        }
         let counted = source.all().filter(|&at| of_token[at].is_some()).collect();
         boundaries.sort_unstable();
         boundaries.dedup();
@@ -56,8 +60,8 @@ impl<'a> Counts<'a> {
     fn mend_macro_call(&mut self, name: Tokens, arguments: Tokens) {
         let Some(own) = name.clone().find_map(|at| self.of_token[at]) else { return };
         let region = self.region(name.start);
-        let covered = name.start
-            ..(name.start..arguments.end).take_while(|&at| self.region(at) == region).last().unwrap_or(0) + 1;
+        let end = (name.start..arguments.end).find(|&at| self.region(at) != region);
+        let covered = name.start..end.unwrap_or(arguments.end);
         let of_arguments = (covered.end..arguments.end).find_map(|at| self.of_token[at]).unwrap_or(0);
         let count = match own.max(of_arguments) {
             0 => self.beside(name.start..arguments.end),

@@ -7,6 +7,7 @@ mod names;
 mod rank;
 mod reach;
 mod release;
+mod stops;
 mod unreached;
 mod usage;
 

@@ -69,10 +69,10 @@ impl Tally {
     fn add_file(&mut self, run: &Run, change: &Change, coverage: &Coverage, wide: &WideNames) {
         let file = &run.release.package.files[change.file];
         let source = &file.source;
-        let regions = coverage.regions(&file.name);
-        let counts = Counts::new(source, regions);
+        let counted = coverage.of(&file.name);
+        let counts = Counts::new(source, counted);
         let vouched = vouched_for(run, change, &counts);
-        let is_built = file.always_built || regions.is_some();
+        let is_built = file.always_built || counted.is_some();
         let mut gaps = gaps::find(source, change, counts, vouched, is_built, wide);
         gaps.sort_by_key(|gap| (gap.why, gap.likeness.rank()));
 
@@ -84,7 +84,7 @@ impl Tally {
             }
         }
         for changed in &change.declarations {
-            if let Some(why) = why_unused(run, change.file, changed, is_built)
+            if let Some(why) = why_unused(run, change.file, changed)
                 && listed.insert(changed.line)
             {
                 let entry = entry(run.release, file, changed.line, changed.end_line, why);
@@ -114,10 +114,10 @@ fn vouched_for(run: &Run, change: &Change, counts: &Counts) -> Vec<bool> {
     vouched
 }
 
-fn why_unused(run: &Run, at: usize, changed: &ChangedDeclaration, is_built: bool) -> Option<Why> {
+fn why_unused(run: &Run, at: usize, changed: &ChangedDeclaration) -> Option<Why> {
     let outline = &run.release.package.files[at].source.outline;
     let declaration = &outline.declarations[changed.index];
-    if !is_built && !outline.functions.is_empty() {
+    if run.left_out[at] {
         return Some(Why::NotCompiled);
     }
     if !run.used.contains(Id { file: at, index: changed.index }) {

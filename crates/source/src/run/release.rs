@@ -6,7 +6,7 @@ use super::unreached::Side;
 use super::usage::{Graph, Used};
 use crate::change::Marks;
 use crate::coverage::Coverage;
-use crate::package::{Package, Site};
+use crate::package::{File, Package, Site};
 use crate::source::Role;
 
 pub struct Release {
@@ -21,6 +21,8 @@ pub struct Run<'a> {
     pub release: &'a Release,
     /// For each file in which anything ran.
     pub counts: Vec<Option<Counts<'a>>>,
+    /// For each file, whether the build is seen to be without it.
+    pub left_out: Vec<bool>,
     pub used: Used,
 }
 
@@ -40,13 +42,22 @@ impl Release {
         let mut counts = Vec::new();
         for (at, file) in self.package.files.iter().enumerate() {
             let matters = self.graph.is_some() || self.marks.changes.iter().any(|change| change.file == at);
-            let regions = coverage.regions(&file.name).filter(|_| matters);
-            let regions = regions.filter(|regions| regions.values().any(|&count| count > 0));
-            counts.push(regions.map(|regions| Counts::new(&file.source, Some(regions))));
+            let counted = coverage.of(&file.name).filter(|counted| matters && counted.ran());
+            counts.push(counted.map(|counted| Counts::new(&file.source, Some(counted))));
         }
-        let used = self.graph.as_ref().map(|graph| graph.used(&self.package, &counts)).unwrap_or_default();
-        Run { release: self, counts, used }
+        let left_out: Vec<bool> = self.package.files.iter().map(|file| is_left_out(file, coverage)).collect();
+        let used = self
+            .graph
+            .as_ref()
+            .map(|graph| graph.used(&self.package, &counts, &left_out))
+            .unwrap_or_default();
+        Run { release: self, counts, left_out, used }
     }
+}
+
+/// A file with no function leaves no trace in a build, so we can't tell for those.
+fn is_left_out(file: &File, coverage: &Coverage) -> bool {
+    !file.always_built && !file.source.outline.functions.is_empty() && coverage.of(&file.name).is_none()
 }
 
 impl Run<'_> {

@@ -123,8 +123,9 @@ impl Graph {
         self.companions.entry(used).or_default().push(companion);
     }
 
-    /// `counts` has an entry for each file in which anything ran.
-    pub fn used(&self, package: &Package, counts: &[Option<Counts>]) -> Used {
+    /// `counts` has an entry for each file in which anything ran. Nothing is used in a file that is
+    /// `left_out` of the build, whatever it shares a name with.
+    pub fn used(&self, package: &Package, counts: &[Option<Counts>], left_out: &[bool]) -> Used {
         let mut used = Used::default();
         let mut pending = Vec::new();
         let mut named_by_code = HashSet::new();
@@ -141,6 +142,9 @@ impl Graph {
 
         let mut followed = HashSet::new();
         while let Some(id) = pending.pop() {
+            if left_out[id.file] {
+                continue;
+            }
             if used.all.insert(id) {
                 pending.extend(self.companions.get(&id).into_iter().flatten());
             }
@@ -151,7 +155,8 @@ impl Graph {
             for &meaning in self.in_declarations.get(&id).into_iter().flatten() {
                 if followed.insert(meaning) {
                     let meant = &self.meanings[meaning];
-                    used.evaluated.extend(meant.iter().filter(|&&id| is_function(package, id)));
+                    used.evaluated
+                        .extend(meant.iter().filter(|&&id| is_function(package, id) && !left_out[id.file]));
                     pending.extend(meant);
                 }
             }

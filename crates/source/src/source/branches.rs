@@ -10,8 +10,11 @@ pub struct Branches {
     pub branches: Vec<Branch>,
     /// Each condition, with the code that runs when it holds, if there is such a block.
     pub conditions: Vec<(Condition, Option<Bytes>)>,
-    /// Other code that may not run when what surrounds it does: closures, and what follows `&&` or `||`.
-    pub deferred: Vec<Bytes>,
+    /// What follows `&&` or `||`.
+    pub right_operands: Vec<Bytes>,
+    /// Their bodies.
+    pub closures: Vec<Bytes>,
+    pub loops: Vec<Bytes>,
 }
 
 /// Code that runs only when a condition comes out one way.
@@ -84,6 +87,9 @@ impl Condition {
 
 impl Branches {
     pub(super) fn note_branches(&mut self, expr: &Expr) {
+        if matches!(expr, Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_)) {
+            self.loops.push(bytes(expr));
+        }
         match expr {
             Expr::If(choice) => {
                 let then = bytes(&choice.then_branch);
@@ -118,9 +124,9 @@ impl Branches {
             }
             Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
                 self.conditions.push((Condition::of(expr), None));
-                self.deferred.push(bytes(&binary.right));
+                self.right_operands.push(bytes(&binary.right));
             }
-            Expr::Closure(closure) => self.deferred.push(bytes(&closure.body)),
+            Expr::Closure(closure) => self.closures.push(bytes(&closure.body)),
             // The receiver decides whether the closure runs, as with `then` and `unwrap_or_else`.
             Expr::MethodCall(call) => {
                 for argument in &call.args {

@@ -106,7 +106,8 @@ impl Source {
         let outline = &self.outline;
         let arms = outline.flow.branches.iter().flat_map(|branch| [&branch.extent, &branch.body]);
         let items = outline.declarations.iter().map(|declaration| &declaration.bytes);
-        let all = arms.chain(items).chain(&outline.gated).chain(&outline.flow.deferred);
+        let others = outline.flow.right_operands.iter().chain(&outline.flow.closures).chain(&outline.gated);
+        let all = arms.chain(items).chain(others);
         let mut waiting: Vec<Tokens> = all.map(|bytes| self.within(bytes)).collect();
         waiting.sort_by_key(|scope| (Reverse(scope.start), scope.end));
 

@@ -2,11 +2,11 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Ident, ItemImpl, ItemUse, Type, UseTree};
+use syn::{GenericArgument, Ident, ItemImpl, ItemUse, PathArguments, PathSegment, Type, UseTree};
 
 use super::attributes::is_inert;
 use super::outline::Import;
-use super::token::{is_keyword, is_primitive};
+use super::token::{is_keyword, is_primitive, is_punct};
 
 pub fn plain(name: &Ident) -> String {
     name.to_string().trim_start_matches("r#").to_owned()
@@ -16,9 +16,17 @@ pub fn plain(name: &Ident) -> String {
 pub fn of_impl(block: &ItemImpl) -> String {
     let implemented = block.trait_.as_ref().and_then(|(path, _)| path.segments.last());
     match implemented {
-        Some(implemented) => format!("<{} as {}>", of_type(&block.self_ty), compact(implemented)),
+        Some(implemented) => format!("<{} as {}>", of_type(&block.self_ty), without_lifetimes(implemented)),
         None => of_type(&block.self_ty),
     }
+}
+
+fn without_lifetimes(segment: &PathSegment) -> String {
+    let PathArguments::AngleBracketed(brackets) = &segment.arguments else { return compact(segment) };
+    let arguments = brackets.args.iter().filter(|argument| !matches!(argument, GenericArgument::Lifetime(_)));
+    let arguments: Vec<String> = arguments.map(compact).collect();
+    let name = plain(&segment.ident);
+    if arguments.is_empty() { name } else { format!("{name}<{}>", arguments.join(",")) }
 }
 
 /// Without its module or its parameters.
@@ -56,7 +64,7 @@ pub fn possible_names(stream: TokenStream, names: &mut Vec<String>) {
             }
             _ => {}
         }
-        after_hash = super::token::is_punct(&tree, '#');
+        after_hash = is_punct(&tree, '#');
     }
 }
 

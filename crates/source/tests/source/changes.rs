@@ -1,7 +1,7 @@
 //! Whether deleted code and changed declarations ran, and what one input met.
 
 use dissent_source::Side::{New, Old};
-use dissent_source::Why::{BranchNeverTaken, FunctionNeverCalled, NoCoverage};
+use dissent_source::Why::{BranchNeverTaken, FunctionNeverCalled, NoCoverage, NotCompiled};
 use dissent_source::{Hit, Side};
 
 use crate::fixture::listed;
@@ -41,6 +41,9 @@ pub fn run(input: &[u8]) -> usize {
     pick(DERIVED, FOLDED) + TWIN + (input.len() as Width) as usize + Mode::Fast as usize + scaled!(2)
 }";
 
+const UNBUILT: &str = "#[cfg(feature = \"off\")] mod off;
+pub fn run(_: &[u8]) -> std::time::Duration { std::time::Duration::MAX }";
+
 /// A name, what is replaced and by what, and the path of the hit.
 const USED: &[[&str; 4]] = &[
     ["base", "BASE: usize = 1", "BASE: usize = 2", "BASE"],
@@ -67,6 +70,11 @@ pub fn pairs() -> Vec<Pair> {
         ),
         Pair::edit("widened", CHECKED, "== 4 ||", "== 5 ||"),
         Pair::new("table", DECLARED, DECLARED).with("src/table.txt", "abcd", "zzzz"),
+        Pair::new("unbuilt", UNBUILT, UNBUILT).with(
+            "src/unbuilt/off.rs",
+            "const MAX: u8 = 1; fn f() {}",
+            "const MAX: u8 = 2; fn f() {}",
+        ),
     ];
     let unused =
         [["rare", "= 20", "= 21", ""], ["twin", "= 41", "= 42", ""], ["namesake", "= 50", "= 51", ""]];
@@ -130,6 +138,12 @@ fn only_an_input_that_uses_a_constant_or_an_included_file_hits_it() {
     assert_eq!(places(&hits("rare", "much longer")), [(New, 5, "rare::RARE")]);
     let table = hits("table", "much longer");
     assert_eq!((places(&table), table[0].file.as_str()), (vec![(New, 1, "table::TABLE")], "src/table.txt"));
+}
+
+#[test]
+fn nothing_is_hit_in_a_file_that_was_not_built() {
+    assert_eq!(hits("unbuilt", "a"), []);
+    assert_eq!(reach("unbuilt").unreached[0].why, NotCompiled);
 }
 
 #[test]

@@ -58,6 +58,25 @@ fn an_unknown_format_is_an_error_that_names_its_version() {
     assert!(matches!(PLAIN.map.coverage(&profile), Err(Error::UnknownVersion { found: 99, .. })));
 }
 
+/// No compiler that the tests can count on writes version 11, so this widens a profile of version 10.
+#[test]
+fn a_profile_of_llvm_23_reads_the_same() {
+    let old = PLAIN.profile(&[""]);
+    let word = |at: usize| u64::from_le_bytes(old[at..at + 8].try_into().unwrap());
+    if word(8) != 10 {
+        return assert_eq!(word(8), 11);
+    }
+    let (start, records) = (128 + word(16) as usize, word(24) as usize);
+    let mut new = [&old[..8], &11u64.to_le_bytes(), &old[16..72], &[0; 24], &old[72..start]].concat();
+    for record in 0..records {
+        let at = start + 64 * record;
+        let counters = word(at + 16).wrapping_sub(8 * record as u64);
+        new.extend([&old[at..at + 16], &counters.to_le_bytes(), &[0; 8], &old[at + 24..at + 64]].concat());
+    }
+    new.extend(&old[start + 64 * records..]);
+    assert_eq!(PLAIN.map.coverage(&new).unwrap(), PLAIN.map.coverage(&old).unwrap());
+}
+
 #[test]
 fn a_library_without_a_coverage_map_is_an_error() {
     let mut binary = PLAIN.binary.clone();

@@ -8,9 +8,19 @@ use dissent_source::{Coverage, CoverageMap, Diff, RUSTFLAGS, Reach, SUBJECT_SOUR
 use tempfile::TempDir;
 
 /// Takes a name to hand to the crate, and one input. Without an input, it runs 256 short ones.
+/// It keeps its profile in the file that `KEEP` names, if any.
 const DRIVER: &str = "
 mod profile;
+unsafe extern \"C\" {
+    fn mmap(at: usize, length: usize, protection: i32, flags: i32, file: i32, offset: i64) -> *mut u8;
+}
 fn main() {
+    if let Some(path) = std::env::var_os(\"KEEP\") {
+        let file = std::fs::File::options().read(true).write(true).open(path).unwrap();
+        file.set_len(1 << 20).unwrap();
+        let memory = unsafe { mmap(0, 1 << 20, 3, 1, std::os::fd::AsRawFd::as_raw_fd(&file), 0) };
+        assert!(unsafe { profile::dissent_keep_profile(memory, 1 << 20) });
+    }
     let arguments: Vec<String> = std::env::args().collect();
     let inputs: Vec<Vec<u8>> = match arguments.get(2) {
         Some(input) => vec![input.clone().into_bytes()],

@@ -7,3 +7,5 @@ mod fixture;
 mod literals;
 mod pairs;
 mod sources;
+#[cfg(target_os = "linux")]
+mod unfinished;

@@ -66,6 +66,16 @@ fn what_was_removed_is_a_deletion_and_what_was_edited_is_not() {
 }
 
 #[test]
+fn spelling_out_a_glob_changes_no_line() {
+    let [glob, named, other] =
+        ["a::*", "a::g", "b::g"].map(|path| library(&format!("use {path}; fn f() {{ g() }}")));
+    assert_eq!(
+        [diff(&glob, &named), diff(&named, &glob), diff(&glob, &other)].map(|diff| diff.changed_lines()),
+        [0, 0, 1]
+    );
+}
+
+#[test]
 fn tests_and_what_lies_beside_the_library_are_no_change() {
     let code = "fn extra() { work(); }";
     let tests =
@@ -113,6 +123,7 @@ fn an_included_file_counts_whatever_its_name() {
         ("#[path = \"../tests\"] mod a { mod t; }", "tests/t.rs"),
         ("#[derive(Parser)] #[grammar = \"t.pest\"] struct P;", "src/t.pest"),
         ("macro_rules! m { ($n:ident) => { mod $n; } } m!(t);", "src/t.rs"),
+        ("#[cfg(test)] mod t; macro_rules! m { ($n:ident) => { mod $n; } } m!(t);", "src/t.rs"),
     ] {
         assert_eq!(edit(&[("src/lib.rs", library)], file, "1", "2").changed_lines(), 1, "{file}");
         assert!(
