@@ -120,7 +120,7 @@ fn framed(message: &[u8]) -> &[u8] {
     message
 }
 
-/// A message to hash now comes in parts.
+// From 0.9, a message to hash comes in parts.
 #[releases(">=0.9")]
 fn framed(message: &[u8]) -> [&[u8]; 1] {
     [message]
