@@ -101,14 +101,21 @@ fn damaged_bytes_never_cause_a_panic() {
     let sections = ["__llvm_covmap", "__llvm_covfun"]
         .map(|name| file.section_by_name(name).unwrap().file_range().unwrap());
     let (mut binary, profiles) = (PLAIN.binary.clone(), [profile]);
-    for at in sections.into_iter().flat_map(|(start, length)| start as usize..(start + length) as usize) {
-        for flip in [0x01, 0x7f, 0x80] {
-            binary[at] ^= flip;
-            if let Ok(coverage) = Coverage::read(&binary, &profiles, &PLAIN.compiled_in) {
-                diff.reach(None, &coverage);
-                diff.ran(None, &coverage);
-            }
-            binary[at] ^= flip;
+    // Copying the line tables, which take megabytes, would be most of the work.
+    let (start, length) = file.section_by_name(".shstrtab").unwrap().file_range().unwrap();
+    let names = &mut binary[start as usize..(start + length) as usize];
+    for at in 0..names.len() {
+        if names[at..].starts_with(b".debug_") {
+            names[at] = b'x';
         }
+    }
+    for at in sections.into_iter().flat_map(|(start, length)| start as usize..(start + length) as usize) {
+        let flip = [0x01, 0x7f, 0x80][at % 3];
+        binary[at] ^= flip;
+        if let Ok(coverage) = Coverage::read(&binary, &profiles, &PLAIN.compiled_in) {
+            diff.reach(None, &coverage);
+            diff.ran(None, &coverage);
+        }
+        binary[at] ^= flip;
     }
 }

@@ -85,6 +85,23 @@ fn the_lines_up_to_a_stop_ran_and_those_after_it_did_not() {
 }
 
 #[test]
+fn damaged_memory_never_causes_a_panic() {
+    let file = NamedTempFile::new().unwrap();
+    BUILD.command(&["abort", "a"]).env("KEEP", file.path()).output().unwrap();
+    let mut kept = std::fs::read(file.path()).unwrap();
+    let diff = diff(&library(""), &library(ENDINGS));
+    assert!(BUILD.map.coverage(&[0; 4096]).is_err());
+    // The head, and the first stops.
+    for at in (0..136).step_by(9) {
+        kept[at] ^= 0xff;
+        if let Ok(coverage) = BUILD.map.coverage(&kept) {
+            diff.reach(None, &coverage);
+        }
+        kept[at] ^= 0xff;
+    }
+}
+
+#[test]
 fn the_counters_survive_a_kill() {
     let (status, lines) = run("hang", Some("KILL"));
     assert_eq!(status.signal(), Some(9));
