@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use dissent_oracles::{Case, Generator, Kind, Outcome, PLAIN, Panel, Primitive, Standing, Suspicion};
+use dissent_oracles::{Case, Generator, Kind, Lead, Novelty, Outcome, PLAIN, Panel, Primitive};
 use dissent_subjects::{Flavour, files_of};
 use serde_json::json;
 
@@ -79,9 +79,9 @@ impl Import {
             {
                 continue;
             }
-            let suspicions = lineup.judge.examine_one(&vector.case, subject, &mut probes).suspicions;
-            let mut finding = match suspicions.iter().find(|suspicion| suspicion.kind != Kind::Violation) {
-                Some(suspicion) => lineup.describe(&vector.case, suspicion, &mut probes),
+            let leads = lineup.judge.examine_one(&vector.case, subject, &mut probes).leads;
+            let mut finding = match leads.iter().find(|lead| lead.kind != Kind::Violation) {
+                Some(lead) => lineup.describe(&vector.case, lead, &mut probes),
                 None => contradiction(lineup, subject, &vector.case, expected, observed),
             };
             let said = format!("Test {} of {name} expects {}.", vector.number, expected.status.name());
@@ -110,8 +110,8 @@ pub fn contradiction(
     expected: &Outcome,
     observed: Outcome,
 ) -> Finding {
-    let (kind, standing, expected) = (Kind::Divergence, Standing::New, Some(expected.clone()));
-    let suspicion = Suspicion {
+    let (kind, novelty, expected) = (Kind::Divergence, Novelty::New, Some(expected.clone()));
+    let lead = Lead {
         subject,
         kind,
         route: PLAIN,
@@ -119,13 +119,13 @@ pub fn contradiction(
         expected,
         observed,
         breach: None,
-        standing,
+        novelty,
         breaks_profile: false,
     };
     let explanation = "The subject answers as the profile does, and an imported file expects otherwise. Check the file, or choose the --profile that it was made for.";
     Finding {
         explanation: explanation.to_owned(),
-        ..lineup.describe(case, &suspicion, &mut lineup.probes(Flavour::Plain))
+        ..lineup.describe(case, &lead, &mut lineup.probes(Flavour::Plain))
     }
 }
 
@@ -138,7 +138,8 @@ pub fn export(lineup: &Lineup, cases: Vec<Case>) -> String {
         let expected = reading.expected(profile)?;
         let is_open =
             reading.allows(profile, &Outcome::decision(!expected.is_ok())) || !reading.is_repeatable();
-        let (profile, class, expected) = (spec.rules[profile].name, reading.class(), Answer::from(&expected));
+        let (profile, class, expected) =
+            (&spec.rules[profile].name, reading.class(), Answer::from(&expected));
         let line = json!({ "format": 1, "primitive": spec.name, "operation": operation, "profile": profile, "class": class, "input": input, "expected": expected });
         (!is_open).then(|| format!("{line}\n"))
     };

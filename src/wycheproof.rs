@@ -53,12 +53,12 @@ pub fn read(text: &str, primitives: &[&'static dyn Primitive]) -> Result<(&'stat
     for group in &file.test_groups {
         let layout = group.layout(&file.algorithm)?;
         let name = &layout.primitive;
-        let primitive = primitives.iter().find(|primitive| primitive.spec().name == name);
+        let primitive = primitives.iter().find(|primitive| primitive.spec().name == *name);
         let spec = primitive
             .with_context(|| format!("it holds tests of {name}; run `dissent fuzz {name}` with it"))?
             .spec();
         ensure!(
-            *found.get_or_insert(spec.name) == spec.name,
+            *found.get_or_insert(spec.name.as_str()) == spec.name,
             "it holds tests of several primitives; split it"
         );
         for test in &group.tests {

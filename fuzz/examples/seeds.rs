@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn describe(target: &Target, input: &[u8]) -> (String, [String; 4]) {
     let (harness, input) = target.route(input);
     let case = harness.generator.case(input);
-    let operation = harness.primitive().spec().operation_of(&case).name;
+    let operation = &harness.primitive().spec().operation_of(&case).name;
     let class = harness.primitive().read(&case).route_class();
     let plain = harness.examine(&case.clone().via(PLAIN));
     let accepted: Vec<bool> = plain.outcomes().map(|outcome| outcome.is_ok()).collect();

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use dissent_oracles::{
-    Case, Examination, Generator, Input, Judge, Outcome, Primitive, Role, Standing, Suspicion, catalogue,
+    Case, Examination, Generator, Input, Judge, Lead, Novelty, Outcome, Primitive, Role, catalogue,
 };
 
 use crate::linked::{Linked, Subject};
@@ -73,30 +73,30 @@ impl Harness {
 
     fn findings(&self, case: &Case) -> Vec<Finding> {
         let examination = self.examine(case);
-        let new = examination.suspicions.iter().filter(|suspicion| suspicion.standing == Standing::New);
+        let new = examination.leads.iter().filter(|lead| lead.novelty == Novelty::New);
         let later =
             self.judge.sequels(case, &examination).into_iter().flat_map(|sequel| self.findings(&sequel));
-        new.map(|suspicion| self.finding(case, suspicion)).chain(later).collect()
+        new.map(|lead| self.finding(case, lead)).chain(later).collect()
     }
 
-    fn finding(&self, case: &Case, suspicion: &Suspicion) -> Finding {
-        let (spec, subject) = (self.primitive().spec(), &self.subjects[suspicion.subject]);
+    fn finding(&self, case: &Case, lead: &Lead) -> Finding {
+        let (spec, subject) = (self.primitive().spec(), &self.subjects[lead.subject]);
         let (operation, name) = (spec.operation_of(case), subject.name());
-        let property = suspicion.breach.as_ref().map(|breach| format!(" of {}", breach.property));
+        let property = lead.breach.as_ref().map(|breach| format!(" of {}", breach.property));
         let description = format!(
             "{}{} in {name}@{}: {} {}, route {}, class {}\nexpected: {}\nobserved: {}\n{}",
-            suspicion.kind.name(),
+            lead.kind.name(),
             property.unwrap_or_default(),
             subject.version,
             spec.name,
             operation.name,
-            operation.route_name(suspicion.route),
-            suspicion.class,
-            suspicion.expected.as_ref().map_or_else(|| "any answer".to_owned(), describe),
-            describe(&suspicion.observed),
+            operation.route_name(lead.route),
+            lead.class,
+            lead.expected.as_ref().map_or_else(|| "any answer".to_owned(), describe),
+            describe(&lead.observed),
             toml::to_string(&Input::of(spec, case)).expect("an input is a flat table"),
         );
-        Finding { id: suspicion.identity(spec.name, operation, &name).id(), description }
+        Finding { id: lead.identity(&spec.name, operation, &name).id(), description }
     }
 }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::panic;
 use std::sync::Once;
 
-use dissent_oracles::{Case, FieldKind, Outcome, Panel, Spec, Status};
+use dissent_oracles::{Binding, Case, Outcome, Panel, Spec, Status};
 use semver::Version;
 
 use crate::api::{Answer, Entry, Refusal};
@@ -59,10 +59,7 @@ pub struct Linked(Vec<Vec<Vec<Option<Function>>>>);
 #[derive(Clone)]
 struct Function {
     call: fn(&[&[u8]]) -> Answer,
-    /// The position in the case of each argument.
-    fields: Vec<usize>,
-    /// The choices that it doesn't take. It is given only cases with their first option.
-    unread_choices: Vec<usize>,
+    binding: Binding,
 }
 
 impl Linked {
@@ -72,21 +69,10 @@ impl Linked {
             let mut table: Vec<_> =
                 spec.operations.iter().map(|operation| vec![None; operation.routes.len()]).collect();
             for entry in &subject.entries {
-                let at = usize::from(spec.operation(entry.operation).expect("an adapter's operations exist"));
-                let operation = &spec.operations[at];
-                let route = operation.route(or(entry.route, "plain")).expect("an adapter's routes exist");
-                let position = |name: &&str| operation.fields.iter().position(|field| field.name == *name);
-                let fields: Vec<usize> = entry
-                    .fields
-                    .iter()
-                    .map(position)
-                    .collect::<Option<_>>()
-                    .expect("an adapter's fields exist");
-                let is_unread = |at: &usize| {
-                    matches!(operation.fields[*at].kind, FieldKind::Choice(_)) && !fields.contains(at)
-                };
-                let unread_choices = (0..operation.fields.len()).filter(is_unread).collect();
-                table[at][usize::from(route)] = Some(Function { call: entry.call, fields, unread_choices });
+                let binding = Binding::new(spec, entry.operation, entry.route, entry.fields.iter().copied())
+                    .expect("an adapter names only what its primitive has");
+                let slot = &mut table[usize::from(binding.operation)][usize::from(binding.route)];
+                *slot = Some(Function { call: entry.call, binding });
             }
             table
         };
@@ -96,14 +82,12 @@ impl Linked {
 }
 
 impl Panel for &Linked {
-    fn call(&mut self, subject: usize, case: &Case, route: u8) -> Outcome {
+    fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome {
         let function = self.0[subject][usize::from(case.operation())][usize::from(route)].as_ref();
-        let can_take =
-            |function: &&Function| function.unread_choices.iter().all(|&at| case.number_at(at) == 0);
-        let Some(function) = function.filter(can_take) else {
+        let Some(function) = function.filter(|function| function.binding.takes(case)) else {
             return Status::Unsupported.into();
         };
-        let arguments: Vec<&[u8]> = function.fields.iter().map(|&at| case.field(at)).collect();
+        let arguments: Vec<&[u8]> = function.binding.fields.iter().map(|&at| case.field(at)).collect();
         SUBJECT_PANIC.set(Some(String::new()));
         let answer = panic::catch_unwind(|| (function.call)(&arguments));
         let message = SUBJECT_PANIC.take().unwrap_or_default();

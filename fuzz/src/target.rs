@@ -37,7 +37,7 @@ impl Target {
         };
         Target {
             family,
-            harnesses: family.members.iter().map(|member| harness(member.spec().name)).collect(),
+            harnesses: family.members.iter().map(|member| harness(&member.spec().name)).collect(),
         }
     }
 

@@ -4,6 +4,7 @@ use semver::{Version, VersionReq};
 use serde::Deserialize;
 
 use crate::input::Input;
+use crate::primitives::Family;
 use crate::spec::Spec;
 
 /// The version of the catalogue's file format.
@@ -41,8 +42,8 @@ pub struct Difference {
 pub struct Excuse {
     /// The entry's position in the catalogue.
     pub entry: usize,
-    pub operation: u8,
-    pub route: u8,
+    pub operation: u16,
+    pub route: u16,
     pub rule: usize,
     pub breaks: Vec<String>,
 }
@@ -104,7 +105,7 @@ pub fn excuses(
 
 impl Difference {
     pub fn is_about(&self, spec: &Spec) -> bool {
-        self.primitive == spec.name || self.primitive == crate::Family::of(spec).name
+        self.primitive == spec.name || Family::of(spec).is_some_and(|family| self.primitive == family.name)
     }
 }
 

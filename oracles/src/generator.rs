@@ -2,17 +2,20 @@
 
 use crate::case::Case;
 use crate::primitive::Primitive;
-use crate::source::Source;
+use crate::source::{Source, spell_position};
 use crate::spec::PLAIN;
 
 /// An input that starts so spells out a case, and the generator adds nothing to it.
 const LITERAL: [u8; 2] = [0xff, 0xff];
 
 /// The first byte of an input chooses the operation and the second the route. The primitive reads the rest.
+/// A choice among more than 256, counting each operation by its weight, takes more bytes.
 pub struct Generator {
     primitive: &'static dyn Primitive,
-    /// For each value of the first byte: an operation, and the route for each value of the second.
-    choices: Vec<(u8, Vec<u8>)>,
+    /// The operation for each value of the first choice.
+    operations: Vec<u16>,
+    /// By operation, the route for each value of the second choice. Empty if the operation isn't on offer.
+    routes: Vec<Vec<u16>>,
 }
 
 impl Generator {
@@ -20,20 +23,24 @@ impl Generator {
     ///
     /// An input that asks for something on offer means the same whatever else is, so a corpus
     /// keeps its worth when the subjects change.
-    pub fn new(primitive: &'static dyn Primitive, offered: impl Fn(u8, u8) -> bool) -> Option<Self> {
-        let mut choices: Vec<(u8, Vec<u8>)> = Vec::new();
-        for (at, operation) in (0..).zip(primitive.spec().operations) {
-            let all = 0..operation.routes.len() as u8;
+    pub fn new(primitive: &'static dyn Primitive, offered: impl Fn(u16, u16) -> bool) -> Option<Self> {
+        let mut operations = Vec::new();
+        let mut routes: Vec<Vec<u16>> = Vec::new();
+        for (at, operation) in (0..=u16::MAX).zip(&primitive.spec().operations) {
+            let all = 0..operation.routes.len() as u16;
             let fallback = all.clone().find(|&route| offered(at, route));
-            let routes = all.filter_map(|route| if offered(at, route) { Some(route) } else { fallback });
-            choices.extend(std::iter::repeat_n((at, routes.collect()), operation.weight.into()));
+            routes.push(
+                all.filter_map(|route| if offered(at, route) { Some(route) } else { fallback }).collect(),
+            );
+            operations.extend(std::iter::repeat_n(at, operation.weight.into()));
         }
-        let usable: Vec<_> = choices.iter().filter(|(_, routes)| !routes.is_empty()).cloned().collect();
+        let is_offered = |operation: u16| !routes[usize::from(operation)].is_empty();
+        let usable: Vec<u16> = operations.iter().copied().filter(|&at| is_offered(at)).collect();
         let mut substitutes = usable.iter().cycle();
-        for choice in choices.iter_mut().filter(|(_, routes)| routes.is_empty()) {
-            *choice = substitutes.next()?.clone();
+        for operation in operations.iter_mut().filter(|at| !is_offered(**at)) {
+            *operation = *substitutes.next()?;
         }
-        Some(Generator { primitive, choices })
+        Some(Generator { primitive, operations, routes })
     }
 
     pub fn case(&self, input: &[u8]) -> Case {
@@ -41,9 +48,10 @@ impl Generator {
             return case;
         }
         let mut source = Source::new(input);
-        let (operation, routes) = &self.choices[source.below(self.choices.len())];
-        let route = source.pick(routes);
-        self.primitive.generate(*operation, route, &mut source).via(route)
+        let operation = self.operations[source.position(self.operations.len())];
+        let routes = &self.routes[usize::from(operation)];
+        let route = routes[source.position(routes.len())];
+        self.primitive.generate(operation, route, &mut source).via(route)
     }
 
     /// The input that gives exactly this case.
@@ -54,10 +62,7 @@ impl Generator {
     /// The case in an input that came from [`Generator::spell`], if it is on offer.
     pub fn spelled_out(&self, input: &[u8]) -> Option<Case> {
         let case = Case::from_wire(self.primitive.spec(), input.strip_prefix(&LITERAL)?)?;
-        let offers = |(operation, routes): &(u8, Vec<u8>)| {
-            *operation == case.operation() && routes.contains(&case.route())
-        };
-        self.choices.iter().any(offers).then_some(case)
+        self.routes[usize::from(case.operation())].contains(&case.route()).then_some(case)
     }
 
     /// Fills `buffer` with a new random input, and returns its length. Mutation alone seldom
@@ -72,11 +77,15 @@ impl Generator {
     /// For each operation, an input that hands it `bytes` unchanged. Every primitive keeps a
     /// shape byte of zero for this.
     pub fn inputs_for(primitive: &dyn Primitive, bytes: &[u8]) -> Vec<Vec<u8>> {
+        let operations = &primitive.spec().operations;
+        let total_weight = operations.iter().map(|operation| usize::from(operation.weight)).sum();
         let mut first = 0;
-        let input = |weight: u8| {
-            first += weight;
-            [&[first - weight, PLAIN, 0], bytes].concat()
-        };
-        primitive.spec().operations.iter().map(|operation| operation.weight).map(input).collect()
+        let mut inputs = Vec::new();
+        for operation in operations {
+            let route = spell_position(PLAIN.into(), operation.routes.len());
+            inputs.push([&spell_position(first, total_weight), &route, &[0][..], bytes].concat());
+            first += usize::from(operation.weight);
+        }
+        inputs
     }
 }

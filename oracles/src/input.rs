@@ -25,15 +25,15 @@ pub enum Value {
 #[derive(Debug, thiserror::Error)]
 pub enum InputError {
     #[error("unknown {what} `{name}`; choose from: {}", known.join(", "))]
-    Unknown { what: String, name: String, known: Vec<&'static str> },
+    Unknown { what: String, name: String, known: Vec<String> },
     #[error("the field `{0}` is missing; add it as {0}=VALUE")]
-    Missing(&'static str),
+    Missing(String),
     #[error("the field `{field}` is not valid hex ({cause}); write two digits 0-9 or a-f for each byte")]
-    Hex { field: &'static str, cause: hex::FromHexError },
+    Hex { field: String, cause: hex::FromHexError },
     #[error("the field `{field}` must be {wanted}")]
-    Shape { field: &'static str, wanted: &'static str },
+    Shape { field: String, wanted: &'static str },
     #[error("the field `{field}` is read only on a route; add --route with one of: {}", routes.join(", "))]
-    Unread { field: &'static str, routes: &'static [&'static str] },
+    Unread { field: String, routes: Vec<String> },
     #[error("the lists differ in length; give each the same number of items")]
     Uneven,
     #[error("the input, or a size in it, is over the limit of {} MiB; use a smaller one", Case::LIMIT >> 20)]
@@ -46,16 +46,16 @@ impl Input {
         let route = operation.route_name(case.route());
         let named = operation.fields.iter().zip(case.fields()).filter_map(|(field, wire)| {
             let number = case::numbers(wire).next().unwrap_or(0);
-            let value = match field.kind {
+            let value = match &field.kind {
                 _ if !field.is_read_by(route) => return None,
                 FieldKind::Choice(_) if number == 0 => return None,
-                FieldKind::Choice(options) => Value::Word(options[number].to_owned()),
+                FieldKind::Choice(options) => Value::Word(options[number].clone()),
                 FieldKind::Bytes | FieldKind::Text => Value::Word(hex::encode(wire)),
                 FieldKind::List => Value::List(case::items(wire).map(hex::encode).collect()),
                 FieldKind::Number => Value::Number(number),
                 FieldKind::Numbers => Value::Numbers(case::numbers(wire).collect()),
             };
-            Some((field.name.to_owned(), value))
+            Some((field.name.clone(), value))
         });
         Input(named.collect())
     }
@@ -63,18 +63,16 @@ impl Input {
     pub fn to_case(&self, spec: &Spec, operation: &str, route: &str) -> Result<Case, InputError> {
         let at = Self::operation(spec, operation)?;
         let operation = &spec.operations[usize::from(at)];
-        let via = operation.route(route).ok_or_else(|| {
-            unknown(format!("route of {}", operation.name), route, operation.routes.iter().copied())
-        })?;
+        let via = Self::route(spec, at, route)?;
         for name in self.0.keys() {
             let field = Self::field(spec, at, name)?;
             if !field.is_read_by(route) {
-                return Err(InputError::Unread { field: field.name, routes: field.routes });
+                return Err(InputError::Unread { field: field.name.clone(), routes: field.routes.clone() });
             }
         }
         let mut case = Case::new(at).via(via);
-        for field in operation.fields {
-            case = case.bytes(&wire_form(field, self.0.get(field.name), route)?);
+        for field in &operation.fields {
+            case = case.bytes(&wire_form(field, self.0.get(&field.name), route)?);
         }
         if !case.lists_are_level(spec) {
             return Err(InputError::Uneven);
@@ -83,31 +81,44 @@ impl Input {
     }
 
     /// Looks up an operation that a user named.
-    pub fn operation(spec: &Spec, name: &str) -> Result<u8, InputError> {
-        let known = spec.operations.iter().map(|operation| operation.name);
+    pub fn operation(spec: &Spec, name: &str) -> Result<u16, InputError> {
+        let known = spec.operations.iter().map(|operation| &operation.name);
         spec.operation(name).ok_or_else(|| unknown(format!("operation of {}", spec.name), name, known))
     }
 
-    /// Looks up a field that a user named.
-    pub fn field(spec: &Spec, operation: u8, name: &str) -> Result<&'static Field, InputError> {
+    /// Looks up a route that a user named.
+    pub fn route(spec: &Spec, operation: u16, name: &str) -> Result<u16, InputError> {
         let operation = &spec.operations[usize::from(operation)];
-        let known = operation.fields.iter().map(|field| field.name);
-        let found = operation.fields.iter().find(|field| field.name == name);
+        let known = operation.routes.iter();
+        operation.route(name).ok_or_else(|| unknown(format!("route of {}", operation.name), name, known))
+    }
+
+    /// Looks up a field that a user named.
+    pub fn field<'a>(spec: &'a Spec, operation: u16, name: &str) -> Result<&'a Field, InputError> {
+        let at = Self::field_position(spec, operation, name)?;
+        Ok(&spec.operations[usize::from(operation)].fields[at])
+    }
+
+    pub(crate) fn field_position(spec: &Spec, operation: u16, name: &str) -> Result<usize, InputError> {
+        let operation = &spec.operations[usize::from(operation)];
+        let known = operation.fields.iter().map(|field| &field.name);
+        let found = operation.fields.iter().position(|field| field.name == name);
         found.ok_or_else(|| unknown(format!("field of {}", operation.name), name, known))
     }
 }
 
 fn wire_form(field: &Field, value: Option<&Value>, route: &str) -> Result<Vec<u8>, InputError> {
-    let unhex =
-        |text: &String| hex::decode(text).map_err(|cause| InputError::Hex { field: field.name, cause });
+    let unhex = |text: &String| {
+        hex::decode(text).map_err(|cause| InputError::Hex { field: field.name.clone(), cause })
+    };
     let sizes = |numbers: &[usize]| match numbers.iter().all(|&number| number <= Case::LIMIT) {
         true => Ok(case::encode_numbers(numbers)),
         false => Err(InputError::TooLarge),
     };
-    let wrong = |wanted| Err(InputError::Shape { field: field.name, wanted });
-    match (field.kind, value) {
+    let wrong = |wanted| Err(InputError::Shape { field: field.name.clone(), wanted });
+    match (&field.kind, value) {
         (FieldKind::Choice(_), None) => sizes(&[0]),
-        (_, None) if field.is_read_by(route) => Err(InputError::Missing(field.name)),
+        (_, None) if field.is_read_by(route) => Err(InputError::Missing(field.name.clone())),
         (FieldKind::Number, None) => sizes(&[0]),
         (_, None) => Ok(Vec::new()),
         (FieldKind::Bytes | FieldKind::Text, Some(Value::Word(text))) => unhex(text),
@@ -115,7 +126,7 @@ fn wire_form(field: &Field, value: Option<&Value>, route: &str) -> Result<Vec<u8
         (FieldKind::Choice(options), Some(Value::Word(word))) => {
             match options.iter().position(|option| option == word) {
                 Some(at) => sizes(&[at]),
-                None => Err(unknown(field.name.to_owned(), word, options.iter().copied())),
+                None => Err(unknown(field.name.clone(), word, options.iter())),
             }
         }
         (FieldKind::Choice(_), _) => wrong("a word"),
@@ -131,6 +142,6 @@ fn wire_form(field: &Field, value: Option<&Value>, route: &str) -> Result<Vec<u8
     }
 }
 
-fn unknown(what: String, name: &str, known: impl Iterator<Item = &'static str>) -> InputError {
-    InputError::Unknown { what, name: name.to_owned(), known: known.collect() }
+fn unknown<'a>(what: String, name: &str, known: impl Iterator<Item = &'a String>) -> InputError {
+    InputError::Unknown { what, name: name.to_owned(), known: known.cloned().collect() }
 }

@@ -2,28 +2,32 @@
 //!
 //! This crate is a part of the `dissent` command. Its items are not a stable interface.
 
+mod binding;
 mod case;
 pub mod catalogue;
 mod generator;
 mod input;
 mod judge;
+mod lead;
 mod minimise;
+mod modelless;
 mod outcome;
 mod primitive;
 mod primitives;
 mod secret;
 mod source;
 mod spec;
-mod suspicion;
 
+pub use binding::Binding;
 pub use case::Case;
 pub use generator::Generator;
 pub use input::{Input, InputError, Value};
 pub use judge::{Examination, Judge, Panel, Role};
+pub use lead::{Identity, Kind, Lead, Novelty};
 pub use minimise::minimise;
+pub use modelless::Modelless;
 pub use outcome::{Outcome, Status};
 pub use primitive::{Breach, Example, Filler, Primitive, Reading, Related};
 pub use primitives::{FAMILIES, Family, PRIMITIVES, family, primitive};
 pub use secret::{Fixed, Secret};
-pub use spec::{Class, Field, FieldKind, Operation, PLAIN, Rule, Spec};
-pub use suspicion::{Identity, Kind, Standing, Suspicion};
+pub use spec::{Class, Field, FieldKind, Operation, PLAIN, Rule, Spec, SpecError};

@@ -21,7 +21,7 @@ pub fn minimise(primitive: &dyn Primitive, case: Case, still_fails: &mut dyn FnM
         let before = minimiser.best.clone();
         minimiser.cut_rows();
         for (index, field) in primitive.spec().operation_of(&before).fields.iter().enumerate() {
-            minimiser.reduce(index, field.kind);
+            minimiser.reduce(index, &field.kind);
         }
         if minimiser.best == before {
             return before;
@@ -46,7 +46,7 @@ impl Minimiser<'_> {
         }
     }
 
-    fn reduce(&mut self, index: usize, kind: FieldKind) {
+    fn reduce(&mut self, index: usize, kind: &FieldKind) {
         match kind {
             FieldKind::Bytes => {
                 self.cut(index, 1);
@@ -78,7 +78,7 @@ impl Minimiser<'_> {
 
     /// Removes the same items from every list.
     fn cut_rows(&mut self) {
-        let fields = self.primitive.spec().operation_of(&self.best).fields;
+        let fields = &self.primitive.spec().operation_of(&self.best).fields;
         let lists: Vec<usize> =
             (0..fields.len()).filter(|&index| fields[index].kind == FieldKind::List).collect();
         self.sweep(

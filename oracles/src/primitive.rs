@@ -10,7 +10,7 @@ pub trait Primitive: Sync {
     fn spec(&self) -> &Spec;
 
     /// Builds a case of the operation for the route. Some share of the cases must be honest.
-    fn generate(&self, operation: u8, route: u8, source: &mut Source) -> Case;
+    fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case;
 
     /// The model's view of a case, which may be any well-formed one.
     fn read<'a>(&self, case: &'a Case) -> Box<dyn Reading + 'a>;
@@ -19,10 +19,10 @@ pub trait Primitive: Sync {
     fn examples(&self) -> Vec<Example>;
 
     /// An ordinary case on the plain route, to be timed. `size` is the length of its message, if it has one.
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case;
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case;
 
     /// The same with `count` items, if the operation takes a list and can take so many.
-    fn batch(&self, _operation: u8, _count: usize, _size: usize, _dice: &mut fastrand::Rng) -> Option<Case> {
+    fn batch(&self, _operation: u16, _count: usize, _size: usize, _dice: &mut fastrand::Rng) -> Option<Case> {
         None
     }
 

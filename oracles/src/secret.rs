@@ -7,7 +7,7 @@ use crate::spec::Spec;
 
 /// A secret field of an operation. One that takes only public inputs, as verification does, has none.
 pub struct Secret {
-    pub operation: u8,
+    pub operation: u16,
     pub field: usize,
     /// The secret's length, which is public.
     pub length: usize,
@@ -37,7 +37,7 @@ impl Fixed {
 
 impl Secret {
     /// A key that is the first field of its operation. Primitives live as long as the process does.
-    pub(crate) fn key(operation: u8, length: usize, build: impl Fn(&[u8]) -> Case + Sync + 'static) -> Self {
+    pub(crate) fn key(operation: u16, length: usize, build: impl Fn(&[u8]) -> Case + Sync + 'static) -> Self {
         let build = Box::leak(Box::new(build));
         Secret { operation, field: 0, length, public_tail: 0, fixed: Fixed::USUAL, build, is_presumed: false }
     }
@@ -56,8 +56,8 @@ impl Secret {
         &field[..field.len() - self.public_tail]
     }
 
-    pub fn field_name(&self, spec: &Spec) -> &'static str {
-        spec.operations[usize::from(self.operation)].fields[self.field].name
+    pub fn field_name<'a>(&self, spec: &'a Spec) -> &'a str {
+        &spec.operations[usize::from(self.operation)].fields[self.field].name
     }
 }
 

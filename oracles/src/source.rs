@@ -30,6 +30,18 @@ impl<'a> Source<'a> {
         usize::from(self.byte()) % bound
     }
 
+    /// Reads a number below any `bound`, from as many bytes as that takes: one, up to 256.
+    pub fn position(&mut self, bound: usize) -> usize {
+        let number =
+            (0..position_width(bound)).fold(0, |number, at| number | usize::from(self.byte()) << (8 * at));
+        number % bound
+    }
+
+    /// Reads up to `length` bytes unchanged.
+    pub fn take(&mut self, length: usize) -> &'a [u8] {
+        self.input.bytes(length.min(self.input.len())).unwrap_or_default()
+    }
+
     pub fn pick<T: Copy>(&mut self, options: &[T]) -> T {
         options[self.below(options.len())]
     }
@@ -132,4 +144,14 @@ impl<'a> Source<'a> {
         };
         (0..count).map(|_| size(&mut self.dice)).collect()
     }
+}
+
+/// The bytes from which [`Source::position`] reads `position`.
+pub fn spell_position(position: usize, bound: usize) -> Vec<u8> {
+    position.to_le_bytes()[..position_width(bound)].to_vec()
+}
+
+#[inline]
+fn position_width(bound: usize) -> usize {
+    ((bound - 1) | 1).ilog2() as usize / 8 + 1
 }

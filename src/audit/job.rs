@@ -1,7 +1,7 @@
 //! One library's audit for one primitive: build both sides, set them against each other, and see what ran.
 
 use anyhow::{Context, Result};
-use dissent_oracles::{Standing, Status, Suspicion};
+use dissent_oracles::{Lead, Novelty, Status};
 use dissent_source::Coverage;
 use dissent_subjects::process::interrupted;
 use dissent_subjects::{DEFAULT_MODE, Error, Flavour, Library, Package, Recipe, SubjectName};
@@ -136,9 +136,8 @@ impl Auditor<'_> {
             return Ok(false);
         };
         for (at, (old, new)) in lineup.accused().zip(&mut job.sides) {
-            let is_fatal = |suspicion: &Suspicion| {
-                (suspicion.observed.status, suspicion.standing) == (Status::Crash, Standing::Shared)
-            };
+            let is_fatal =
+                |lead: &Lead| (lead.observed.status, lead.novelty) == (Status::Crash, Novelty::Shared);
             let Some(crash) = lineup.observe(&mut probes, at, &case, is_fatal) else { continue };
             let finding = lineup.describe(&case, &crash, &mut probes);
             self.output.record(self.session, finding, lineup.reproduction(at), report)?;

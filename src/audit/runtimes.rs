@@ -78,7 +78,7 @@ impl Auditor<'_> {
                 .map(|program| program.version.clone())
                 .unwrap_or_default()
         });
-        let mut families: Vec<_> = lineups.iter().map(|lineup| family_of(lineup.spec().name)).collect();
+        let mut families: Vec<_> = lineups.iter().map(|lineup| family_of(&lineup.spec().name)).collect();
         let all = families.clone();
         families.sort_unstable();
         families.dedup();

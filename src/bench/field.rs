@@ -180,7 +180,7 @@ impl Field {
 
 /// The position of the entrant's inputs in the heat, which are made if no other has the same.
 fn inputs(heat: &mut Heat, entrant: &Entrant, point: Point, slowest: &mut Duration) -> Option<usize> {
-    let primitive = entrant.lineup.spec().name;
+    let primitive = &entrant.lineup.spec().name;
     let fits =
         |(name, cases): &(String, Vec<Case>)| name == primitive && cases[0].operation() == entrant.operation;
     heat.inputs.iter().position(fits).or_else(|| {

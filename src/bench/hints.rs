@@ -87,7 +87,7 @@ fn accepted_alone(
     lineup: &Lineup,
     subject: usize,
     all: &[usize],
-    operation: u8,
+    operation: u16,
     most_cases: usize,
     seed: u64,
 ) -> Result<Option<(Case, Outcome)>> {

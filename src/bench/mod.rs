@@ -37,7 +37,7 @@ pub struct Entrant<'a> {
     pub name: String,
     pub lineup: &'a Lineup<'a>,
     pub subject: usize,
-    pub operation: u8,
+    pub operation: u16,
     /// Its time for parsing is taken off, as for keys that are read once and kept.
     pub less_parsing: bool,
 }
@@ -64,7 +64,7 @@ impl Point {
     /// Batches for an operation that takes a list, at each of `sizes` if `both` is set, and otherwise sizes.
     pub fn all(
         primitive: &dyn Primitive,
-        operation: u8,
+        operation: u16,
         sizes: &[usize],
         batches: &[usize],
         both: bool,
@@ -98,7 +98,7 @@ impl Point {
 }
 
 impl<'a> Entrant<'a> {
-    pub fn of(lineup: &'a Lineup<'a>, subject: usize, operation: u8) -> Self {
+    pub fn of(lineup: &'a Lineup<'a>, subject: usize, operation: u16) -> Self {
         Entrant {
             name: lineup.subjects[subject].label.clone(),
             lineup,
@@ -109,7 +109,7 @@ impl<'a> Entrant<'a> {
     }
 
     fn operation_name(&self) -> &'static str {
-        self.lineup.spec().operations[usize::from(self.operation)].name
+        &self.lineup.spec().operations[usize::from(self.operation)].name
     }
 }
 
@@ -176,7 +176,7 @@ pub fn run(
             });
             measurements.push(Measurement {
                 subject: entrant.name.clone(),
-                primitive: entrant.lineup.spec().name.to_owned(),
+                primitive: entrant.lineup.spec().name.clone(),
                 operation: entrant.operation_name().to_owned(),
                 size_bytes: point.size,
                 batch: point.batch,

@@ -41,7 +41,7 @@ impl Corpus {
         let name = if spec.rules.is_empty() {
             format!("{}-{}", spec.name, lineup.subjects[0].library.name)
         } else {
-            spec.name.to_owned()
+            spec.name.clone()
         };
         let store = output.path("corpus").join(name);
         let mut corpus = Corpus {
@@ -52,16 +52,19 @@ impl Corpus {
         };
         fs::create_dir(corpus.folder())?;
         let family = Family::of(spec);
-        if let Some(dictionary) = CORPORA.get_file(format!("{}.dict", family.name)).filter(|_| from_stored) {
+        let dictionary = family.and_then(|family| CORPORA.get_file(format!("{}.dict", family.name)));
+        if let Some(dictionary) = dictionary.filter(|_| from_stored) {
             fs::write(corpus.root().join("dictionary"), dictionary.contents())?;
         }
         budget.extra_inputs.iter().try_for_each(|input| corpus.add(input))?;
         if !from_stored {
             return Ok(corpus);
         }
-        for file in CORPORA.get_dir(family.name).into_iter().flat_map(Dir::files) {
-            // Members of a family mostly read their inputs alike, so each gets the seeds of all.
-            corpus.add(family.route(file.contents()).1)?;
+        if let Some(family) = family {
+            for file in CORPORA.get_dir(family.name).into_iter().flat_map(Dir::files) {
+                // Members of a family mostly read their inputs alike, so each gets the seeds of all.
+                corpus.add(family.route(file.contents()).1)?;
+            }
         }
         for input in inputs_in(&corpus.store.clone()) {
             corpus.add(&input)?;

@@ -1,6 +1,6 @@
 //! Turns what was seen into a finding, with its evidence and its words.
 
-use dissent_oracles::{Breach, Case, Identity, Kind, Outcome, Standing, Status, Suspicion};
+use dissent_oracles::{Breach, Case, Identity, Kind, Lead, Novelty, Outcome, Status};
 use dissent_subjects::DEFAULT_MODE;
 
 use super::{Lineup, Probes};
@@ -12,29 +12,27 @@ use crate::subject::{Subject, family_of};
 
 impl Lineup<'_> {
     /// `witnesses` are asked for the other subjects' answers.
-    pub fn describe(&self, case: &Case, suspicion: &Suspicion, witnesses: &mut Probes) -> Finding {
-        let (spec, subject) = (self.spec(), &self.subjects[suspicion.subject]);
-        let case = &case.clone().via(suspicion.route);
-        let id =
-            suspicion.identity(spec.name, spec.operation_of(case), &subject.name.library_and_mode()).id();
-        let mut finding = self.about(suspicion.subject, id, suspicion.kind, suspicion.class, Some(case));
+    pub fn describe(&self, case: &Case, lead: &Lead, witnesses: &mut Probes) -> Finding {
+        let (spec, subject) = (self.spec(), &self.subjects[lead.subject]);
+        let case = &case.clone().via(lead.route);
+        let id = lead.identity(&spec.name, spec.operation_of(case), &subject.name.library_and_mode()).id();
+        let mut finding = self.about(lead.subject, id, lead.kind, lead.class, Some(case));
         let baseline =
-            self.baseline(suspicion.subject).filter(|_| self.judge.primitive.read(case).is_repeatable());
-        let is_change = baseline.is_some() && suspicion.standing == Standing::New;
-        self.add_evidence(&mut finding, suspicion.subject, case, &suspicion.observed, witnesses);
-        finding.expected = suspicion.expected.as_ref().map(Answer::from);
-        finding.explanation =
-            spec.class(suspicion.class).map(|class| class.why.to_owned()).unwrap_or_default();
+            self.baseline(lead.subject).filter(|_| self.judge.primitive.read(case).is_repeatable());
+        let is_change = baseline.is_some() && lead.novelty == Novelty::New;
+        self.add_evidence(&mut finding, lead.subject, case, &lead.observed, witnesses);
+        finding.expected = lead.expected.as_ref().map(Answer::from);
+        finding.explanation = spec.class(lead.class).map(|class| class.why.to_owned()).unwrap_or_default();
         finding.property =
-            suspicion.breach.as_ref().map(|breach| self.property(breach, suspicion.kind != Kind::Violation));
-        let deed = match &suspicion.breach {
-            Some(breach) if suspicion.kind == Kind::Violation => offence(breach.property),
-            _ => deed(suspicion.expected.as_ref(), &suspicion.observed).to_owned(),
+            lead.breach.as_ref().map(|breach| self.property(breach, lead.kind != Kind::Violation));
+        let deed = match &lead.breach {
+            Some(breach) if lead.kind == Kind::Violation => offence(breach.property),
+            _ => deed(lead.expected.as_ref(), &lead.observed).to_owned(),
         };
         finding.summary = if is_change && self.audited.is_some() { format!("now {deed}") } else { deed };
-        match suspicion.standing {
-            Standing::New => {}
-            Standing::Shared => {
+        match lead.novelty {
+            Novelty::New => {}
+            Novelty::Shared => {
                 finding.share();
                 // What the fixed side does too is not the advisory's fault.
                 let is_its = |advisory: &&Advisory| finding.advisory.as_ref() == Some(&advisory.id);
@@ -42,9 +40,9 @@ impl Lineup<'_> {
                     finding.advisory = None;
                 }
             }
-            Standing::Known(entry) => {
+            Novelty::Known(entry) => {
                 finding.status = Disposition::Known;
-                finding.fails = self.enforces_profile && suspicion.breaks_profile;
+                finding.fails = self.enforces_profile && lead.breaks_profile;
                 finding.remark = Some(DIFFERENCES[entry].explanation.trim().to_owned());
             }
         }
@@ -64,7 +62,7 @@ impl Lineup<'_> {
         let library = &self.subjects[subject].name.library_and_mode();
         let identity = Identity {
             kind: kind.name(),
-            primitive: self.spec().name,
+            primitive: &self.spec().name,
             operation,
             library,
             class,
@@ -103,7 +101,7 @@ impl Lineup<'_> {
         }
         finding.observed = Some(observed.into());
         finding.specification = reading.expected(self.judge.profile).map(|outcome| Specification {
-            profile: self.spec().rules[self.judge.profile].name.to_owned(),
+            profile: self.spec().rules[self.judge.profile].name.clone(),
             outcome: Answer::from(&outcome),
             conforming,
         });
@@ -118,7 +116,7 @@ impl Lineup<'_> {
         let sides = || self.baseline(subject).into_iter().chain([subject]).map(|at| &self.subjects[at]);
         let call = case.map(|case| Call::of(self.spec(), case)).unwrap_or_default();
         let advisory = ADVISORIES.iter().find(|advisory| {
-            (family_of(&advisory.primitive) == family_of(self.spec().name)
+            (family_of(&advisory.primitive) == family_of(&self.spec().name)
                 && advisory.operation == call.operation)
                 && (advisory.route.is_none() || call.route != "plain")
                 && advisory.classes.iter().any(|explained| explained == class)
@@ -137,7 +135,7 @@ impl Lineup<'_> {
             })
         });
         Finding {
-            primitive: self.spec().name.to_owned(),
+            primitive: self.spec().name.clone(),
             versions: versions.collect(),
             advisory: advisory.map(|advisory| advisory.id.clone()),
             audited: self.audited.clone(),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use dissent_oracles::{Case, Judge, Primitive, Role, Spec, Suspicion, catalogue};
+use dissent_oracles::{Case, Judge, Lead, Primitive, Role, Spec, catalogue};
 use dissent_subjects::Flavour;
 use dissent_subjects::confine::Access;
 
@@ -100,7 +100,7 @@ impl<'a> Lineup<'a> {
 
     /// Some subject's library takes this primitive through the slower checks.
     pub fn is_typical(&self) -> bool {
-        self.subjects.iter().any(|subject| subject.library.is_typical(self.spec().name))
+        self.subjects.iter().any(|subject| subject.library.is_typical(&self.spec().name))
     }
 
     /// The subject itself, or for an old side, the new one that is held to it.
@@ -123,7 +123,7 @@ impl<'a> Lineup<'a> {
         let is_whole = members.len() == self.loaded();
         let member = |&at: &usize| Member {
             library: self.subjects[at].artifact(flavour).library(),
-            primitive: self.spec().name.to_owned(),
+            primitive: self.spec().name.clone(),
             mode: self.subjects[at].policy().to_owned(),
             role: if is_whole { self.judge.roles[at].clone() } else { Role::default() },
         };
@@ -133,24 +133,24 @@ impl<'a> Lineup<'a> {
             write: corpus.map(Path::to_owned).into_iter().collect(),
             ..Access::default()
         });
-        Setup { primitive: self.spec().name.to_owned(), profile: self.judge.profile, members: loaded, access }
+        Setup { primitive: self.spec().name.clone(), profile: self.judge.profile, members: loaded, access }
     }
 
     pub fn probes(&self, flavour: Flavour) -> Probes<'_> {
         Probes::new(self, flavour)
     }
 
-    /// Examines one subject, and returns the suspicion that `wanted` picks.
+    /// Examines one subject, and returns the lead that `wanted` picks.
     pub fn observe(
         &self,
         probes: &mut Probes,
         subject: usize,
         case: &Case,
-        wanted: impl Fn(&Suspicion) -> bool,
-    ) -> Option<Suspicion> {
+        wanted: impl Fn(&Lead) -> bool,
+    ) -> Option<Lead> {
         for _ in 0..RETRIES {
             let examination = self.judge.examine_one(case, subject, probes);
-            let found = examination.suspicions.into_iter().find(&wanted);
+            let found = examination.leads.into_iter().find(&wanted);
             if found.is_some() || examination.is_repeatable {
                 return found;
             }

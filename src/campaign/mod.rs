@@ -51,7 +51,7 @@ pub struct Budget {
     pub jobs: usize,
     pub seed: u64,
     pub from_stored: bool,
-    pub operation: Option<u8>,
+    pub operation: Option<u16>,
     /// Inputs to start from, with or without the stored ones.
     pub extra_inputs: Vec<Vec<u8>>,
     /// Call each function many thousands of times, which takes seconds whatever the budget.
@@ -136,7 +136,7 @@ impl<'a> Campaign<'a> {
     /// The standard's examples, and the cases of the corpus as it now is.
     pub fn cases(&self) -> Vec<dissent_oracles::Case> {
         let primitive = self.lineup.judge.primitive;
-        let is_wanted = |operation: u8| self.budget.operation.is_none_or(|wanted| wanted == operation);
+        let is_wanted = |operation: u16| self.budget.operation.is_none_or(|wanted| wanted == operation);
         let generator =
             dissent_oracles::Generator::new(primitive, |operation, route| is_wanted(operation) && route == 0);
         let inputs = self.corpus.inputs();
@@ -291,10 +291,11 @@ impl<'a> Campaign<'a> {
     /// Says how much was done, and what was asked for and wasn't.
     fn account(&self, searched: &Searched, report: &mut Report) {
         let (lineup, spec, tally) = (self.lineup, self.lineup.spec(), searched.tally);
-        let offers =
-            |subject: usize, operation: u8| searched.offers[subject].iter().any(|offer| offer.0 == operation);
+        let offers = |subject: usize, operation: u16| {
+            searched.offers[subject].iter().any(|offer| offer.0 == operation)
+        };
         let wanted = || {
-            (0..spec.operations.len() as u8)
+            (0..spec.operations.len() as u16)
                 .filter(|&at| self.budget.operation.is_none_or(|wanted| wanted == at))
         };
         for at in wanted() {
@@ -330,7 +331,7 @@ impl<'a> Campaign<'a> {
         }
         self.report_mishaps(searched, report);
         report.add_run(Run {
-            primitive: spec.name.to_owned(),
+            primitive: spec.name.clone(),
             audited: lineup.audited.clone(),
             profile: spec.rules.get(lineup.judge.profile).map(|rule| rule.name.to_owned()),
             subjects: lineup.subjects.iter().map(|subject| subject.label.clone()).collect(),
@@ -338,7 +339,7 @@ impl<'a> Campaign<'a> {
                 .map(|subject| {
                     wanted()
                         .filter(|&at| offers(subject, at))
-                        .map(|at| spec.operations[usize::from(at)].name.to_owned())
+                        .map(|at| spec.operations[usize::from(at)].name.clone())
                         .collect()
                 })
                 .collect(),
@@ -358,7 +359,7 @@ impl<'a> Campaign<'a> {
     fn report_mishaps(&self, searched: &Searched, report: &mut Report) {
         for mishap in &searched.mishaps {
             report.gap(
-                self.lineup.spec().name,
+                &self.lineup.spec().name,
                 format!("a worker was lost {mishap}; a subject may have damaged its memory"),
             );
         }

@@ -23,7 +23,7 @@ const LONGEST_SEARCHED: usize = 1024;
 pub struct Obstacles {
     pub avoid: Vec<Avoid>,
     /// By subject, operation and route: the strikes, and the fatal cases.
-    records: HashMap<(usize, u8, u8), (u32, Vec<Case>)>,
+    records: HashMap<(usize, u16, u16), (u32, Vec<Case>)>,
 }
 
 impl Obstacles {

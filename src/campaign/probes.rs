@@ -38,7 +38,7 @@ impl<'a> Probes<'a> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    pub fn offers(&mut self, subject: usize, operation: u8, route: u8) -> bool {
+    pub fn offers(&mut self, subject: usize, operation: u16, route: u16) -> bool {
         if let Some(offers) = self.on_peer(subject, |peer| peer.offers(operation)) {
             return route == PLAIN && offers == Some(true);
         }
@@ -139,7 +139,7 @@ impl<'a> Probes<'a> {
 }
 
 impl Panel for Probes<'_> {
-    fn call(&mut self, subject: usize, case: &Case, route: u8) -> Outcome {
+    fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome {
         let patience = self.patience;
         let ask = |peer: &mut Peer| {
             if route == PLAIN { peer.call(case, patience) } else { Ok(Status::Unsupported.into()) }

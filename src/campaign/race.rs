@@ -81,7 +81,7 @@ pub fn provoke(
         subject,
         Kind::Race,
         CLASS,
-        lineup.spec().operation_of(case).name,
+        &lineup.spec().operation_of(case).name,
         Some(case),
     );
     lineup.add_evidence(&mut finding, subject, case, &observed, witnesses);

@@ -1,7 +1,7 @@
 //! Sees whether a stored finding shows on a subject, which may not be the one that it was made on.
 
 use anyhow::{Context, Result, ensure};
-use dissent_oracles::{Case, Kind, Panel, Primitive, Suspicion};
+use dissent_oracles::{Case, Kind, Lead, Panel, Primitive};
 use dissent_subjects::{Flavour, Recipe};
 
 use super::{Lineup, effects, race, state};
@@ -121,7 +121,7 @@ impl<'a> Retrial<'a> {
             }
             Some(Needs::OverflowChecks) | None => {
                 let status = finding.observed.as_ref().map(|observed| observed.status);
-                let is_it = |seen: &Suspicion| {
+                let is_it = |seen: &Lead| {
                     (seen.kind, seen.route, Some(seen.observed.status))
                         == (finding.kind, case.route(), status)
                 };

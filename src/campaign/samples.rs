@@ -16,9 +16,9 @@ const MOST_ACCEPTED: usize = 12;
 const MOST_REJECTED: usize = 4;
 
 /// The standard's examples, then the corpus among some random cases.
-pub fn cases(lineup: &Lineup, inputs: &[Vec<u8>], offers: &[Vec<(u8, u8)>], budget: &Budget) -> Vec<Case> {
+pub fn cases(lineup: &Lineup, inputs: &[Vec<u8>], offers: &[Vec<(u16, u16)>], budget: &Budget) -> Vec<Case> {
     let primitive = lineup.judge.primitive;
-    let is_offered = |operation: u8, route: u8| {
+    let is_offered = |operation: u16, route: u16| {
         budget.operation.is_none_or(|wanted| wanted == operation)
             && offers.iter().flatten().any(|offer| *offer == (operation, route))
     };
@@ -47,7 +47,7 @@ pub fn answered(
     avoid: &[Avoid],
 ) -> Result<Vec<(Case, Outcome)>> {
     let (mut probes, mut samples) = (lineup.probes(Flavour::Plain), Vec::new());
-    let mut counts: HashMap<(u8, u8), [usize; 2]> = HashMap::new();
+    let mut counts: HashMap<(u16, u16), [usize; 2]> = HashMap::new();
     for case in cases {
         let counts = counts.entry((case.operation(), case.route())).or_default();
         let is_avoided = || avoid.iter().any(|avoid| avoid.covers(subject, case, case.route()));

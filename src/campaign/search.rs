@@ -11,7 +11,7 @@ use dissent_subjects::process::interrupted;
 
 use super::Lineup;
 use super::obstacles::Obstacles;
-use crate::worker::protocol::{self, Guide, Lead, Reply, Request};
+use crate::worker::protocol::{self, Guide, Reply, ReportedLead, Request};
 use crate::worker::{Event, Sighting, Tally, Worker};
 
 /// A call that takes this long ends the job. Whether it is a hang is settled later, with more patience.
@@ -30,7 +30,7 @@ pub struct Search<'a> {
     pub folders: (std::path::PathBuf, std::path::PathBuf),
     /// Without it the corpus is replayed, and on guided builds pruned.
     pub guide: Option<Guide>,
-    pub operation: Option<u8>,
+    pub operation: Option<u16>,
     pub seed: u64,
     pub time: Option<Duration>,
     pub runs: Option<u64>,
@@ -39,7 +39,7 @@ pub struct Search<'a> {
 }
 
 pub enum News {
-    Lead(Lead),
+    Lead(ReportedLead),
     Sighting(Sighting),
     /// Nothing; the share of the time that is spent, and the comparisons so far.
     Progress(f64, u64),
@@ -50,7 +50,7 @@ pub struct Searched {
     pub tally: Tally,
     pub elapsed: Duration,
     /// For each member, the operations and routes that it offers.
-    pub offers: Vec<Vec<(u8, u8)>>,
+    pub offers: Vec<Vec<(u16, u16)>>,
     /// For each member, its line coverage, from a reach build.
     pub profiles: Vec<Vec<u8>>,
     /// How jobs ended for which no subject's call can be blamed.
@@ -183,7 +183,7 @@ impl Job<'_> {
                     return Ok(None);
                 }
                 Event::Reply(Reply::Lead(lead)) if self.is_well_formed(&lead) => {
-                    self.tell(News::Lead(Lead { subject: self.search.members[lead.subject], ..lead }))
+                    self.tell(News::Lead(ReportedLead { subject: self.search.members[lead.subject], ..lead }))
                 }
                 Event::Reply(Reply::Failed(cause)) => bail!("the search failed: {cause}"),
                 Event::Reply(_) => {
@@ -217,7 +217,7 @@ impl Job<'_> {
         );
         let kind = if end.status == Status::Hang { Kind::Hang } else { Kind::Crash };
         let (key, route) = (xxhash_rust::xxh3::xxh3_64(case.wire()), case.route());
-        self.tell(News::Lead(Lead {
+        self.tell(News::Lead(ReportedLead {
             key,
             subject,
             case,
@@ -239,7 +239,7 @@ impl Job<'_> {
         obstacles.avoid.iter().filter_map(renumbered).collect()
     }
 
-    fn is_well_formed(&self, lead: &Lead) -> bool {
+    fn is_well_formed(&self, lead: &ReportedLead) -> bool {
         let is_case = |case: &Case| Case::from_wire(self.search.lineup.spec(), case.wire()).is_some();
         lead.subject < self.search.members.len()
             && lead.history.iter().chain([&lead.case]).all(is_case)

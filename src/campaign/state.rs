@@ -12,7 +12,7 @@ use super::triage::Triage;
 use super::{Lineup, Probes};
 use crate::finding::{Call, Finding, Needs};
 use crate::report::Report;
-use crate::worker::protocol::{Lead, Stress};
+use crate::worker::protocol::{ReportedLead, Stress};
 
 pub const CLASS: &str = "earlier-calls";
 
@@ -37,7 +37,7 @@ pub fn soak(
     subject: usize,
     samples: &[(Case, Outcome)],
     report: &mut Report,
-) -> Result<(Vec<Lead>, Vec<crate::worker::Sighting>)> {
+) -> Result<(Vec<ReportedLead>, Vec<crate::worker::Sighting>)> {
     let mut functions: Vec<&(Case, Outcome)> = samples.iter().filter(|(_, usual)| usual.is_ok()).collect();
     functions.sort_by_key(|(case, usual)| {
         (case.operation(), case.route(), usual.bytes.is_empty(), case.wire().len().abs_diff(96))
@@ -68,9 +68,9 @@ pub fn soak(
     Ok((leads, probes.sightings()))
 }
 
-pub fn lead(subject: usize, case: &Case, observed: &Outcome, history: Vec<Case>) -> Lead {
+pub fn lead(subject: usize, case: &Case, observed: &Outcome, history: Vec<Case>) -> ReportedLead {
     let (case, route) = (case.clone(), case.route());
-    Lead {
+    ReportedLead {
         key: 0,
         subject,
         case,
@@ -85,7 +85,7 @@ pub fn lead(subject: usize, case: &Case, observed: &Outcome, history: Vec<Case>)
 /// Looks into the leads that a fresh process didn't show. None is dropped in silence.
 pub fn explain(triage: &mut Triage, corpus: &[Case], report: &mut Report) -> Result<()> {
     let lineup = triage.lineup;
-    let mut groups: HashMap<(usize, u8), Vec<Lead>> = HashMap::new();
+    let mut groups: HashMap<(usize, u16), Vec<ReportedLead>> = HashMap::new();
     for lead in std::mem::take(&mut triage.unconfirmed) {
         groups.entry((lead.subject, lead.case.operation())).or_default().push(lead);
     }
@@ -212,7 +212,7 @@ pub fn describe(
         _ => Kind::Divergence,
     };
     let mut finding =
-        lineup.describe_conduct(subject, kind, CLASS, lineup.spec().operation_of(case).name, Some(case));
+        lineup.describe_conduct(subject, kind, CLASS, &lineup.spec().operation_of(case).name, Some(case));
     lineup.add_evidence(&mut finding, subject, case, observed, witnesses);
     finding.expected = Some(usual.into());
     finding.summary = format!(

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use dissent_oracles::{Case, Kind, Standing, Status, Suspicion, minimise};
+use dissent_oracles::{Case, Kind, Lead, Novelty, Status, minimise};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
 
@@ -12,7 +12,7 @@ use super::{Lineup, Probes};
 use crate::finding::{Disposition, Finding, Needs};
 use crate::output::Output;
 use crate::report::Report;
-use crate::worker::protocol::Lead;
+use crate::worker::protocol::ReportedLead;
 
 /// Leads of one look that are followed up after it has given a finding. They may have other causes.
 const MOST_ALIKE: u32 = 6;
@@ -35,10 +35,10 @@ pub struct Triage<'a> {
     /// Findings on such cases, held back until the old sides have had their chance.
     pending: Vec<(usize, Finding)>,
     /// Leads that a fresh process doesn't show.
-    pub unconfirmed: Vec<Lead>,
+    pub unconfirmed: Vec<ReportedLead>,
 }
 
-type Look = (usize, Kind, u8, u8, &'static str, Status, bool);
+type Look = (usize, Kind, u16, u16, &'static str, Status, bool);
 
 impl Lineup<'_> {
     /// Makes a finding of a wrong answer that came up outside a search.
@@ -66,10 +66,10 @@ impl<'a> Triage<'a> {
 
     pub fn pursue(&mut self, subject: usize, case: &Case, report: &mut Report) -> Result<()> {
         let seen = self.lineup.observe(&mut self.witnesses, subject, case, |_| true);
-        seen.iter().try_for_each(|seen| self.follow(Lead::of(case, seen), report))
+        seen.iter().try_for_each(|seen| self.follow(ReportedLead::of(case, seen), report))
     }
 
-    pub fn follow(&mut self, lead: Lead, report: &mut Report) -> Result<()> {
+    pub fn follow(&mut self, lead: ReportedLead, report: &mut Report) -> Result<()> {
         let reading = self.lineup.judge.primitive.read(&lead.case);
         let (class, is_repeatable) = (reading.class(), reading.is_repeatable());
         drop(reading);
@@ -89,16 +89,16 @@ impl<'a> Triage<'a> {
         *followed += 1;
 
         let subject = if is_repeatable { self.lineup.answerable_for(lead.subject) } else { lead.subject };
-        let Some((case, suspicion, flavour)) = self.confirm(&lead, subject)? else {
+        let Some((case, shown, flavour)) = self.confirm(&lead, subject)? else {
             if lead.is_new && is_repeatable && self.unconfirmed.len() < 256 {
                 self.unconfirmed.push(lead);
             }
             return Ok(());
         };
-        if lead.kind == Kind::Hang || suspicion.class == class {
+        if lead.kind == Kind::Hang || shown.class == class {
             self.settled.insert(look);
         }
-        let mut finding = self.lineup.describe(&case, &suspicion, &mut self.witnesses);
+        let mut finding = self.lineup.describe(&case, &shown, &mut self.witnesses);
         self.witnesses.check()?;
         finding.needs = (flavour == Flavour::Guided).then_some(Needs::OverflowChecks);
         if self.lineup.judge.roles[subject].is_old_side {
@@ -127,7 +127,7 @@ impl<'a> Triage<'a> {
         for (subject, mut finding) in std::mem::take(&mut self.pending) {
             let case = finding.call.case(self.lineup.spec())?;
             let old = self.lineup.baseline(subject).unwrap_or(subject);
-            let alike = |suspicion: &Suspicion| suspicion.kind == finding.kind;
+            let alike = |shown: &Lead| shown.kind == finding.kind;
             if self.old_ids.contains(&finding.id)
                 || self.lineup.observe(&mut self.witnesses, old, &case, alike).is_some()
             {
@@ -138,18 +138,15 @@ impl<'a> Triage<'a> {
         self.witnesses.check()
     }
 
-    fn confirm(&self, lead: &Lead, subject: usize) -> Result<Option<(Case, Suspicion, Flavour)>> {
-        let is_it = |suspicion: &Suspicion| match lead.observed {
+    fn confirm(&self, lead: &ReportedLead, subject: usize) -> Result<Option<(Case, Lead, Flavour)>> {
+        let is_it = |shown: &Lead| match lead.observed {
             // The worker died before the judge could speak, and it may have been the old side's doing.
-            Status::Crash | Status::Hang => suspicion
-                .expected
-                .iter()
-                .chain([&suspicion.observed])
-                .any(|outcome| outcome.status == lead.observed),
+            Status::Crash | Status::Hang => {
+                shown.expected.iter().chain([&shown.observed]).any(|outcome| outcome.status == lead.observed)
+            }
             status => {
-                (suspicion.kind, suspicion.route, suspicion.observed.status)
-                    == (lead.kind, lead.route, status)
-                    && (suspicion.standing == Standing::New) == lead.is_new
+                (shown.kind, shown.route, shown.observed.status) == (lead.kind, lead.route, status)
+                    && (shown.novelty == Novelty::New) == lead.is_new
             }
         };
         for flavour in
@@ -165,8 +162,7 @@ impl<'a> Triage<'a> {
 
             let deadline =
                 Instant::now() + if interrupted() { MINIMISING_TIME / 20 } else { MINIMISING_TIME };
-            let resembles =
-                |suspicion: &Suspicion| suspicion.resembles(&seen) && same_expectation(suspicion, &seen);
+            let resembles = |shown: &Lead| shown.resembles(&seen) && same_expectation(shown, &seen);
             let mut still_fails = |case: &Case| {
                 Instant::now() < deadline
                     && self.lineup.observe(&mut probes, subject, case, resembles).is_some()
@@ -179,8 +175,8 @@ impl<'a> Triage<'a> {
                 let mut fresh = self.lineup.probes(flavour);
                 let confirmed = self.lineup.observe(&mut fresh, subject, &case, resembles);
                 fresh.check()?;
-                if let Some(suspicion) = confirmed {
-                    return Ok(Some((case, suspicion, flavour)));
+                if let Some(shown) = confirmed {
+                    return Ok(Some((case, shown, flavour)));
                 }
             }
             if lead.kind == Kind::Hang {
@@ -192,8 +188,7 @@ impl<'a> Triage<'a> {
 }
 
 /// An old side that panicked and one that answered otherwise are two changes, though the new side does the same.
-fn same_expectation(a: &Suspicion, b: &Suspicion) -> bool {
-    let old_side_failed =
-        |suspicion: &Suspicion| suspicion.expected.as_ref().is_some_and(|old| old.status.is_failure());
+fn same_expectation(a: &Lead, b: &Lead) -> bool {
+    let old_side_failed = |shown: &Lead| shown.expected.as_ref().is_some_and(|old| old.status.is_failure());
     old_side_failed(a) == old_side_failed(b)
 }

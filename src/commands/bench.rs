@@ -60,22 +60,25 @@ fn operations(
         primitives.extend(
             PRIMITIVES
                 .iter()
-                .filter(|primitive| !choice.names(&session.libraries, primitive.spec().name).is_empty()),
+                .filter(|primitive| !choice.names(&session.libraries, &primitive.spec().name).is_empty()),
         );
     }
-    choice.check(session, &primitives.iter().map(|primitive| primitive.spec().name).collect::<Vec<_>>())?;
+    choice.check(
+        session,
+        &primitives.iter().map(|primitive| primitive.spec().name.as_str()).collect::<Vec<_>>(),
+    )?;
     let wanted = |spec| match &arguments.operation {
         Some(name) => Input::operation(spec, name).map(|operation| vec![operation]),
-        None => Ok((0..spec.operations.len() as u8).collect()),
+        None => Ok((0..spec.operations.len() as u16).collect()),
     };
-    let wanted: Vec<Vec<u8>> =
+    let wanted: Vec<Vec<u16>> =
         primitives.iter().map(|primitive| wanted(primitive.spec())).collect::<Result<_, _>>()?;
     let output = Output::open(&arguments.common.out, report)?;
     let mut recorder =
         arguments.history.as_deref().map(|folder| Recorder::open(session, folder)).transpose()?;
     let mut lineups = Vec::new();
     for primitive in primitives {
-        let subjects = choice.build(session, primitive.spec().name, &[Flavour::Plain], report)?;
+        let subjects = choice.build(session, &primitive.spec().name, &[Flavour::Plain], report)?;
         lineups.push(Lineup::new(session, primitive, None, subjects));
     }
     let count = wanted.iter().map(Vec::len).sum::<usize>().max(1) as u32;

@@ -35,7 +35,7 @@ pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
         "{} is no Rust crate, so there is no Rust test for it; use `dissent replay`",
         library.name
     );
-    let adapter = library.adapter(spec.name, &stored.mode, &stored.version)?;
+    let adapter = library.adapter(&spec.name, &stored.mode, &stored.version)?;
     let adapter_source = library.adapter_source(adapter, &stored.version);
     let adapter_file = syn::parse_file(&adapter_source).context("the adapter doesn't parse")?;
     let mut needed = BTreeSet::new();
@@ -43,14 +43,14 @@ pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
         let case = call.case(spec)?;
         let (opening, arguments) = entry(
             &adapter_file,
-            spec.name,
+            &spec.name,
             library.policy(&stored.mode),
             spec.operation_of(&case),
             &call.route,
         )?;
         needed.extend(words(&opening).map(str::to_owned));
         let position =
-            |name: &String| spec.operation_of(&case).fields.iter().position(|field| field.name == name);
+            |name: &String| spec.operation_of(&case).fields.iter().position(|field| field.name == *name);
         let argument = |name: &String| {
             Ok(format!(
                 "Field::read(b\"{}\")",
@@ -108,7 +108,7 @@ pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
     needed.extend(words(&family).map(str::to_owned));
     let (code, crates) = excerpt(&adapter_source, &adapter_file, needed, &adapter.dependencies);
     // An adapter's features span its releases. If the subject is gone, there is no telling which this one has.
-    let resolved = stored.resolve(session, spec.name).ok();
+    let resolved = stored.resolve(session, &spec.name).ok();
     let is_offered = |feature: &&String| {
         *feature != "std"
             && resolved.as_ref().is_none_or(|it| it.plan.package().offered_features.contains(*feature))

@@ -32,7 +32,10 @@ pub fn run(arguments: &Fuzz, report: &mut Report) -> Result<()> {
         .map(|primitive| arguments.profile.as_ref().map(|name| profile(primitive.spec(), name)).transpose());
     let profiles = profiles.collect::<Result<Vec<_>>>()?;
 
-    choice.check(&session, &primitives.iter().map(|primitive| primitive.spec().name).collect::<Vec<_>>())?;
+    choice.check(
+        &session,
+        &primitives.iter().map(|primitive| primitive.spec().name.as_str()).collect::<Vec<_>>(),
+    )?;
     let imports =
         arguments.import.iter().map(|path| Import::read(path, &primitives)).collect::<Result<Vec<_>>>()?;
     let output = Output::open(&arguments.common.out, report)?;
@@ -42,7 +45,7 @@ pub fn run(arguments: &Fuzz, report: &mut Report) -> Result<()> {
     // Everything is built first, so that a mistake doesn't wait behind a long search.
     let mut lineups = Vec::new();
     for ((&primitive, profile), operation) in primitives.iter().zip(profiles).zip(operations) {
-        let mut subjects = choice.build(&session, primitive.spec().name, &FLAVOURS, report)?;
+        let mut subjects = choice.build(&session, &primitive.spec().name, &FLAVOURS, report)?;
         // With no model, two libraries have nothing in common, and each is searched alone.
         while let Some(first) = subjects.first().map(|subject| subject.library.name.clone()) {
             let together = subjects.extract_if(.., |subject| {
@@ -74,7 +77,8 @@ pub fn run(arguments: &Fuzz, report: &mut Report) -> Result<()> {
 }
 
 pub fn profile(spec: &Spec, name: &str) -> Result<usize> {
-    let known: Vec<&str> = spec.rules.iter().filter(|rule| rule.is_profile).map(|rule| rule.name).collect();
+    let known: Vec<&str> =
+        spec.rules.iter().filter(|rule| rule.is_profile).map(|rule| rule.name.as_str()).collect();
     spec.rule(name).filter(|_| known.contains(&name)).ok_or_else(|| match known.is_empty() {
         true => anyhow!("{} has no profiles; leave out --profile", spec.name),
         false => anyhow!("unknown profile `{name}` of {}; choose from: {}", spec.name, known.join(", ")),

@@ -110,7 +110,7 @@ fn add_adapter(arguments: &Init, name: &str, file: &Path, report: &mut Report) -
         let settings = [
             ("name", Some(name)),
             ("file", Some(&relative)),
-            ("primitive", Some(spec.name)),
+            ("primitive", Some(&spec.name)),
             ("crate", arguments.package.as_deref()),
             ("seeds", seeds.as_deref()),
         ];
@@ -131,15 +131,15 @@ fn add_adapter(arguments: &Init, name: &str, file: &Path, report: &mut Report) -
 
 /// Until a function is filled in it answers nothing, so the run is incomplete and not a pass.
 fn template(spec: &Spec, package: &str) -> String {
-    let fields = |operation: &Operation| {
+    fn fields(operation: &Operation) -> impl Iterator<Item = &Field> {
         operation
             .fields
             .iter()
             .filter(|field| field.routes.is_empty() && !matches!(field.kind, FieldKind::Choice(_)))
-    };
+    }
     let function = |operation: &Operation| operation.name.replace('-', "_");
     let entry = |operation: &Operation| {
-        let names: Vec<&str> = fields(operation).map(|field| field.name).collect();
+        let names: Vec<&str> = fields(operation).map(|field| field.name.as_str()).collect();
         format!("        \"{}\" => {}({}),\n", operation.name, function(operation), names.join(", "))
     };
     let parameter = |field: &Field| {
@@ -153,7 +153,7 @@ fn template(spec: &Spec, package: &str) -> String {
     };
     let body = |operation: &Operation| {
         let (parameters, names): (Vec<String>, Vec<&str>) =
-            fields(operation).map(|field| (parameter(field), field.name)).unzip();
+            fields(operation).map(|field| (parameter(field), field.name.as_str())).unzip();
         let example = format!(
             "Ok({}::{}({})?.into())",
             package.replace('-', "_"),

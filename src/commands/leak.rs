@@ -25,7 +25,10 @@ pub fn run(arguments: &Leak, report: &mut Report) -> Result<()> {
     let primitives = choice.primitives(&session.libraries, std::slice::from_ref(&arguments.primitive))?;
     let secrets = primitives.iter().map(|&primitive| secrets(primitive, arguments.operation.as_deref()));
     let secrets = secrets.collect::<Result<Vec<_>>>()?;
-    choice.check(&session, &primitives.iter().map(|primitive| primitive.spec().name).collect::<Vec<_>>())?;
+    choice.check(
+        &session,
+        &primitives.iter().map(|primitive| primitive.spec().name.as_str()).collect::<Vec<_>>(),
+    )?;
     let output = Output::open(&arguments.common.out, report)?;
     let mut csv = arguments
         .csv
@@ -39,7 +42,7 @@ pub fn run(arguments: &Leak, report: &mut Report) -> Result<()> {
     csv.iter_mut().try_for_each(|csv| writeln!(csv, "{}", leak::CSV_HEADER))?;
     let mut lineups = Vec::new();
     for primitive in primitives {
-        let subjects = choice.build(&session, primitive.spec().name, &[Flavour::Plain], report)?;
+        let subjects = choice.build(&session, &primitive.spec().name, &[Flavour::Plain], report)?;
         lineups.push(Lineup::new(&session, primitive, None, subjects));
     }
     let mut tasks: Vec<(&Lineup, usize, usize)> = Vec::new();
@@ -81,7 +84,7 @@ pub fn run(arguments: &Leak, report: &mut Report) -> Result<()> {
     let ended = tasks.into_iter().try_for_each(|(lineup, subject, secret)| {
         let (primitive, spec) = (lineup.judge.primitive, lineup.spec());
         let (label, declared) = (&lineup.subjects[subject].label, &primitive.secrets()[secret]);
-        let (operation, field) = (spec.operations[usize::from(declared.operation)].name, declared.field_name(spec));
+        let (operation, field) = (&spec.operations[usize::from(declared.operation)].name, declared.field_name(spec));
         session.progress.step(&format!("testing {label} {operation}"));
         let examined = leak::examine(lineup, subject, secret, &settings, csv.as_mut().map(|csv| csv as &mut dyn Write))?;
         let shown = if lineups.len() > 1 { format!("{} {operation}", spec.name) } else { operation.to_owned() };
@@ -117,7 +120,7 @@ fn secrets(primitive: &dyn Primitive, operation: Option<&str>) -> Result<Vec<usi
     let secrets: Vec<usize> =
         (0..all.len()).filter(|&at| operation.is_none_or(|wanted| all[at].operation == wanted)).collect();
     let with_secrets: Vec<&str> =
-        all.iter().map(|secret| spec.operations[usize::from(secret.operation)].name).collect();
+        all.iter().map(|secret| spec.operations[usize::from(secret.operation)].name.as_str()).collect();
     ensure!(
         !secrets.is_empty(),
         "that operation has no secret to leak; choose from: {}",

@@ -28,7 +28,7 @@ pub fn run(primitive: Option<&str>, report: &mut Report) -> Result<()> {
         let members: Vec<&Spec> = family.members.iter().map(|member| member.spec()).collect();
         let about = match members[..] {
             [only] => only.about.to_owned(),
-            _ => members.iter().map(|member| member.name).collect::<Vec<_>>().join(" "),
+            _ => members.iter().map(|member| member.name.as_str()).collect::<Vec<_>>().join(" "),
         };
         report.page.paragraph(0, 4, format!("{}: {about}", family.name));
         let listed = members.iter().flat_map(|spec| subjects(spec, &libraries));
@@ -76,12 +76,12 @@ struct Listed {
 fn subjects(spec: &Spec, libraries: &[Library]) -> Vec<Listed> {
     let names = |all| {
         Choice { named: &[], all, peers: if all { Peers::Installed } else { Peers::None } }
-            .names(libraries, spec.name)
+            .names(libraries, &spec.name)
     };
     let listed = |name: SubjectName| {
         let library =
-            libraries.iter().find(|library| library.name == name.library && library.offers(spec.name))?;
-        let adapters = library.adapters_for(spec.name, &name.mode);
+            libraries.iter().find(|library| library.name == name.library && library.offers(&spec.name))?;
+        let adapters = library.adapters_for(&spec.name, &name.mode);
         let bounds: Vec<String> =
             adapters.flat_map(|adapter| &adapter.versions.comparators).map(ToString::to_string).collect();
         Some(Listed {
@@ -109,10 +109,10 @@ fn write_primitive(page: &mut Page, spec: &Spec, libraries: &[Library]) {
     page.line(0, format!("{}: {}", spec.name, spec.about));
     page.gap();
     page.line(0, "Operations:");
-    for operation in spec.operations {
-        let field = |field: &dissent_oracles::Field| match (field.kind, field.routes) {
+    for operation in &spec.operations {
+        let field = |field: &dissent_oracles::Field| match (&field.kind, &field.routes[..]) {
             (FieldKind::Choice(options), _) => format!("[{}={}]", field.name, options.join("|")),
-            (_, []) => field.name.to_owned(),
+            (_, []) => field.name.clone(),
             (_, routes) => format!("[{} on {}]", field.name, routes.join(", ")),
         };
         page.line(
@@ -152,21 +152,24 @@ fn write_primitive(page: &mut Page, spec: &Spec, libraries: &[Library]) {
     page.paragraph(
         0,
         2,
-        format!("Classes: {}", spec.classes.iter().map(|class| class.name).collect::<Vec<_>>().join(", ")),
+        format!(
+            "Classes: {}",
+            spec.classes.iter().map(|class| class.name.as_str()).collect::<Vec<_>>().join(", ")
+        ),
     );
     page.gap();
 }
 
 fn as_json(spec: &Spec, libraries: &[Library]) -> serde_json::Value {
-    let operation = |operation: &dissent_oracles::Operation| json!({ "name": operation.name, "fields": operation.fields.iter().map(|field| field.name).collect::<Vec<_>>(), "routes": operation.routes });
+    let operation = |operation: &dissent_oracles::Operation| json!({ "name": operation.name, "fields": operation.fields.iter().map(|field| field.name.as_str()).collect::<Vec<_>>(), "routes": operation.routes });
     let subject = |listed: &Listed| json!({ "name": listed.name.to_string(), "pinned": listed.pinned, "versions": listed.versions, "default": listed.is_default });
     json!({
         "name": spec.name,
-        "family": Family::of(spec).name,
+        "family": Family::of(spec).map(|family| family.name),
         "about": spec.about,
         "operations": spec.operations.iter().map(operation).collect::<Vec<_>>(),
-        "profiles": spec.rules.iter().filter(|rule| rule.is_profile).map(|rule| rule.name).collect::<Vec<_>>(),
-        "classes": spec.classes.iter().map(|class| class.name).collect::<Vec<_>>(),
+        "profiles": spec.rules.iter().filter(|rule| rule.is_profile).map(|rule| rule.name.as_str()).collect::<Vec<_>>(),
+        "classes": spec.classes.iter().map(|class| class.name.as_str()).collect::<Vec<_>>(),
         "subjects": subjects(spec, libraries).iter().map(subject).collect::<Vec<_>>(),
     })
 }

@@ -95,23 +95,23 @@ fn crash_file(arguments: &Replay, primitive: &str, report: &mut Report) -> Resul
     // The targets link every mode, and no heavy library.
     let light: Vec<_> = session.libraries.iter().filter(|library| !library.heavy).cloned().collect();
     let named = Choice { named: &arguments.subjects, all: true, peers: Peers::Named }
-        .names(&light, primitive.spec().name);
+        .names(&light, &primitive.spec().name);
     let choice = Choice {
         named: if arguments.subjects.is_empty() { &named } else { &arguments.subjects },
         all: false,
         peers: Peers::Named,
     };
-    choice.check(&session, &[primitive.spec().name])?;
-    let subjects = choice.build(&session, primitive.spec().name, &[Flavour::Plain], report)?;
+    choice.check(&session, &[&primitive.spec().name])?;
+    let subjects = choice.build(&session, &primitive.spec().name, &[Flavour::Plain], report)?;
     ensure!(!subjects.is_empty(), "no subject could be built; see what `dissent try` says");
     let (lineup, output) =
         (Lineup::new(&session, primitive, None, subjects), Output::open(&arguments.common.out, report)?);
     let mut probes = lineup.probes(Flavour::Plain);
     for subject in lineup.accused() {
-        for suspicion in lineup.judge.examine_one(&case, subject, &mut probes).suspicions {
+        for lead in lineup.judge.examine_one(&case, subject, &mut probes).leads {
             output.record(
                 &session,
-                lineup.describe(&case, &suspicion, &mut probes),
+                lineup.describe(&case, &lead, &mut probes),
                 lineup.reproduction(subject),
                 report,
             )?;

@@ -1,7 +1,7 @@
 //! `dissent reproduce`.
 
 use anyhow::{Context, Result, anyhow};
-use dissent_oracles::{Kind, Standing};
+use dissent_oracles::{Kind, Novelty};
 use dissent_subjects::{DEFAULT_MODE, Flavour, Library, Origin, Pin, Recipe};
 use semver::Version;
 
@@ -87,11 +87,10 @@ fn fault(lineup: &Lineup, subject: usize, advisory: &Advisory) -> Result<Option<
         input.to_case(lineup.spec(), &advisory.operation, advisory.route.as_deref().unwrap_or("plain"))?,
         lineup.probes(Flavour::Plain),
     );
-    let suspicions = lineup.judge.examine_one(&case, subject, &mut probes).suspicions.into_iter();
-    let gravest = suspicions
-        .filter(|suspicion| suspicion.standing == Standing::New)
-        .max_by_key(|suspicion| suspicion.kind == Kind::Violation);
-    let finding = gravest.map(|suspicion| lineup.describe(&case, &suspicion, &mut probes));
+    let leads = lineup.judge.examine_one(&case, subject, &mut probes).leads.into_iter();
+    let gravest =
+        leads.filter(|lead| lead.novelty == Novelty::New).max_by_key(|lead| lead.kind == Kind::Violation);
+    let finding = gravest.map(|lead| lineup.describe(&case, &lead, &mut probes));
     probes.check().map(|()| finding)
 }
 

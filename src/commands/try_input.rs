@@ -26,9 +26,13 @@ pub fn run(arguments: &Try, report: &mut Report) -> Result<()> {
     )?;
     let session = Session::open(&arguments.common.trust, report)?;
     let choice = Choice::of(&arguments.subjects).with_peers(arguments.peers);
-    choice.check(&session, &[spec.name])?;
-    let lineup =
-        Lineup::new(&session, primitive, None, choice.build(&session, spec.name, &[Flavour::Plain], report)?);
+    choice.check(&session, &[&spec.name])?;
+    let lineup = Lineup::new(
+        &session,
+        primitive,
+        None,
+        choice.build(&session, &spec.name, &[Flavour::Plain], report)?,
+    );
 
     let (mut probes, started) = (lineup.probes(Flavour::Plain), std::time::Instant::now());
     let outcomes: Vec<_> =
@@ -36,8 +40,9 @@ pub fn run(arguments: &Try, report: &mut Report) -> Result<()> {
     probes.check()?;
     let reading = primitive.read(&case);
     let profiles = spec.rules.iter().enumerate().filter(|(_, rule)| rule.is_profile);
-    let profiles: Vec<(&str, Answer)> =
-        profiles.filter_map(|(at, rule)| Some((rule.name, (&reading.expected(at)?).into()))).collect();
+    let profiles: Vec<(&str, Answer)> = profiles
+        .filter_map(|(at, rule)| Some((rule.name.as_str(), (&reading.expected(at)?).into())))
+        .collect();
     let answers: Vec<(&str, Answer)> = lineup
         .subjects
         .iter()
@@ -50,11 +55,11 @@ pub fn run(arguments: &Try, report: &mut Report) -> Result<()> {
     let call = Call::of(spec, &case);
     report
         .page
-        .line(0, format!("{} {} {}", spec.name, call.operation, report::fields(spec.name, &call, false)));
+        .line(0, format!("{} {} {}", spec.name, call.operation, report::fields(&spec.name, &call, false)));
     report.page.paragraph(
         0,
         2,
-        format!("{}: {}", reading.class(), spec.class(reading.class()).map_or("", |class| class.why)),
+        format!("{}: {}", reading.class(), spec.class(reading.class()).map_or("", |class| &class.why)),
     );
     report.page.gap();
     let row = |prefix: &str, (name, answer): &(&str, Answer)| {
@@ -90,7 +95,7 @@ fn input(spec: &Spec, operation: &str, arguments: &[OsString]) -> Result<Input> 
         let (name, text) =
             (String::from_utf8_lossy(&argument.as_bytes()[..split]), &argument.as_bytes()[split + 1..]);
         let field = Input::field(spec, at, &name)?;
-        match input.0.get_mut(field.name) {
+        match input.0.get_mut(&field.name) {
             Some(Value::List(items)) => items.push(hex::encode(bytes(field, text)?)),
             Some(_) => bail!("the field `{name}` is given twice; keep one"),
             None => drop(input.0.insert(name.into_owned(), value(field, text)?)),
@@ -114,7 +119,7 @@ fn value(field: &Field, text: &[u8]) -> Result<Value> {
 
 fn bytes(field: &Field, text: &[u8]) -> Result<Vec<u8>> {
     if let Some(digits) = text.strip_prefix(b"hex:") {
-        return Ok(hex::decode(digits).map_err(|cause| InputError::Hex { field: field.name, cause })?);
+        return Ok(hex::decode(digits).map_err(|cause| InputError::Hex { field: field.name.clone(), cause })?);
     }
     if let Some(path) = text.strip_prefix(b"file:") {
         ensure!(!path.is_empty(), "the field `{}` names no file; write file:PATH", field.name);

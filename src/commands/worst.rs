@@ -23,11 +23,11 @@ pub fn run(arguments: &Worst, report: &mut Report) -> Result<()> {
     let operation = Input::operation(primitive.spec(), &arguments.operation)?;
     let session = Session::open(&arguments.common.trust, report)?;
     let choice = Choice::of(&arguments.subjects);
-    choice.check(&session, &[primitive.spec().name])?;
+    choice.check(&session, &[&primitive.spec().name])?;
     let output = Output::open(&arguments.common.out, report)?;
     let subjects = choice.build(
         &session,
-        primitive.spec().name,
+        &primitive.spec().name,
         &[Flavour::Guided, Flavour::Plain, Flavour::Reach],
         report,
     )?;

@@ -115,7 +115,7 @@ fn name(lineup: &Lineup, subject: usize) -> String {
     }
 }
 
-fn finding(lineup: &Lineup, subject: usize, operation: u8, shift: &Shift) -> Finding {
+fn finding(lineup: &Lineup, subject: usize, operation: u16, shift: &Shift) -> Finding {
     let case = cost::honest(lineup, operation, cost::SIZES[0], 0);
     Finding {
         summary: format!("{}, since {}", shift.deed(), shift.when()),

@@ -20,11 +20,11 @@ pub fn fields(primitive: &str, call: &Call, in_full: bool) -> String {
     let operation =
         spec.and_then(|spec| spec.operations.iter().find(|operation| operation.name == call.operation));
     let mut words = Vec::new();
-    for field in operation.map_or(&[][..], |operation| operation.fields) {
-        let values = match (call.input.0.get(field.name), field.kind) {
+    for field in operation.map_or(&[][..], |operation| &operation.fields) {
+        let values = match (call.input.0.get(&field.name), &field.kind) {
             (None, _) => continue,
             (Some(Value::Word(word)), FieldKind::Choice(_)) => vec![word.clone()],
-            (Some(Value::Word(hex)), kind) => vec![value(hex, kind == FieldKind::Text, in_full)],
+            (Some(Value::Word(hex)), kind) => vec![value(hex, *kind == FieldKind::Text, in_full)],
             (Some(Value::List(items)), FieldKind::List) if !in_full => {
                 vec![format!("[{}]", plural(items.len(), "item"))]
             }

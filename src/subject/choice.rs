@@ -81,7 +81,8 @@ impl<'a> Choice<'a> {
         let mut primitives: Vec<&'static dyn Primitive> = Vec::new();
         for word in words {
             let mut members = members(word)?;
-            let has_subject = |member: &&dyn Primitive| !self.names(libraries, member.spec().name).is_empty();
+            let has_subject =
+                |member: &&dyn Primitive| !self.names(libraries, &member.spec().name).is_empty();
             if members.iter().any(has_subject) {
                 members.retain(has_subject);
             }

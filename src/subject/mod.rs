@@ -129,11 +129,14 @@ pub fn ends_audit(error: &anyhow::Error) -> bool {
 }
 
 pub fn family_of(primitive: &str) -> Option<&'static str> {
-    dissent_oracles::primitive(primitive).map(|member| Family::of(member.spec()).name)
+    dissent_oracles::primitive(primitive)
+        .and_then(|member| Family::of(member.spec()))
+        .map(|family| family.name)
 }
 
 pub fn primitive(name: &str) -> Result<&'static dyn Primitive> {
-    let known = || PRIMITIVES.iter().map(|primitive| primitive.spec().name).collect::<Vec<_>>().join(", ");
+    let known =
+        || PRIMITIVES.iter().map(|primitive| primitive.spec().name.as_str()).collect::<Vec<_>>().join(", ");
     dissent_oracles::primitive(name)
         .ok_or_else(|| anyhow!("unknown primitive `{name}`; choose from: {}", known()))
 }

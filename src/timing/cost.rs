@@ -38,12 +38,12 @@ pub struct Settings {
 pub fn compare(
     lineup: &Lineup,
     sides: [usize; 2],
-    operation: u8,
+    operation: u16,
     settings: &Settings,
     report: &mut Report,
 ) -> Result<Vec<Finding>> {
     let [old, new] = sides;
-    let name = lineup.spec().operations[usize::from(operation)].name;
+    let name = lineup.spec().operations[usize::from(operation)].name.as_str();
     let sizes = usable_sizes(lineup, &sides, operation)?;
     let mut findings = Vec::new();
     if let Some(mut finding) = parallelism(lineup, new, operation)? {
@@ -146,13 +146,13 @@ pub fn usage(lineup: &Lineup, subject: usize, case: Case) -> Result<Usage> {
 }
 
 /// The finding, if the operation starts threads or has others do its work.
-pub fn parallelism(lineup: &Lineup, subject: usize, operation: u8) -> Result<Option<Finding>> {
+pub fn parallelism(lineup: &Lineup, subject: usize, operation: u16) -> Result<Option<Finding>> {
     let usage = usage(lineup, subject, honest(lineup, operation, SIZES[2], 0))?;
     if usage.verdict() == Verdict::Serial {
         return Ok(None);
     }
     let (name, shown) =
-        (lineup.spec().operations[usize::from(operation)].name, honest(lineup, operation, SIZES[0], 0));
+        (&lineup.spec().operations[usize::from(operation)].name, honest(lineup, operation, SIZES[0], 0));
     let mut finding = lineup.describe_conduct(subject, Kind::Cost, PARALLEL, name, Some(&shown));
     finding.summary =
         format!("{}uses other threads", if lineup.baseline(subject).is_some() { "now " } else { "" });
@@ -171,7 +171,7 @@ pub fn parallelism(lineup: &Lineup, subject: usize, operation: u8) -> Result<Opt
 fn ratios(
     lineup: &Lineup,
     subjects: &[usize],
-    operation: u8,
+    operation: u16,
     sizes: &[usize],
     settings: &Settings,
     mode: Option<&str>,
@@ -206,7 +206,7 @@ fn ratios(
 fn parsing(
     lineup: &Lineup,
     subjects: &[usize],
-    operation: u8,
+    operation: u16,
     settings: &Settings,
 ) -> Result<Option<CostReport>> {
     let settings = Settings { time: settings.time / 4, ..*settings };
@@ -225,7 +225,7 @@ fn apart(parsing: &SideCost, whole: &SideCost) -> String {
 }
 
 /// The sizes at which the operation's input differs and every subject answers rightly, or all alike. A fast wrong answer is no result.
-fn usable_sizes(lineup: &Lineup, subjects: &[usize], operation: u8) -> Result<Vec<usize>> {
+fn usable_sizes(lineup: &Lineup, subjects: &[usize], operation: u16) -> Result<Vec<usize>> {
     let mut sizes = SIZES.to_vec();
     sizes.dedup_by_key(|size| honest(lineup, operation, *size, 0).wire().len());
     let mut probes = lineup.probes(Flavour::Plain);
@@ -258,7 +258,12 @@ fn listed(side: &SideCost, control: &SideCost) -> Vec<Ratio> {
 }
 
 /// The functions whose counts differ, and all their differences as a share of the old total.
-fn functions(lineup: &Lineup, sides: [usize; 2], operation: u8, size: usize) -> Result<(Vec<Function>, f64)> {
+fn functions(
+    lineup: &Lineup,
+    sides: [usize; 2],
+    operation: u16,
+    size: usize,
+) -> Result<(Vec<Function>, f64)> {
     let cases: Vec<Case> =
         (0..COUNTED_CALLS as u64).map(|seed| honest(lineup, operation, size, seed)).collect();
     let counts = in_parallel(sides, |side| counts::by_function(lineup, side, &cases))
@@ -279,6 +284,6 @@ fn functions(lineup: &Lineup, sides: [usize; 2], operation: u8, size: usize) -> 
     Ok((functions, share))
 }
 
-pub fn honest(lineup: &Lineup, operation: u8, size: usize, seed: u64) -> Case {
+pub fn honest(lineup: &Lineup, operation: u16, size: usize, seed: u64) -> Case {
     lineup.judge.primitive.honest(operation, size, &mut fastrand::Rng::with_seed(seed))
 }

@@ -218,7 +218,7 @@ pub(super) fn finding(
     let (field, case) = (secret.field_name(spec), secret.case(Some(0), &mut fastrand::Rng::with_seed(0)));
     methods.first()?;
     let mut finding =
-        lineup.describe_conduct(subject, Kind::Leak, field, spec.operation_of(&case).name, Some(&case));
+        lineup.describe_conduct(subject, Kind::Leak, field, &spec.operation_of(&case).name, Some(&case));
     finding.summary = format!(
         "{}leaks, by {}",
         if lineup.baseline(subject).is_some() { "now " } else { "" },

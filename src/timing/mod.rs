@@ -37,7 +37,7 @@ pub fn leave_out(lineup: &Lineup, report: &mut Report) {
     let library = &lineup.subjects[0].library;
     let typical = library.traits.typical.join(", ");
     report.aside(
-        lineup.spec().name,
+        &lineup.spec().name,
         format!("timing and long runs of calls; {typical} stood for them in {}", library.name),
     );
 }
@@ -52,11 +52,11 @@ pub fn audit(
 ) -> Result<()> {
     let (spec, progress) = (lineup.spec(), &lineup.session.progress);
     let mut probes = lineup.probes(dissent_subjects::Flavour::Plain);
-    let mut sides = |operation: u8| {
+    let mut sides = |operation: u16| {
         let mut pairs = lineup.accused().filter_map(|new| Some([lineup.baseline(new)?, new]));
         pairs.find(|sides| sides.iter().all(|&side| probes.offers(side, operation, 0)))
     };
-    let sides: Vec<Option<[usize; 2]>> = (0..spec.operations.len() as u8).map(&mut sides).collect();
+    let sides: Vec<Option<[usize; 2]>> = (0..spec.operations.len() as u16).map(&mut sides).collect();
     probes.check()?;
     drop(probes);
     let record = |subject: usize, what: String, found: Result<Vec<Finding>>, report: &mut Report| match found
@@ -123,10 +123,10 @@ pub fn gate(
 ) -> Result<()> {
     let (spec, secrets, session) = (lineup.spec(), lineup.judge.primitive.secrets(), lineup.session);
     let mut probes = lineup.probes(dissent_subjects::Flavour::Plain);
-    let mut offering = |operation: u8| {
+    let mut offering = |operation: u16| {
         lineup.accused().filter(|&subject| probes.offers(subject, operation, 0)).collect::<Vec<_>>()
     };
-    let offering: Vec<Vec<usize>> = (0..spec.operations.len() as u8).map(&mut offering).collect();
+    let offering: Vec<Vec<usize>> = (0..spec.operations.len() as u16).map(&mut offering).collect();
     probes.check()?;
     drop(probes);
     let mut tasks = Vec::new();

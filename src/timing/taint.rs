@@ -57,7 +57,7 @@ pub fn run(lineup: &Lineup, subject: usize, secret: usize) -> Result<Taint> {
             .flat_map(|stack| stack.children());
         let frames: Vec<Frame> = stack.filter(Node::is_element).map(|node| frame(node, &library)).collect();
         has_canary |= frames.iter().any(|frame| frame.function.contains(CANARY));
-        sites.extend(site(subject, lineup.spec().name, kind, &frames));
+        sites.extend(site(subject, &lineup.spec().name, kind, &frames));
     }
     ensure!(has_canary, Unmeasured("Valgrind missed a leak that was planted to check it".to_owned()));
     let (public, sites) =

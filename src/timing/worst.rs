@@ -49,7 +49,7 @@ pub struct Worst {
 /// Searches the lineup's one subject, which has all three builds.
 pub fn explore(
     lineup: &Lineup,
-    operation: u8,
+    operation: u16,
     size: usize,
     budget: Budget,
     deadline: Option<Duration>,
@@ -172,7 +172,7 @@ fn finding(
         subject,
         Kind::Cost,
         CLASS,
-        lineup.spec().operation_of(case).name,
+        &lineup.spec().operation_of(case).name,
         Some(case),
     );
     let taken_ns = latency.warm.p90_ns.max(latency.evicted.p90_ns);

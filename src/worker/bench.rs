@@ -29,7 +29,7 @@ impl Bench {
     }
 
     #[inline]
-    pub fn call_into(&self, subject: usize, case: &Case, route: u8, outcome: &mut Outcome) {
+    pub fn call_into(&self, subject: usize, case: &Case, route: u16, outcome: &mut Outcome) {
         let callable = &self.subjects[subject];
         if !callable.offers(case.operation(), route)
             || self.avoid.iter().any(|avoid| avoid.covers(subject, case, route))
@@ -44,7 +44,7 @@ impl Bench {
 }
 
 impl Panel for Bench {
-    fn call(&mut self, subject: usize, case: &Case, route: u8) -> Outcome {
+    fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome {
         let mut outcome = Status::Unsupported.into();
         self.call_into(subject, case, route, &mut outcome);
         outcome

@@ -24,6 +24,7 @@ struct Cells {
     runs: AtomicU64,
     accepted: AtomicU64,
     answered: AtomicU64,
+    route: AtomicUsize,
     length: AtomicUsize,
     case: [AtomicU8; Case::LIMIT],
 }
@@ -61,7 +62,7 @@ impl Board {
 
     /// Says that the subject's code is about to run: on a case, or with none as it is loaded.
     /// Only one thread may call this.
-    pub fn enter(&self, subject: usize, call: Option<(&Case, u8)>) {
+    pub fn enter(&self, subject: usize, call: Option<(&Case, u16)>) {
         let cells = self.cells();
         let wire = call.map_or(&[][..], |(case, _)| case.wire());
         let length = wire.len().min(Case::LIMIT);
@@ -70,7 +71,7 @@ impl Board {
         unsafe {
             std::ptr::copy_nonoverlapping(wire.as_ptr(), cells.case.as_ptr().cast_mut().cast(), length)
         };
-        cells.case[1].store(call.map_or(0, |(_, route)| route), Relaxed);
+        cells.route.store(call.map_or(0, |(_, route)| route.into()), Relaxed);
         cells.length.store(length, Relaxed);
         cells.subject.store(subject, Relaxed);
         cells.inside.store(1, Relaxed);
@@ -98,7 +99,10 @@ impl Board {
     pub fn last_call(&self, spec: &Spec) -> (usize, Option<Case>) {
         let cells = self.cells();
         let wire = cells.case.iter().take(cells.length.load(Relaxed)).map(|byte| byte.load(Relaxed));
-        (cells.subject.load(Relaxed), Case::from_wire(spec, &wire.collect::<Vec<u8>>()))
+        let route = cells.route.load(Relaxed);
+        let case = Case::from_wire(spec, &wire.collect::<Vec<u8>>())
+            .filter(|case| route < spec.operation_of(case).routes.len());
+        (cells.subject.load(Relaxed), case.map(|case| case.via(route as u16)))
     }
 
     pub fn stop(&self) {

@@ -62,7 +62,7 @@ pub fn run(mut examiner: Examiner, search: Search) -> Result<()> {
     let mut openers: Vec<Case> = primitive.examples().into_iter().map(|example| example.case).collect();
     // An operation that is seldom generated, and has no example, is still tried once.
     for operation in
-        (0..primitive.spec().operations.len() as u8).filter(|_| !primitive.spec().rules.is_empty())
+        (0..primitive.spec().operations.len() as u16).filter(|_| !primitive.spec().rules.is_empty())
     {
         if openers.iter().all(|case| case.operation() != operation) {
             openers.push(primitive.honest(operation, 32, &mut fastrand::Rng::with_seed(0)));

@@ -4,11 +4,11 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::net::UnixStream;
 
-use dissent_oracles::{Case, Examination, Judge, Kind, Outcome, PLAIN, Standing, Status, Suspicion};
+use dissent_oracles::{Case, Examination, Judge, Kind, Lead, Novelty, Outcome, PLAIN, Status};
 
 use super::bench::Bench;
 use super::board::Tally;
-use super::protocol::{self, Lead, Reply};
+use super::protocol::{self, Reply, ReportedLead};
 
 /// How many earlier cases go with a lead, in case its answer depended on them.
 const HISTORY: usize = 16;
@@ -57,14 +57,14 @@ impl Examiner {
             false => self.judge.examine_if_disputed(&case, &mut self.bench, &mut self.examination),
         }
         self.count(&case);
-        for suspicion in &self.examination.suspicions {
-            let key = key(&case, suspicion, self.examination.variety);
+        for lead in &self.examination.leads {
+            let key = key(&case, lead, self.examination.variety);
             let sightings = self.sightings.entry(key).or_default();
             *sightings += 1;
-            let is_new = suspicion.standing == Standing::New;
+            let is_new = lead.novelty == Novelty::New;
             if *sightings == 1 || (is_new && SIGHTINGS.contains(sightings)) {
                 let history = self.history.iter().filter(|_| is_new).cloned().collect();
-                self.send(&Reply::Lead(Lead { key, history, ..Lead::of(&case, suspicion) }));
+                self.send(&Reply::Lead(ReportedLead { key, history, ..ReportedLead::of(&case, lead) }));
             }
         }
         let pattern = self.examination.pattern(&case);
@@ -109,7 +109,7 @@ impl Examiner {
                 let (case, route, observed) = (case.clone(), case.route(), self.answers[subject].status);
                 let route =
                     if self.bench.subjects[subject].offers(case.operation(), route) { route } else { PLAIN };
-                self.send(&Reply::Lead(Lead {
+                self.send(&Reply::Lead(ReportedLead {
                     key: 0,
                     subject,
                     case,
@@ -171,10 +171,10 @@ impl Examiner {
     }
 }
 
-fn key(case: &Case, suspicion: &Suspicion, variety: u32) -> u64 {
-    let Suspicion { subject, kind, route, class, standing, expected, observed, .. } = suspicion;
+fn key(case: &Case, lead: &Lead, variety: u32) -> u64 {
+    let Lead { subject, kind, route, class, novelty, expected, observed, .. } = lead;
     let statuses = (expected.as_ref().map(|expected| expected.status), observed.status);
     let mut hasher = DefaultHasher::new();
-    (subject, kind, case.operation(), route, class, variety, standing, statuses).hash(&mut hasher);
+    (subject, kind, case.operation(), route, class, variety, novelty, statuses).hash(&mut hasher);
     hasher.finish()
 }

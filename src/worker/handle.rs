@@ -26,7 +26,7 @@ const MOST_SIGHTINGS: usize = 256;
 /// Dropping it kills the process. It must stay on the thread that started it.
 pub struct Worker {
     /// For each member, the operations and routes that it offers.
-    pub offers: Vec<Vec<(u8, u8)>>,
+    pub offers: Vec<Vec<(u16, u16)>>,
     spec: &'static Spec,
     child: Child,
     socket: UnixStream,

@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
-use dissent_oracles::{Case, Kind, Outcome, PLAIN, Role, Standing, Status, Suspicion};
+use dissent_oracles::{Case, Kind, Lead, Novelty, Outcome, PLAIN, Role, Status};
 use dissent_subjects::confine::Access;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -43,10 +43,10 @@ pub enum Request {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     /// For each member, the operations and routes that it offers.
-    Ready(Vec<Vec<(u8, u8)>>),
+    Ready(Vec<Vec<(u16, u16)>>),
     Failed(String),
     Answer(Outcome),
-    Lead(Lead),
+    Lead(ReportedLead),
     /// The completion marker of a search, with each member's line coverage if it was built for that.
     Done(Vec<Vec<u8>>),
     Stressed(Stressed),
@@ -62,7 +62,7 @@ pub struct Search {
     pub guide: Option<Guide>,
     /// In a replay on guided builds: delete the inputs that reach nothing which shorter ones don't.
     pub prunes: bool,
-    pub operation: Option<u8>,
+    pub operation: Option<u16>,
     pub seed: u64,
     /// The most cases to try, beside the standard's examples and a replayed corpus.
     pub runs: Option<u64>,
@@ -84,9 +84,9 @@ pub struct Guide {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Avoid {
     pub subject: usize,
-    pub operation: u8,
+    pub operation: u16,
     /// The plain route stands for all.
-    pub route: u8,
+    pub route: u16,
     pub pattern: Pattern,
 }
 
@@ -100,13 +100,13 @@ pub enum Pattern {
 
 /// Something that the worker holds against a subject. The parent believes none of it until it has seen it too.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Lead {
+pub struct ReportedLead {
     /// Equal for leads that probably have one cause.
     pub key: u64,
     pub subject: usize,
     pub case: Case,
     pub kind: Kind,
-    pub route: u8,
+    pub route: u16,
     pub observed: Status,
     pub is_new: bool,
     /// The cases just before this one, the oldest first.
@@ -132,17 +132,26 @@ pub struct Stressed {
     pub slip: Option<(usize, Outcome)>,
 }
 
-impl Lead {
+impl ReportedLead {
     /// With no key and no history.
-    pub fn of(case: &Case, suspicion: &Suspicion) -> Self {
-        let &Suspicion { subject, kind, route, standing, .. } = suspicion;
-        let (observed, is_new) = (suspicion.observed.status, standing == Standing::New);
-        Lead { key: 0, subject, case: case.clone(), kind, route, observed, is_new, history: Vec::new() }
+    pub fn of(case: &Case, lead: &Lead) -> Self {
+        let &Lead { subject, kind, route, novelty, .. } = lead;
+        let (observed, is_new) = (lead.observed.status, novelty == Novelty::New);
+        ReportedLead {
+            key: 0,
+            subject,
+            case: case.clone(),
+            kind,
+            route,
+            observed,
+            is_new,
+            history: Vec::new(),
+        }
     }
 }
 
 impl Avoid {
-    pub fn covers(&self, subject: usize, case: &Case, route: u8) -> bool {
+    pub fn covers(&self, subject: usize, case: &Case, route: u16) -> bool {
         (self.subject, self.operation) == (subject, case.operation())
             && (self.route == PLAIN || self.route == route)
             && match &self.pattern {

@@ -47,12 +47,12 @@ fn pinned_primitives(library: &Library) -> Vec<&str> {
 fn assert_examples(folder: &Folder, is_chosen: fn(&Library) -> bool) {
     for primitive in PRIMITIVES.iter() {
         let offers = |library: &&Library| {
-            is_chosen(library) && pinned_primitives(library).contains(&primitive.spec().name)
+            is_chosen(library) && pinned_primitives(library).contains(&primitive.spec().name.as_str())
         };
         let modes = |library: &Library| {
             let modes = library
                 .mode_names()
-                .filter(|mode| library.adapters_for(primitive.spec().name, mode).next().is_some());
+                .filter(|mode| library.adapters_for(&primitive.spec().name, mode).next().is_some());
             modes.map(|mode| format!(" --subject {}/{mode}", library.name)).collect::<Vec<_>>()
         };
         let named: Vec<String> = Library::built_in().iter().filter(offers).flat_map(modes).collect();
@@ -118,7 +118,8 @@ fn the_table_of_libraries_is_that_of_the_declarations() {
     const START: &str = "| Family | Library | Pinned | Releases covered | Primitives | Modes |\n";
     let mut table = format!("{START}| --- | --- | --- | --- | --- | --- |\n");
     for family in FAMILIES.iter() {
-        let is_member = |name: &&str| Family::of(primitive(name).unwrap().spec()).name == family.name;
+        let is_member =
+            |name: &&str| Family::of(primitive(name).unwrap().spec()).unwrap().name == family.name;
         let mut rows = BTreeMap::new();
         for library in Library::built_in() {
             let names: Vec<&str> = library.primitives().into_iter().filter(is_member).collect();

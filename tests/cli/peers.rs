@@ -110,10 +110,10 @@ fn the_catalogue_holds_for_the_installed_versions() {
     for entry in catalogue::parse(&folder.read(source("findings/differences/peers.toml"))).unwrap() {
         let spec = primitive(&entry.primitive).unwrap().spec();
         let subject = format!("{}/{}", entry.library, entry.modes[0]).replace("/default", "");
-        let here = subjects.entry(spec.name).or_insert_with(|| installed(spec.name));
+        let here = subjects.entry(&spec.name).or_insert_with(|| installed(&spec.name));
         for example in &entry.examples {
             let case = example.to_case(spec, &entry.operation, "plain").unwrap();
-            let reading = primitive(spec.name).unwrap().read(&case);
+            let reading = primitive(&spec.name).unwrap().read(&case);
             let is_odd = reading.expected(spec.rule(&entry.rule).unwrap()) != reading.expected(0);
             assert!(is_odd || !entry.breaks.is_empty(), "the rule predicts nothing unusual in {entry:?}");
             if here.split(' ').any(|word| word == subject) {

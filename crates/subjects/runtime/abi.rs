@@ -19,7 +19,8 @@ const LIST: u32 = u32::MAX;
 const PROFILE: u32 = u32::MAX - 1;
 /// In place of an entry's position: return the coverage counters, and zero them.
 const COUNTERS: u32 = u32::MAX - 2;
-const MOST_FIELDS: usize = 8;
+/// A call with no more fields than this allocates nothing.
+const USUAL_FIELDS: usize = 8;
 
 static ENTRIES: LazyLock<Vec<&Entry>> =
     LazyLock::new(|| crate::ADAPTERS.iter().copied().flatten().copied().flatten().copied().flatten().collect());
@@ -44,12 +45,20 @@ pub unsafe extern "C" fn dissent_subject(entry: u32, fields: *const Bytes, count
             _ => send(2, &[], ""),
         };
     };
-    let mut values: [&[u8]; MOST_FIELDS] = [&[]; MOST_FIELDS];
-    for (at, value) in values[..count].iter_mut().enumerate() {
+    let mut few: [&[u8]; USUAL_FIELDS] = [&[]; USUAL_FIELDS];
+    let mut many: Vec<&[u8]> = Vec::new();
+    let values = if count <= USUAL_FIELDS {
+        &mut few[..count]
+    } else {
+        many.resize(count, &[]);
+        &mut many[..]
+    };
+    for (at, value) in values.iter_mut().enumerate() {
         // SAFETY: the caller vouches for `count` byte strings at `fields`.
         *value = unsafe { std::slice::from_raw_parts((*fields.add(at)).0, (*fields.add(at)).1) };
     }
-    let answer = || match (entry.call)(&values[..count]) {
+    let values = &*values;
+    let answer = || match (entry.call)(values) {
         Ok(value) => (0, value, String::new()),
         Err(Refusal::Rejected { error, residue }) => (1, residue, if explain { format!("{error:?}") } else { String::new() }),
         Err(Refusal::Unsupported) => (2, Vec::new(), String::new()),

@@ -5,7 +5,7 @@
 use std::ffi::c_void;
 use std::path::Path;
 
-use dissent_oracles::{Case, FieldKind, Input, Outcome, Spec, Status};
+use dissent_oracles::{Binding, Case, Outcome, Spec, Status};
 
 use crate::{DEFAULT_MODE, Error};
 
@@ -28,7 +28,8 @@ const PROFILE: u32 = u32::MAX - 1;
 const COUNTERS: u32 = u32::MAX - 2;
 /// No entry has this position, so the subject answers at once.
 const NOTHING: u32 = u32::MAX - 3;
-const MOST_FIELDS: usize = 8;
+/// A call with no more fields than this allocates nothing.
+const USUAL_FIELDS: usize = 8;
 
 /// A subject's library. It is never unloaded, since libFuzzer keeps pointers to its counters.
 #[derive(Clone, Copy)]
@@ -38,16 +39,14 @@ pub struct Loaded(Function);
 pub struct Callable {
     library: Loaded,
     /// By operation, then by route.
-    entries: Vec<Vec<Option<Binding>>>,
+    entries: Vec<Vec<Option<Entry>>>,
 }
 
 #[derive(Clone)]
-struct Binding {
-    entry: u32,
-    /// For each argument, its field's position in the case.
-    fields: Vec<usize>,
-    /// The choices that the function doesn't take. It is given only cases with their first option.
-    unread_choices: Vec<usize>,
+struct Entry {
+    /// Its position in the adapter's listing.
+    position: u32,
+    binding: Binding,
 }
 
 impl Loaded {
@@ -69,8 +68,7 @@ impl Loaded {
         let mut entries: Vec<_> =
             spec.operations.iter().map(|operation| vec![None; operation.routes.len()]).collect();
         let listing = self.fetch(LIST);
-        let misfit = |problem: String| Error::Load(format!("its adapter has an {problem}"));
-        for (entry, line) in (0..).zip(String::from_utf8_lossy(&listing).lines()) {
+        for (position, line) in (0..).zip(String::from_utf8_lossy(&listing).lines()) {
             let [primitive, listed_mode, operation, route, fields] = line.split('\t').collect::<Vec<_>>()[..]
             else {
                 continue;
@@ -80,21 +78,10 @@ impl Loaded {
             {
                 continue;
             }
-            let at = Input::operation(spec, operation).map_err(|cause| misfit(cause.to_string()))?;
-            let operation = &spec.operations[usize::from(at)];
-            let known =
-                || misfit(format!("unknown route `{route}`; choose from: {}", operation.routes.join(", ")));
-            let route = if route.is_empty() { 0 } else { operation.route(route).ok_or_else(known)? };
-            let position = |name: &str| {
-                let field = Input::field(spec, at, name).map_err(|cause| misfit(cause.to_string()))?;
-                Ok(operation.fields.iter().take_while(|other| other.name != field.name).count())
-            };
-            let fields: Vec<usize> =
-                fields.split_terminator(',').take(MOST_FIELDS).map(position).collect::<Result<_, Error>>()?;
-            let is_choice = |&index: &usize| matches!(operation.fields[index].kind, FieldKind::Choice(_));
-            let choices = (0..operation.fields.len()).filter(is_choice);
-            let unread_choices = choices.filter(|index| !fields.contains(index)).collect();
-            entries[usize::from(at)][usize::from(route)] = Some(Binding { entry, fields, unread_choices });
+            let binding = Binding::new(spec, operation, route, fields.split_terminator(','))
+                .map_err(|cause| Error::Load(format!("its adapter has an {cause}")))?;
+            let slot = &mut entries[usize::from(binding.operation)][usize::from(binding.route)];
+            *slot = Some(Entry { position, binding });
         }
         if entries.iter().flatten().all(Option::is_none) {
             return Err(Error::Load(format!(
@@ -114,33 +101,33 @@ impl Loaded {
 }
 
 impl Callable {
-    pub fn offers(&self, operation: u8, route: u8) -> bool {
+    pub fn offers(&self, operation: u16, route: u16) -> bool {
         self.entries[usize::from(operation)][usize::from(route)].is_some()
     }
 
     /// The operations and routes that it offers.
-    pub fn offered(&self) -> Vec<(u8, u8)> {
+    pub fn offered(&self) -> Vec<(u16, u16)> {
         let operations = (0..).zip(&self.entries);
-        let all = operations.flat_map(|(at, routes)| (0..routes.len() as u8).map(move |route| (at, route)));
+        let all = operations.flat_map(|(at, routes)| (0..routes.len() as u16).map(move |route| (at, route)));
         all.filter(|&(operation, route)| self.offers(operation, route)).collect()
     }
 
     /// A subject that is called as this one is, and does nothing.
     pub fn hollow(&self) -> Callable {
         let mut entries = self.entries.clone();
-        entries.iter_mut().flatten().flatten().for_each(|binding| binding.entry = NOTHING);
+        entries.iter_mut().flatten().flatten().for_each(|entry| entry.position = NOTHING);
         Callable { library: self.library, entries }
     }
 
     /// With `explain`, a rejection carries the library's words.
-    pub fn call(&self, case: &Case, route: u8, explain: bool) -> Outcome {
+    pub fn call(&self, case: &Case, route: u16, explain: bool) -> Outcome {
         let mut outcome = Outcome::from(Status::Crash);
         self.call_into(case, route, explain, &mut outcome);
         outcome
     }
 
     /// As [`call`](Self::call), reusing an outcome's memory.
-    pub fn call_into(&self, case: &Case, route: u8, explain: bool, outcome: &mut Outcome) {
+    pub fn call_into(&self, case: &Case, route: u16, explain: bool, outcome: &mut Outcome) {
         outcome.status = Status::Unsupported;
         outcome.bytes.clear();
         // SAFETY: `receive` expects an `Outcome`.
@@ -170,22 +157,35 @@ impl Callable {
     /// # Safety
     /// `reply` may be called with `context`.
     #[inline]
-    unsafe fn enter(&self, wire: &[u8], route: u8, explain: bool, reply: Reply, context: *mut c_void) {
+    unsafe fn enter(&self, wire: &[u8], route: u16, explain: bool, reply: Reply, context: *mut c_void) {
         let (operation, _, values) = Case::parts(wire);
-        let Some(binding) = &self.entries[usize::from(operation)][usize::from(route)] else { return };
-        let mut fields: [&[u8]; MOST_FIELDS] = [&[]; MOST_FIELDS];
-        fields.iter_mut().zip(values).for_each(|(field, value)| *field = value);
-        if binding.unread_choices.iter().any(|&index| fields[index] != [0; 4]) {
+        let Some(Entry { position, binding }) = &self.entries[usize::from(operation)][usize::from(route)]
+        else {
+            return;
+        };
+        let (mut few_fields, mut many_fields) = ([&[][..]; USUAL_FIELDS], Vec::new());
+        for (index, value) in values.enumerate() {
+            match few_fields.get_mut(index) {
+                Some(field) => *field = value,
+                None => many_fields.push(value),
+            }
+        }
+        let field =
+            |index: usize| *few_fields.get(index).unwrap_or_else(|| &many_fields[index - USUAL_FIELDS]);
+        if binding.unread_choices.iter().any(|&index| field(index) != [0; 4]) {
             return;
         }
-        let mut arguments = [Bytes(std::ptr::null(), 0); MOST_FIELDS];
+        let (blank, count) = (Bytes(std::ptr::null(), 0), binding.fields.len());
+        let (mut few, mut many) = ([blank; USUAL_FIELDS], Vec::new());
+        let arguments = few.get_mut(..count).unwrap_or_else(|| {
+            many.resize(count, blank);
+            &mut many
+        });
         for (argument, &index) in arguments.iter_mut().zip(&binding.fields) {
-            *argument = Bytes(fields[index].as_ptr(), fields[index].len());
+            *argument = Bytes(field(index).as_ptr(), field(index).len());
         }
         // SAFETY: the arguments and the strings that they point to outlive the call.
-        unsafe {
-            (self.library.0)(binding.entry, arguments.as_ptr(), binding.fields.len(), explain, reply, context)
-        }
+        unsafe { (self.library.0)(*position, arguments.as_ptr(), count, explain, reply, context) }
     }
 }
 

@@ -22,7 +22,7 @@ fn every_subject_gives_the_known_answers() {
 #[test]
 fn seeds_are_silent_and_cover_every_class() {
     for target in Target::all() {
-        let classes = target.family.members.iter().flat_map(|member| member.spec().classes);
+        let classes = target.family.members.iter().flat_map(|member| &member.spec().classes);
         let mut missing: BTreeSet<_> = classes.map(|class| class.name).collect();
         for seed in seeds(&target) {
             assert_eq!(target.check(&seed), []);
@@ -39,7 +39,7 @@ fn without_the_catalogue_the_seeds_are_not_silent() {
         let target = Target::new(family, &subjects::all());
         let is_heard = |seed: &Vec<u8>| {
             let (harness, input) = target.route(seed);
-            let name = harness.primitive().spec().name;
+            let name = &harness.primitive().spec().name;
             !Harness::new(name, harness.subjects.clone(), "format = 1\ndifference = []")
                 .check(input)
                 .is_empty()

@@ -1,15 +1,15 @@
 //! Judges a subject alone: against the model, its properties and its own other routes.
 
 use super::{Answers, Hearing, Panel};
+use crate::lead::{Kind, Lead, Novelty};
 use crate::outcome::Outcome;
 use crate::primitive::Breach;
 use crate::spec::PLAIN;
-use crate::suspicion::{Kind, Standing, Suspicion};
 
 pub(super) const ROUTE_AGREEMENT: &str = "route-agreement";
 
 impl Hearing<'_> {
-    pub(super) fn faults(&self, subject: usize, panel: &mut dyn Panel, found: &mut Vec<Suspicion>) {
+    pub(super) fn faults(&self, subject: usize, panel: &mut dyn Panel, found: &mut Vec<Lead>) {
         let Answers { plain, routed } = &self.answers[subject];
         let routed = Some(routed).filter(|routed| routed.is_answer() && *routed != plain);
         let routed = routed.filter(|routed| !self.reading.route_may_give(routed));
@@ -18,7 +18,7 @@ impl Hearing<'_> {
             return;
         }
         let wrong = self.against_model(subject, PLAIN, plain);
-        let plain_is_at_fault = wrong.as_ref().is_some_and(|wrong| wrong.standing == Standing::New);
+        let plain_is_at_fault = wrong.as_ref().is_some_and(|wrong| wrong.novelty == Novelty::New);
         found.extend(wrong);
         if let Some(breach) = self.reading.breach(plain, &mut |case| panel.call(subject, case, PLAIN)) {
             let mut violation = self.suspect(subject, Kind::Violation, PLAIN, plain, Some(breach));
@@ -34,16 +34,16 @@ impl Hearing<'_> {
         }
     }
 
-    fn against_model(&self, subject: usize, route: u8, outcome: &Outcome) -> Option<Suspicion> {
+    fn against_model(&self, subject: usize, route: u16, outcome: &Outcome) -> Option<Lead> {
         (!self.allows(outcome))
             .then(|| self.suspect(subject, Kind::of(outcome, Kind::Divergence), route, outcome, None))
     }
 
-    fn disagreeing_route(&self, subject: usize, plain: &Outcome, routed: &Outcome) -> Suspicion {
+    fn disagreeing_route(&self, subject: usize, plain: &Outcome, routed: &Outcome) -> Lead {
         let kind = Kind::of(routed, Kind::Violation);
         let breach = Breach { property: ROUTE_AGREEMENT, related: Vec::new(), proof: Vec::new() };
         let breach = Some(breach).filter(|_| kind == Kind::Violation);
-        Suspicion {
+        Lead {
             expected: Some(plain.clone()),
             ..self.suspect(subject, kind, self.case.route(), routed, breach)
         }
@@ -57,18 +57,18 @@ impl Hearing<'_> {
         &self,
         subject: usize,
         kind: Kind,
-        route: u8,
+        route: u16,
         observed: &Outcome,
         breach: Option<Breach>,
-    ) -> Suspicion {
-        Suspicion {
+    ) -> Lead {
+        Lead {
             subject,
             kind,
             route,
             class: if route == PLAIN { self.reading.class() } else { self.reading.route_class() },
             expected: self.reading.expected(self.judge.profile),
             observed: observed.clone(),
-            standing: self.standing(subject, route, observed, breach.as_ref()),
+            novelty: self.novelty(subject, route, observed, breach.as_ref()),
             breach,
             breaks_profile: !self.allows(observed),
         }
@@ -76,7 +76,7 @@ impl Hearing<'_> {
 
     /// An entry excuses only what its rule predicts, for every answer involved, and only the
     /// properties that it lists. Otherwise a known difference could mask a new one.
-    fn standing(&self, subject: usize, route: u8, observed: &Outcome, breach: Option<&Breach>) -> Standing {
+    fn novelty(&self, subject: usize, route: u16, observed: &Outcome, breach: Option<&Breach>) -> Novelty {
         let excuses = self.judge.roles[subject].excuses.iter();
         excuses
             .filter(|excuse| excuse.operation == self.case.operation() && excuse.route == route)
@@ -90,6 +90,6 @@ impl Hearing<'_> {
                         && breach.related.iter().all(predicted)
                 })
             })
-            .map_or(Standing::New, |excuse| Standing::Known(excuse.entry))
+            .map_or(Novelty::New, |excuse| Novelty::Known(excuse.entry))
     }
 }

@@ -1,9 +1,9 @@
 //! Judges a subject against its baseline. Every change is new, whichever side is right.
 
 use super::{Hearing, Panel};
+use crate::lead::{Kind, Lead, Novelty};
 use crate::outcome::Outcome;
 use crate::spec::PLAIN;
-use crate::suspicion::{Kind, Standing, Suspicion};
 
 impl Hearing<'_> {
     pub(super) fn changes(
@@ -11,7 +11,7 @@ impl Hearing<'_> {
         subject: usize,
         baseline: usize,
         panel: &mut dyn Panel,
-        found: &mut Vec<Suspicion>,
+        found: &mut Vec<Lead>,
     ) {
         let (mut own, mut inherited) = (Vec::new(), Vec::new());
         self.faults(subject, panel, &mut own);
@@ -25,29 +25,29 @@ impl Hearing<'_> {
             // The change stands for whatever else is wrong with that answer, bar a broken property.
             own.retain(|fault| fault.route != route || (route == PLAIN && fault.kind == Kind::Violation));
             let mended = inherited.iter().find(|fault| fault.route == route && fault.kind == Kind::Violation);
-            found.push(Suspicion {
+            found.push(Lead {
                 expected: Some(before.clone()),
                 breach: mended.and_then(|fault| fault.breach.clone()),
-                standing: Standing::New,
+                novelty: Novelty::New,
                 ..self.suspect(subject, Kind::of(after, Kind::Divergence), route, after, None)
             });
         }
         let before = &self.answers[baseline];
         for mut fault in own {
-            let alike = |old: &Suspicion| {
+            let alike = |old: &Lead| {
                 (old.kind, old.route, &old.observed) == (fault.kind, fault.route, &fault.observed)
             };
             if inherited.iter().any(alike) {
-                fault.standing = Standing::Shared;
+                fault.novelty = Novelty::Shared;
             } else if if fault.route == PLAIN { &before.plain } else { &before.routed }.is_answer() {
-                fault.standing = Standing::New;
+                fault.novelty = Novelty::New;
             }
             found.push(fault);
         }
     }
 
     /// The route on which the two sides differ, the plain one first, with both answers.
-    fn changed_route(&self, subject: usize, baseline: usize) -> Option<(u8, &Outcome, &Outcome)> {
+    fn changed_route(&self, subject: usize, baseline: usize) -> Option<(u16, &Outcome, &Outcome)> {
         let differ =
             |before: &Outcome, after: &Outcome| before.is_answer() && after.is_answer() && before != after;
         let (before, after) = (&self.answers[baseline], &self.answers[subject]);

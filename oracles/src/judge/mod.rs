@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::Case;
 use crate::catalogue::Excuse;
+use crate::lead::Lead;
 use crate::outcome::{Outcome, Status};
 use crate::primitive::{Primitive, Reading};
 use crate::spec::PLAIN;
-use crate::suspicion::Suspicion;
 
 pub struct Judge {
     pub primitive: &'static dyn Primitive,
@@ -32,7 +32,7 @@ pub struct Role {
 /// The subjects, however they are reached.
 pub trait Panel {
     /// Answers `case` by `route`, which may not be the case's own, or says `Unsupported`.
-    fn call(&mut self, subject: usize, case: &Case, route: u8) -> Outcome;
+    fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome;
 }
 
 /// What came of one case. It is reused from case to case, to spare the allocations.
@@ -41,7 +41,7 @@ pub struct Examination {
     pub class: &'static str,
     pub variety: u32,
     pub is_repeatable: bool,
-    pub suspicions: Vec<Suspicion>,
+    pub leads: Vec<Lead>,
     answers: Vec<Answers>,
 }
 
@@ -73,7 +73,7 @@ impl Judge {
         let all = || into.answers.iter().flat_map(|answers| [&answers.plain, &answers.routed]);
         if agreed.is_some_and(|agreed| all().all(|outcome| !outcome.is_answer() || outcome == agreed)) {
             (into.class, into.variety) = ("", 0);
-            into.suspicions.clear();
+            into.leads.clear();
         } else {
             self.hear(case, panel, into);
         }
@@ -85,7 +85,7 @@ impl Judge {
         let baseline = self.roles[subject].baseline;
         self.ask(case, panel, &mut examination, |other| other == subject || Some(other) == baseline);
         self.hear(case, panel, &mut examination);
-        examination.suspicions.retain(|suspicion| suspicion.subject == subject);
+        examination.leads.retain(|lead| lead.subject == subject);
         examination
     }
 
@@ -135,17 +135,17 @@ impl Judge {
         into.class = reading.class();
         into.variety = reading.variety();
         into.is_repeatable = reading.is_repeatable();
-        into.suspicions.clear();
+        into.leads.clear();
         let hearing = Hearing { judge: self, case, reading: &*reading, answers: &into.answers };
         for (subject, role) in self.roles.iter().enumerate() {
             // Answers that vary from call to call can't be compared case by case, so both sides
             // are judged alone, and the caller sets their findings against each other.
             match role.baseline {
                 Some(baseline) if into.is_repeatable => {
-                    hearing.changes(subject, baseline, panel, &mut into.suspicions)
+                    hearing.changes(subject, baseline, panel, &mut into.leads)
                 }
                 _ if role.is_old_side && into.is_repeatable => {}
-                _ => hearing.faults(subject, panel, &mut into.suspicions),
+                _ => hearing.faults(subject, panel, &mut into.leads),
             }
         }
     }
@@ -163,7 +163,7 @@ impl Examination {
     pub fn pattern(&self, case: &Case) -> u64 {
         let mix = |hash: u64, value: u64| (hash ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23);
         let class = xxhash_rust::xxh3::xxh3_64(self.class.as_bytes());
-        let start = mix(class, u64::from(case.operation()) << 8 | u64::from(case.route()));
+        let start = mix(class, u64::from(case.operation()) << 16 | u64::from(case.route()));
         self.outcomes().enumerate().fold(start, |hash, (at, outcome)| {
             let first_alike = self.outcomes().take(at).position(|other| other == outcome).unwrap_or(at);
             mix(hash, (first_alike as u64) << 8 | outcome.status as u64)

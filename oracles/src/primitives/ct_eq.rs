@@ -2,25 +2,20 @@
 //!
 //! The answer is a byte, 01 or 00, and not a rejection: an adapter that branched on it would leak.
 
+use std::sync::LazyLock;
+
 use crate::secret::random_bytes;
 use crate::source::Source;
-use crate::{
-    Case, Class, Example, Field, FieldKind, Fixed, Operation, Outcome, Primitive, Reading, Secret, Spec,
-};
+use crate::{Case, Class, Example, Field, Fixed, Operation, Outcome, Primitive, Reading, Secret, Spec};
 
 pub struct CtEq;
 
-static SPEC: Spec = Spec {
-    name: "ct-eq",
-    about: "comparison of a secret with another byte string",
-    operations: &[Operation {
-        name: "compare",
-        fields: &[Field::new("secret", FieldKind::Bytes), Field::new("other", FieldKind::Bytes)],
-        routes: &["plain"],
-        weight: 1,
-    }],
-    rules: &[crate::Rule::profile("equality", "01 if the strings are equal, and 00 if not")],
-    classes: &[
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "ct-eq".to_owned(),
+    about: "comparison of a secret with another byte string".to_owned(),
+    operations: vec![Operation::new("compare", 1, [Field::bytes("secret"), Field::bytes("other")])],
+    rules: vec![crate::Rule::profile("equality", "01 if the strings are equal, and 00 if not")],
+    classes: vec![
         Class::ordinary("equal", "The strings are equal, so a wrong answer refuses the right secret."),
         Class::ordinary("unequal", "The strings differ, so a wrong answer accepts a wrong secret."),
         Class::odd(
@@ -28,7 +23,7 @@ static SPEC: Spec = Spec {
             "The lengths differ. Comparing only the shorter part accepts a prefix of the secret.",
         ),
     ],
-};
+});
 
 /// What every secret is compared with in a leak test.
 const OTHER: &[u8; 32] = b"a tag of thirty-two bytes to fit";
@@ -52,7 +47,7 @@ impl Primitive for CtEq {
         &SPEC
     }
 
-    fn generate(&self, _operation: u8, _route: u8, source: &mut Source) -> Case {
+    fn generate(&self, _operation: u16, _route: u16, source: &mut Source) -> Case {
         let shape = source.below(8);
         let secret = source.payload(256);
         let (mut other, dice) = (secret.clone(), &mut source.dice);
@@ -96,7 +91,7 @@ impl Primitive for CtEq {
             .collect()
     }
 
-    fn honest(&self, _operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, _operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         let secret = random_bytes(size, dice);
         case(&secret, &secret)
     }

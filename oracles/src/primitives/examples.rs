@@ -26,5 +26,5 @@ pub fn of(spec: &Spec) -> Vec<Example> {
         case: row.input.to_case(spec, &row.operation, "plain").expect("tests read the examples"),
         answer: Outcome::ok(row.answer.clone()),
     };
-    ROWS.get(spec.name).into_iter().flatten().map(example).collect()
+    ROWS.get(&spec.name).into_iter().flatten().map(example).collect()
 }

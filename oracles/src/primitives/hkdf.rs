@@ -5,7 +5,7 @@ use super::hash::{Algorithm, streaming};
 use super::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
 
 pub struct Hkdf {
     hash: &'static Algorithm,
@@ -13,62 +13,76 @@ pub struct Hkdf {
     secrets: [Secret; 1],
 }
 
-const DERIVE: u8 = 0;
+const DERIVE: u16 = 0;
 const MOST_BLOCKS: usize = 255;
 
-const INFO: Field = Field::new("info", FieldKind::Bytes);
-const LENGTH: Field = Field::new("length", FieldKind::Number);
-const OPERATIONS: &[Operation] = &[
-    Operation {
-        name: "derive",
-        fields: &[
-            Field::new("ikm", FieldKind::Bytes),
-            INFO,
-            LENGTH,
-            Field::new("salt", FieldKind::Bytes),
-            Field::new("chunks", FieldKind::Numbers).only_on(&["stream"]),
-        ],
-        routes: &["plain", "stream"],
-        weight: 3,
-    },
-    Operation {
-        name: "expand",
-        fields: &[Field::new("prk", FieldKind::Bytes), INFO, LENGTH],
-        routes: &["plain"],
-        weight: 1,
-    },
-];
+fn info_field() -> Field {
+    Field::bytes("info")
+}
 
-const RULES: &[Rule] = &[
-    Rule::profile("rfc5869", "up to 255 blocks of output, from inputs of any length"),
-    Rule::habit("no-empty-key", "empty key material is refused"),
-    Rule::habit("short-key", "a key of over 64 bytes to expand is a panic"),
-];
+fn length_field() -> Field {
+    Field::number("length")
+}
+
+fn operations() -> Vec<Operation> {
+    vec![
+        Operation::new(
+            "derive",
+            3,
+            [
+                Field::bytes("ikm"),
+                info_field(),
+                length_field(),
+                Field::bytes("salt"),
+                Field::numbers("chunks").only_on(&["stream"]),
+            ],
+        )
+        .with_routes(&["plain", "stream"]),
+        Operation::new("expand", 1, [Field::bytes("prk"), info_field(), length_field()]),
+    ]
+}
+
+fn rules() -> Vec<Rule> {
+    vec![
+        Rule::profile("rfc5869", "up to 255 blocks of output, from inputs of any length"),
+        Rule::habit("no-empty-key", "empty key material is refused"),
+        Rule::habit("short-key", "a key of over 64 bytes to expand is a panic"),
+    ]
+}
+
 const NO_EMPTY_KEY: usize = 1;
 const SHORT_KEY: usize = 2;
 
-const CLASSES: &[Class] = &[
-    Class::ordinary("ordinary", "The input is ordinary, so a wrong answer gives two parties different keys."),
-    Class::odd(
-        "largest-output",
-        "The output reaches its 255th block, where a counter of one byte is at its limit.",
-    ),
-    Class::odd(
-        "over-long-output",
-        "More than 255 blocks are asked for. A counter that wraps weakens the output.",
-    ),
-    Class::odd("empty-output", "No output is asked for, which a library may give or refuse."),
-    Class::odd("empty-key", "The key material is empty, which RFC 5869 permits."),
-    Class::odd("unusual-prk", "The key to expand isn't one digest long. A library may refuse a shorter one."),
-];
+fn classes() -> Vec<Class> {
+    vec![
+        Class::ordinary(
+            "ordinary",
+            "The input is ordinary, so a wrong answer gives two parties different keys.",
+        ),
+        Class::odd(
+            "largest-output",
+            "The output reaches its 255th block, where a counter of one byte is at its limit.",
+        ),
+        Class::odd(
+            "over-long-output",
+            "More than 255 blocks are asked for. A counter that wraps weakens the output.",
+        ),
+        Class::odd("empty-output", "No output is asked for, which a library may give or refuse."),
+        Class::odd("empty-key", "The key material is empty, which RFC 5869 permits."),
+        Class::odd(
+            "unusual-prk",
+            "The key to expand isn't one digest long. A library may refuse a shorter one.",
+        ),
+    ]
+}
 
 pub fn all() -> impl Iterator<Item = Hkdf> {
     Algorithm::keyable().map(|hash| {
-        let (name, about) = (format!("hkdf-{}", hash.name).leak(), format!("HKDF over {}", hash.name).leak());
+        let (name, about) = (format!("hkdf-{}", hash.name), format!("HKDF over {}", hash.name));
         let secrets = [Secret::key(DERIVE, 32, |key| case(DERIVE, key, b"info", 64, b"a salt", &[]))];
         Hkdf {
             hash,
-            spec: Spec { name, about, operations: OPERATIONS, rules: RULES, classes: CLASSES },
+            spec: Spec { name, about, operations: operations(), rules: rules(), classes: classes() },
             secrets,
         }
     })
@@ -79,7 +93,7 @@ impl Primitive for Hkdf {
         &self.spec
     }
 
-    fn generate(&self, operation: u8, route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case {
         let &Algorithm { block, size, .. } = self.hash;
         let key = match source.below(4) {
             0 => source.rest().to_vec(),
@@ -140,7 +154,7 @@ impl Primitive for Hkdf {
         examples::of(&self.spec)
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         let key = random_bytes(if operation == DERIVE { size } else { self.hash.size }, dice);
         case(operation, &key, b"info", 64, b"a salt", &[])
     }
@@ -150,7 +164,7 @@ impl Primitive for Hkdf {
     }
 }
 
-fn case(operation: u8, key: &[u8], info: &[u8], length: usize, salt: &[u8], chunks: &[usize]) -> Case {
+fn case(operation: u16, key: &[u8], info: &[u8], length: usize, salt: &[u8], chunks: &[usize]) -> Case {
     let case = Case::new(operation).bytes(key).bytes(info).number(length);
     if operation == DERIVE { case.bytes(salt).numbers(chunks) } else { case }
 }

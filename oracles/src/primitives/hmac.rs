@@ -5,7 +5,7 @@ use super::hash::{Algorithm, streaming};
 use super::settled::Settled;
 use crate::secret::{Fixed, Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
 
 pub struct Hmac {
     hash: &'static Algorithm,
@@ -13,44 +13,66 @@ pub struct Hmac {
     secrets: Vec<Secret>,
 }
 
-const MAC: u8 = 0;
-const VERIFY: u8 = 1;
+const MAC: u16 = 0;
+const VERIFY: u16 = 1;
 
-const KEY: Field = Field::new("key", FieldKind::Bytes);
-const MESSAGE: Field = Field::new("message", FieldKind::Bytes);
-const CHECKED: &[Field] = &[KEY, MESSAGE, Field::new("tag", FieldKind::Bytes)];
-const OPERATIONS: &[Operation] = &[
-    Operation {
-        name: "mac",
-        fields: &[KEY, MESSAGE, streaming::CHUNKS, streaming::EARLIER],
-        routes: &streaming::ROUTES,
-        weight: 4,
-    },
-    Operation { name: "verify", fields: CHECKED, routes: &["plain"], weight: 2 },
-    Operation { name: "verify-truncated", fields: CHECKED, routes: &["plain"], weight: 1 },
-];
+fn key_field() -> Field {
+    Field::bytes("key")
+}
 
-const RULES: &[Rule] = &[
-    Rule::profile("rfc2104", "a key of any length; a tag must be whole, unless it is said to be truncated"),
-    Rule::habit("no-empty-key", "an empty key is refused"),
-];
+fn message_field() -> Field {
+    Field::bytes("message")
+}
+
+fn checked_fields() -> Vec<Field> {
+    vec![key_field(), message_field(), Field::bytes("tag")]
+}
+
+fn operations() -> Vec<Operation> {
+    vec![
+        Operation::new(
+            "mac",
+            4,
+            [key_field(), message_field(), streaming::chunks_field(), streaming::earlier_field()],
+        )
+        .with_routes(&streaming::ROUTES),
+        Operation::new("verify", 2, checked_fields()),
+        Operation::new("verify-truncated", 1, checked_fields()),
+    ]
+}
+
+fn rules() -> Vec<Rule> {
+    vec![
+        Rule::profile(
+            "rfc2104",
+            "a key of any length; a tag must be whole, unless it is said to be truncated",
+        ),
+        Rule::habit("no-empty-key", "an empty key is refused"),
+    ]
+}
+
 const NO_EMPTY_KEY: usize = 1;
 
-const CLASSES: &[Class] = &[
-    Class::ordinary("ordinary", "The input is ordinary, so a wrong answer fails to match everyone else's."),
-    Class::ordinary("wrong-tag", "The tag is not the message's, so accepting it is accepting a forgery."),
-    Class::odd("empty-key", "The key is empty, which RFC 2104 pads like any other short key."),
-    Class::odd("long-key", "The key is longer than a block, so it must be hashed first."),
-    Class::odd(
-        "truncated-tag",
-        "The tag is the start of the right one. Accepting that unasked lets a forger choose how many bytes to guess.",
-    ),
-    Class::odd("empty-tag", "The tag is empty, so accepting it accepts any message."),
-    Class::odd(
-        "long-tag",
-        "Bytes follow the right tag. Accepting them gives one message any number of tags.",
-    ),
-];
+fn classes() -> Vec<Class> {
+    vec![
+        Class::ordinary(
+            "ordinary",
+            "The input is ordinary, so a wrong answer fails to match everyone else's.",
+        ),
+        Class::ordinary("wrong-tag", "The tag is not the message's, so accepting it is accepting a forgery."),
+        Class::odd("empty-key", "The key is empty, which RFC 2104 pads like any other short key."),
+        Class::odd("long-key", "The key is longer than a block, so it must be hashed first."),
+        Class::odd(
+            "truncated-tag",
+            "The tag is the start of the right one. Accepting that unasked lets a forger choose how many bytes to guess.",
+        ),
+        Class::odd("empty-tag", "The tag is empty, so accepting it accepts any message."),
+        Class::odd(
+            "long-tag",
+            "Bytes follow the right tag. Accepting them gives one message any number of tags.",
+        ),
+    ]
+}
 
 /// RFC 2104 advises against fewer bytes than this, or than half of the tag.
 const SHORTEST_TAG: usize = 10;
@@ -63,7 +85,7 @@ const GUESSES: &[Fixed] = &[
 
 pub fn all() -> impl Iterator<Item = Hmac> {
     Algorithm::keyable().map(|hash| {
-        let (name, about) = (format!("hmac-{}", hash.name).leak(), format!("HMAC over {}", hash.name).leak());
+        let (name, about) = (format!("hmac-{}", hash.name), format!("HMAC over {}", hash.name));
         let (key, message) = (b"a key", b"a public message");
         let guess = Secret::key(VERIFY, hash.size, move |gap| {
             let tag: Vec<u8> = hash.hmac(key, &[message]).iter().zip(gap).map(|(a, b)| a ^ b).collect();
@@ -75,7 +97,7 @@ pub fn all() -> impl Iterator<Item = Hmac> {
         ];
         Hmac {
             hash,
-            spec: Spec { name, about, operations: OPERATIONS, rules: RULES, classes: CLASSES },
+            spec: Spec { name, about, operations: operations(), rules: rules(), classes: classes() },
             secrets,
         }
     })
@@ -86,7 +108,7 @@ impl Primitive for Hmac {
         &self.spec
     }
 
-    fn generate(&self, operation: u8, route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case {
         let &Algorithm { block, size, .. } = self.hash;
         let (shape, change) = (source.below(4), if operation == MAC { 0 } else { source.below(8) });
         let key = match shape {
@@ -149,7 +171,7 @@ impl Primitive for Hmac {
         examples::of(&self.spec).into_iter().flat_map(checks).collect()
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         let (key, message) = (random_bytes(32, dice), random_bytes(size, dice));
         let case = Case::new(operation).bytes(&key).bytes(&message);
         if operation == MAC { streaming::plain(case) } else { case.bytes(&self.hash.hmac(&key, &[&message])) }

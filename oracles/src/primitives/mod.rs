@@ -50,7 +50,7 @@ pub static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("poseidon", vec![kept(pairing::poseidon::Poseidon::new())]),
         ("groth16", vec![kept(Groth16::<Bls12381>::new()), kept(Groth16::<Bn254>::new())]),
         ("ct-eq", vec![kept(ct_eq::CtEq)]),
-        ("bytes", vec![kept(bytes::Bytes)]),
+        ("bytes", vec![kept(bytes::new())]),
     ];
     families.map(|(name, members)| Family { name, members }).into()
 });
@@ -67,9 +67,10 @@ pub fn family(name: &str) -> Option<&'static Family> {
 }
 
 impl Family {
-    pub fn of(spec: &Spec) -> &'static Family {
+    /// `None` for a primitive that was made at run time.
+    pub fn of(spec: &Spec) -> Option<&'static Family> {
         let is_it = |member: &&dyn Primitive| member.spec().name == spec.name;
-        FAMILIES.iter().find(|family| family.members.iter().any(is_it)).expect("each primitive has a family")
+        FAMILIES.iter().find(|family| family.members.iter().any(is_it))
     }
 
     /// The position of the member that an input of the family's cargo-fuzz target is for, and that

@@ -1,5 +1,7 @@
 //! X25519 key exchange, as in RFC 7748.
 
+use std::sync::LazyLock;
+
 use curve25519_dalek::MontgomeryPoint;
 use curve25519_dalek::constants::{EIGHT_TORSION, X25519_BASEPOINT};
 
@@ -7,29 +9,25 @@ use super::examples;
 use super::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{
-    Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec, Status,
-};
+use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec, Status};
 
 pub struct X25519([Secret; 2]);
 
-const DERIVE: u8 = 0;
-const AGREE: u8 = 1;
-const SECRET_KEY: Field = Field::new("secret_key", FieldKind::Bytes);
+const DERIVE: u16 = 0;
+const AGREE: u16 = 1;
+fn secret_key_field() -> Field {
+    Field::bytes("secret_key")
+}
 
-static SPEC: Spec = Spec {
-    name: "x25519",
-    about: "RFC 7748 key exchange on Curve25519",
-    operations: &[
-        Operation { name: "derive-public-key", fields: &[SECRET_KEY], routes: &["plain"], weight: 1 },
-        Operation {
-            name: "agree",
-            fields: &[SECRET_KEY, Field::new("public_key", FieldKind::Bytes)],
-            routes: &["plain", "function"],
-            weight: 7,
-        },
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "x25519".to_owned(),
+    about: "RFC 7748 key exchange on Curve25519".to_owned(),
+    operations: vec![
+        Operation::new("derive-public-key", 1, [secret_key_field()]),
+        Operation::new("agree", 7, [secret_key_field(), Field::bytes("public_key")])
+            .with_routes(&["plain", "function"]),
     ],
-    rules: &[
+    rules: vec![
         Rule::profile(
             "contributory",
             "RFC 7748 with its check: a result of all zeros is refused, as TLS 1.3 requires",
@@ -37,7 +35,7 @@ static SPEC: Spec = Spec {
         Rule::profile("unchecked", "RFC 7748 without that check, which it makes optional"),
         Rule::habit("panics-on-no-key", "a peer's key of no bytes is a panic"),
     ],
-    classes: &[
+    classes: vec![
         Class::ordinary(
             "ordinary",
             "The keys are ordinary, so a wrong answer gives two parties different secrets.",
@@ -50,7 +48,7 @@ static SPEC: Spec = Spec {
         Class::odd("non-canonical-point", "The peer's key is p or more. RFC 7748 has it reduced."),
         Class::odd("wrong-length", "A key isn't 32 bytes long. Accepting it drops or makes up a part of it."),
     ],
-};
+});
 const UNCHECKED: usize = 1;
 const PANICS_ON_NO_KEY: usize = 2;
 
@@ -72,7 +70,7 @@ impl Primitive for X25519 {
         &SPEC
     }
 
-    fn generate(&self, operation: u8, _route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, _route: u16, source: &mut Source) -> Case {
         let shape = source.byte();
         let wrong = |source: &mut Source| source.one_of(&[0, 1, 31, 33, 64]);
         if operation == DERIVE {
@@ -121,7 +119,7 @@ impl Primitive for X25519 {
         examples::of(&SPEC)
     }
 
-    fn honest(&self, operation: u8, _size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, _size: usize, dice: &mut fastrand::Rng) -> Case {
         let case = Case::new(operation).bytes(&random_bytes(32, dice));
         let peer = MontgomeryPoint::mul_base_clamped(std::array::from_fn(|_| dice.u8(..)));
         if operation == DERIVE { case } else { case.bytes(peer.as_bytes()) }

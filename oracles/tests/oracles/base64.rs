@@ -37,9 +37,10 @@ fn each_oddity_has_its_class_and_is_accepted_only_by_the_rules_that_say_so() {
     for (text, class, value, accepting) in table {
         assert_eq!(base64().read(&decoding(text)).class(), class);
         for rule in base64().spec().rules.iter().take_while(|rule| rule.name != "lines") {
-            let expected = Outcome::from(accepting.contains(&rule.name).then(|| value.as_bytes().to_vec()));
+            let expected =
+                Outcome::from(accepting.contains(&rule.name.as_str()).then(|| value.as_bytes().to_vec()));
             assert_eq!(
-                answer(base64(), rule.name, &decoding(text)),
+                answer(base64(), &rule.name, &decoding(text)),
                 expected,
                 "{text:?} under {}",
                 rule.name
@@ -83,8 +84,8 @@ proptest! {
     fn every_rule_decodes_canonical_text_to_what_was_encoded(data in bytes(70), form: (bool, bool)) {
         let case = in_form(decoding(encoded(&data, form)), form);
         prop_assert_eq!(base64().read(&case).class(), "canonical");
-        for rule in base64().spec().rules {
-            prop_assert_eq!(answer(base64(), rule.name, &case), Outcome::ok(&*data));
+        for rule in &base64().spec().rules {
+            prop_assert_eq!(answer(base64(), &rule.name, &case), Outcome::ok(&*data));
         }
     }
 

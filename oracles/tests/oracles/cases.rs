@@ -20,9 +20,9 @@ fn is_well_formed(primitive: &dyn Primitive, case: &Case) -> bool {
 fn every_rule_gives_the_standards_own_examples() {
     for primitive in PRIMITIVES.iter().filter(|primitive| !primitive.spec().rules.is_empty()) {
         let examples = primitive.examples();
-        let operations: BTreeSet<u8> = examples.iter().map(|example| example.case.operation()).collect();
+        let operations: BTreeSet<u16> = examples.iter().map(|example| example.case.operation()).collect();
         let dice = &mut fastrand::Rng::with_seed(1);
-        for operation in 0..primitive.spec().operations.len() as u8 {
+        for operation in 0..primitive.spec().operations.len() as u16 {
             let honest = primitive.honest(operation, 32, dice);
             let answer = primitive.read(&honest).expected(0);
             assert_eq!(
@@ -49,7 +49,7 @@ fn every_rule_gives_the_standards_own_examples() {
 #[test]
 fn generators_reach_every_class_and_no_other() {
     for &primitive in PRIMITIVES.iter() {
-        let all: BTreeSet<_> = primitive.spec().classes.iter().map(|class| class.name).collect();
+        let all: BTreeSet<_> = primitive.spec().classes.iter().map(|class| class.name.as_str()).collect();
         let mut reached = BTreeSet::new();
         for (count, case) in generated(primitive, None).take(4000).enumerate() {
             reached.insert(primitive.read(&case).route_class());
@@ -77,7 +77,7 @@ fn a_generator_keeps_to_what_is_offered() {
 fn a_bad_input_is_refused_for_its_own_reason() {
     let error =
         |fields| toml::from_str::<Input>(fields).unwrap().to_case(base64().spec(), "decode", "plain").err();
-    assert!(matches!(error(""), Some(InputError::Missing("text"))));
+    assert!(matches!(error(""), Some(InputError::Missing(field)) if field == "text"));
     assert!(matches!(error("text = 'zz'"), Some(InputError::Hex { .. })));
     assert!(matches!(error("text = 1"), Some(InputError::Shape { .. })));
     assert!(matches!(error("txt = ''"), Some(InputError::Unknown { .. })));
@@ -97,7 +97,7 @@ proptest! {
         let spec = PRIMITIVES[at].spec();
         let operation = spec.operation_of(&case);
         let saved: Input = toml::from_str(&toml::to_string(&Input::of(spec, &case)).unwrap()).unwrap();
-        prop_assert_eq!(saved.to_case(spec, operation.name, operation.route_name(case.route())).unwrap(), case);
+        prop_assert_eq!(saved.to_case(spec, &operation.name, operation.route_name(case.route())).unwrap(), case);
     }
 
     #[test]

@@ -16,9 +16,9 @@ fn honest(seed: &[u8], message: &[u8]) -> Case {
 #[test]
 fn only_the_rule_that_says_so_refuses_a_zero_seed_and_it_refuses_no_other() {
     let derivation = |seed: [u8; 32]| case(ed25519(), "derive-public-key", &[("secret_key", &seed)]);
-    for rule in ed25519().spec().rules {
-        assert_eq!(answer(ed25519(), rule.name, &derivation([0; 32])).is_ok(), rule.name != "no-zero-seed");
-        assert!(answer(ed25519(), rule.name, &derivation([1; 32])).is_ok());
+    for rule in &ed25519().spec().rules {
+        assert_eq!(answer(ed25519(), &rule.name, &derivation([0; 32])).is_ok(), rule.name != "no-zero-seed");
+        assert!(answer(ed25519(), &rule.name, &derivation([1; 32])).is_ok());
     }
 }
 
@@ -29,8 +29,8 @@ proptest! {
     fn honest_signatures_verify_under_every_rule(seed: [u8; 32], message in bytes(200)) {
         let case = honest(&seed, &message);
         prop_assert_eq!(ed25519().read(&case).class(), "valid");
-        for rule in ed25519().spec().rules {
-            prop_assert_eq!(answer(ed25519(), rule.name, &case), Outcome::decision(true));
+        for rule in &ed25519().spec().rules {
+            prop_assert_eq!(answer(ed25519(), &rule.name, &case), Outcome::decision(true));
         }
     }
 
@@ -40,8 +40,8 @@ proptest! {
         let mut value = case.field(field).to_vec();
         let at = bit / 8 % value.len();
         value[at] ^= 1 << (bit % 8);
-        for rule in ed25519().spec().rules {
-            prop_assert_eq!(answer(ed25519(), rule.name, &case.with_field(field, &value)), Outcome::rejected());
+        for rule in &ed25519().spec().rules {
+            prop_assert_eq!(answer(ed25519(), &rule.name, &case.with_field(field, &value)), Outcome::rejected());
         }
     }
 

@@ -7,5 +7,6 @@ mod ed25519;
 mod identity;
 mod judge;
 mod minimiser;
+mod modelless;
 mod nonces;
 mod support;

@@ -10,14 +10,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use dissent_oracles::{Case, Generator, Kind, Outcome, PLAIN, Panel, Standing, Status};
+use dissent_oracles::{Case, Generator, Kind, Novelty, Outcome, PLAIN, Panel, Status};
 
 use self::inputs::Inputs;
 pub use self::peer::Peer;
 use super::Lineup;
 use super::probes::PATIENCE;
 use super::search::{Job, News, Searched};
-use crate::worker::protocol::Lead;
+use crate::worker::protocol::ReportedLead;
 
 /// Batches are sized to take about this long, so that a search ends on time and a hang is soon seen.
 const BATCH_TIME: Duration = Duration::from_millis(40);
@@ -35,7 +35,7 @@ struct Hunt<'a> {
     members: Vec<(usize, Peer<'a>)>,
     sightings: HashMap<u64, u64>,
     /// For each known difference: the length of the shortest case that was passed on.
-    shortest: HashMap<(usize, Kind, u8, &'static str, Status), usize>,
+    shortest: HashMap<(usize, Kind, u16, &'static str, Status), usize>,
 }
 
 /// Answers from a batch where it has them, and otherwise asks.
@@ -54,14 +54,14 @@ pub(super) fn search(job: &Job, subject: usize) -> Result<Searched> {
     let mut hunt = Hunt { lineup, members, sightings: HashMap::new(), shortest: HashMap::new() };
     let (mut searched, mut offered) = (Searched::default(), Vec::new());
     for (at, peer) in &mut hunt.members {
-        offered = (0..lineup.spec().operations.len() as u8)
+        offered = (0..lineup.spec().operations.len() as u16)
             .map(|operation| peer.offers(operation))
             .collect::<Result<_>>()?;
         searched.offers.resize(searched.offers.len().max(*at + 1), Vec::new());
         searched.offers[*at] =
             (0..).zip(&offered).filter(|offer| *offer.1).map(|(operation, _)| (operation, PLAIN)).collect();
     }
-    let is_wanted = |operation: u8, route| {
+    let is_wanted = |operation: u16, route| {
         route == PLAIN
             && offered[usize::from(operation)]
             && search.operation.is_none_or(|wanted| wanted == operation)
@@ -86,7 +86,9 @@ pub(super) fn search(job: &Job, subject: usize) -> Result<Searched> {
                 let (is_novel, leads) = hunt.examine(case, &answers[..hunt.members.len()]);
                 batch.get(at).filter(|_| is_novel).inspect(|input| inputs.keep(input));
                 let history = || cases[at.saturating_sub(HISTORY)..at].to_vec();
-                leads.into_iter().for_each(|lead| job.tell(News::Lead(Lead { history: history(), ..lead })));
+                leads
+                    .into_iter()
+                    .for_each(|lead| job.tell(News::Lead(ReportedLead { history: history(), ..lead })));
             }
         }
         job.count(searched.tally.comparisons - before);
@@ -112,7 +114,7 @@ pub(super) fn search(job: &Job, subject: usize) -> Result<Searched> {
 impl Hunt<'_> {
     /// Returns whether the outcome is of a new kind. Only such a case, or a wrong answer, gets a whole
     /// hearing, whose further calls can't go in a batch.
-    fn examine(&mut self, case: &Case, answers: &[&Outcome]) -> (bool, Vec<Lead>) {
+    fn examine(&mut self, case: &Case, answers: &[&Outcome]) -> (bool, Vec<ReportedLead>) {
         let (judge, mut hasher) = (&self.lineup.judge, DefaultHasher::new());
         let reading = judge.primitive.read(case);
         let mut is_foreseen = !reading.is_repeatable() || answers.iter().all(|answer| *answer == answers[0]);
@@ -135,28 +137,28 @@ impl Hunt<'_> {
             .skip(if reading.is_repeatable() { answers.len() - 1 } else { 0 })
             .collect();
         let mut recall = Recall { members: &mut self.members, case, answers };
-        let mut suspicions: Vec<_> = judged
+        let mut leads: Vec<_> = judged
             .into_iter()
-            .flat_map(|subject| judge.examine_one(case, subject, &mut recall).suspicions)
+            .flat_map(|subject| judge.examine_one(case, subject, &mut recall).leads)
             .collect();
         // Confirming takes fresh processes, so what fails nothing is passed on again only if it is much shorter.
-        suspicions.retain(|it| {
+        leads.retain(|it| {
             let shortest = self
                 .shortest
                 .entry((it.subject, it.kind, case.operation(), it.class, it.observed.status))
                 .or_insert(usize::MAX);
-            it.standing == Standing::New
+            it.novelty == Novelty::New
                 || (case.wire().len() < *shortest / 4 * 3).then(|| *shortest = case.wire().len()).is_some()
         });
         (
             sightings == 1,
-            suspicions.iter().map(|suspicion| Lead { key, ..Lead::of(case, suspicion) }).collect(),
+            leads.iter().map(|lead| ReportedLead { key, ..ReportedLead::of(case, lead) }).collect(),
         )
     }
 }
 
 impl Panel for Recall<'_, '_> {
-    fn call(&mut self, subject: usize, case: &Case, _route: u8) -> Outcome {
+    fn call(&mut self, subject: usize, case: &Case, _route: u16) -> Outcome {
         let Some(at) = self.members.iter().position(|member| member.0 == subject) else {
             return Status::Unsupported.into();
         };

@@ -21,7 +21,7 @@ impl<'a> Peer<'a> {
         Peer { lineup, subject, pipe: None, mishaps: Vec::new() }
     }
 
-    pub fn offers(&mut self, operation: u8) -> Result<bool> {
+    pub fn offers(&mut self, operation: u16) -> Result<bool> {
         Ok(self.pipe()?.offers(operation))
     }
 

@@ -17,7 +17,7 @@ const MOST_PARENTS: usize = 512;
 
 #[derive(Serialize, Deserialize)]
 pub struct Climb {
-    pub operation: u8,
+    pub operation: u16,
     pub size: usize,
     /// Cases of the operation that reach unusual code.
     pub starts: Vec<Case>,

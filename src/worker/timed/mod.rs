@@ -27,7 +27,7 @@ pub enum Timed {
     /// `tolerance` is the multiple of the old leak, and the nanoseconds on top, that are no change.
     Growth { test: LeakTest, tolerance: (f64, f64) },
     /// The members are the baseline, its control and the candidates. Gives a `CostReport`.
-    Cost { operation: u8, sizes: Vec<usize>, time: Duration, threshold: f64, seed: u64 },
+    Cost { operation: u16, sizes: Vec<usize>, time: Duration, threshold: f64, seed: u64 },
     /// Gives the `Laps` of each side of each heat.
     Contest(contest::Contest),
     /// Gives a `Usage`.

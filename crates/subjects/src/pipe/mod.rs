@@ -84,7 +84,7 @@ impl Pipe {
         Err(Error::Load("its worker prints other things, and no line that starts with `hello`".to_owned()))
     }
 
-    pub fn offers(&self, operation: u8) -> bool {
+    pub fn offers(&self, operation: u16) -> bool {
         self.greeting.offers(operation)
     }
 

@@ -2,15 +2,15 @@
 
 use std::io::Write;
 
-use dissent_oracles::{Case, FieldKind, Input, Outcome, Spec, Status};
+use dissent_oracles::{Binding, Case, FieldKind, Outcome, Spec, Status};
 
 use crate::Error;
 
 const PROTOCOL: &str = "1";
 
-/// For each operation that the worker offers, the positions of the fields that it takes, in its order.
+/// For each operation that the worker offers, the fields that it takes.
 #[derive(Default)]
-pub struct Greeting(Vec<Option<Vec<usize>>>);
+pub struct Greeting(Vec<Option<Binding>>);
 
 pub fn hello(spec: &Spec, mode: &str) -> Vec<u8> {
     format!("hello {PROTOCOL} {} {mode}\n", spec.name).into()
@@ -34,38 +34,29 @@ impl Greeting {
         let mut operations = vec![None; spec.operations.len()];
         for offer in offers {
             let (name, fields) = offer.split_once(':').unwrap_or((offer, ""));
-            let at = Input::operation(spec, name).map_err(|cause| misfit(cause.to_string()))?;
-            let all = spec.operations[usize::from(at)].fields;
-            let position = |name: &str| {
-                let field = Input::field(spec, at, name).map_err(|cause| misfit(cause.to_string()))?;
-                Ok(all.iter().take_while(|other| other.name != field.name).count())
-            };
-            operations[usize::from(at)] =
-                Some(fields.split_terminator(',').map(position).collect::<Result<_, Error>>()?);
+            let binding = Binding::new(spec, name, "", fields.split_terminator(','))
+                .map_err(|cause| misfit(cause.to_string()))?;
+            let slot = &mut operations[usize::from(binding.operation)];
+            *slot = Some(binding);
         }
         Ok(Some((format!("{version:.64}"), Greeting(operations))))
     }
 
-    pub fn offers(&self, operation: u8) -> bool {
+    pub fn offers(&self, operation: u16) -> bool {
         self.0[usize::from(operation)].is_some()
     }
 
     /// Writes the line for a case, unless it has a choice that the worker doesn't take at other than its first option.
     pub fn request(&self, spec: &Spec, number: u64, case: &Case, line: &mut Vec<u8>) -> bool {
         let operation = spec.operation_of(case);
-        let Some(taken) = &self.0[usize::from(case.operation())] else { return false };
-        let is_lost = |at: usize| {
-            matches!(operation.fields[at].kind, FieldKind::Choice(_))
-                && !taken.contains(&at)
-                && case.number_at(at) != 0
-        };
-        if (0..operation.fields.len()).any(is_lost) {
+        let Some(binding) = &self.0[usize::from(case.operation())] else { return false };
+        if !binding.takes(case) {
             return false;
         }
         let _ = write!(line, "{number} {}", operation.name);
-        for &at in taken {
+        for &at in &binding.fields {
             line.push(b' ');
-            match operation.fields[at].kind {
+            match &operation.fields[at].kind {
                 FieldKind::Bytes | FieldKind::Text => push_hex(case.field(at), line),
                 FieldKind::Choice(options) => line.extend(options[case.number_at(at)].as_bytes()),
                 FieldKind::Number => line.extend(case.number_at(at).to_string().as_bytes()),

@@ -7,7 +7,7 @@ use self::cipher::{CIPHERS, Cipher};
 use super::examples;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
 
 pub struct Aead {
     cipher: &'static Cipher,
@@ -15,84 +15,109 @@ pub struct Aead {
     secrets: [Secret; 2],
 }
 
-const ENCRYPT: u8 = 0;
-const DECRYPT: u8 = 1;
+const ENCRYPT: u16 = 0;
+const DECRYPT: u16 = 1;
 
-const KEY: Field = Field::new("key", FieldKind::Bytes);
-const NONCE: Field = Field::new("nonce", FieldKind::Bytes);
-const AAD: Field = Field::new("aad", FieldKind::Bytes);
-const TAG_LENGTH: Field = Field::new("tag_length", FieldKind::Choice(&["16", "12", "8", "4"]));
+fn key_field() -> Field {
+    Field::bytes("key")
+}
+
+fn nonce_field() -> Field {
+    Field::bytes("nonce")
+}
+
+fn aad_field() -> Field {
+    Field::bytes("aad")
+}
+
+fn tag_length_field() -> Field {
+    Field::choice("tag_length", &["16", "12", "8", "4"])
+}
+
 /// `in-place` has the tag in the buffer, and `detached` apart from it. On a refusal both report what they left there.
 const ROUTES: &[&str] = &["plain", "in-place", "detached"];
 
 /// Encryption answers with the ciphertext and then the tag.
-const OPERATIONS: &[Operation] = &[
-    Operation {
-        name: "encrypt",
-        fields: &[KEY, NONCE, AAD, Field::new("plaintext", FieldKind::Bytes), TAG_LENGTH],
-        routes: ROUTES,
-        weight: 1,
-    },
-    Operation {
-        name: "decrypt",
-        fields: &[
-            KEY,
-            NONCE,
-            AAD,
-            Field::new("ciphertext", FieldKind::Bytes),
-            TAG_LENGTH,
-            Field::new("tag", FieldKind::Bytes),
-        ],
-        routes: ROUTES,
-        weight: 2,
-    },
-];
+fn operations() -> Vec<Operation> {
+    vec![
+        Operation::new(
+            "encrypt",
+            1,
+            [key_field(), nonce_field(), aad_field(), Field::bytes("plaintext"), tag_length_field()],
+        )
+        .with_routes(ROUTES),
+        Operation::new(
+            "decrypt",
+            2,
+            [
+                key_field(),
+                nonce_field(),
+                aad_field(),
+                Field::bytes("ciphertext"),
+                tag_length_field(),
+                Field::bytes("tag"),
+            ],
+        )
+        .with_routes(ROUTES),
+    ]
+}
 
-const RULES: &[Rule] = &[
-    Rule::profile(
-        "standard",
-        "a tag of the agreed length must match, and no plaintext is left behind if it doesn't",
-    ),
-    Rule::habit("any-tag-length", "as many bytes of the tag are checked as were given"),
-    Rule::habit(
-        "panics-on-short-input",
-        "a ciphertext and a tag that together are shorter than the agreed tag are a panic",
-    ),
-];
+fn rules() -> Vec<Rule> {
+    vec![
+        Rule::profile(
+            "standard",
+            "a tag of the agreed length must match, and no plaintext is left behind if it doesn't",
+        ),
+        Rule::habit("any-tag-length", "as many bytes of the tag are checked as were given"),
+        Rule::habit(
+            "panics-on-short-input",
+            "a ciphertext and a tag that together are shorter than the agreed tag are a panic",
+        ),
+    ]
+}
+
 const ANY_TAG_LENGTH: usize = 1;
 const PANICS_ON_SHORT_INPUT: usize = 2;
 
-const CLASSES: &[Class] = &[
-    Class::ordinary("ordinary", "The input is ordinary, so a wrong answer loses or exposes real data."),
-    Class::ordinary(
-        "wrong-tag",
-        "The tag is not the ciphertext's. Accepting it, or leaving the plaintext in the buffer, lets a forger have data decrypted.",
-    ),
-    Class::odd(
-        "truncated-tag",
-        "The tag is the start of the right one. Accepting that unasked lets a forger choose how many bytes to guess.",
-    ),
-    Class::odd("wrong-tag-length", "The tag is empty, or neither right nor of the agreed length."),
-    Class::odd("short-tag", "Both sides have agreed on a tag of under 16 bytes."),
-    Class::odd(
-        "wrong-key-length",
-        "The key is of no defined length. Accepting it drops or makes up a part of it.",
-    ),
-    Class::odd(
-        "wrong-nonce-length",
-        "The nonce is of no defined length. Accepting it can make two nonces one.",
-    ),
-    Class::odd(
-        "unusual-nonce-length",
-        "The nonce isn't 12 bytes long, so GCM hashes it to get its first counter.",
-    ),
-];
+fn classes() -> Vec<Class> {
+    vec![
+        Class::ordinary("ordinary", "The input is ordinary, so a wrong answer loses or exposes real data."),
+        Class::ordinary(
+            "wrong-tag",
+            "The tag is not the ciphertext's. Accepting it, or leaving the plaintext in the buffer, lets a forger have data decrypted.",
+        ),
+        Class::odd(
+            "truncated-tag",
+            "The tag is the start of the right one. Accepting that unasked lets a forger choose how many bytes to guess.",
+        ),
+        Class::odd("wrong-tag-length", "The tag is empty, or neither right nor of the agreed length."),
+        Class::odd("short-tag", "Both sides have agreed on a tag of under 16 bytes."),
+        Class::odd(
+            "wrong-key-length",
+            "The key is of no defined length. Accepting it drops or makes up a part of it.",
+        ),
+        Class::odd(
+            "wrong-nonce-length",
+            "The nonce is of no defined length. Accepting it can make two nonces one.",
+        ),
+        Class::odd(
+            "unusual-nonce-length",
+            "The nonce isn't 12 bytes long, so GCM hashes it to get its first counter.",
+        ),
+    ]
+}
 
 pub fn all() -> impl Iterator<Item = Aead> {
     CIPHERS.iter().map(|cipher| {
-        let classes = &CLASSES[..CLASSES.len() - usize::from(!cipher.is_flexible)];
-        let spec =
-            Spec { name: cipher.name, about: cipher.about, operations: OPERATIONS, rules: RULES, classes };
+        let mut classes = classes();
+        classes.truncate(classes.len() - usize::from(!cipher.is_flexible));
+        let spec = Spec {
+            name: cipher.name.to_owned(),
+            about: cipher.about.to_owned(),
+            operations: operations(),
+            rules: rules(),
+            classes,
+        };
         let encryption = |key: &[u8], text: &[u8]| case(ENCRYPT, [key, &[7; 12], b"header", text], 0);
         let secrets = [
             Secret::key(ENCRYPT, 32, move |key| encryption(key, &[1; 64])),
@@ -107,7 +132,7 @@ impl Primitive for Aead {
         &self.spec
     }
 
-    fn generate(&self, operation: u8, _route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, _route: u16, source: &mut Source) -> Case {
         let (shape, change) = (source.below(8), if operation == ENCRYPT { 0 } else { source.below(12) });
         let key = match source.dice.u8(..64) {
             0 => source.one_of(&[0, 15, 17, 24, 31, 33, 64]),
@@ -159,7 +184,7 @@ impl Primitive for Aead {
         examples::of(&self.spec).into_iter().flat_map(both_ways).collect()
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         let [key, nonce, text] = [32, 12, size].map(|length| random_bytes(length, dice));
         let encryption = case(ENCRYPT, [&key, &nonce, b"header", &text], 0);
         let sealed = self.read(&encryption).expected(0).expect("there is a model");
@@ -177,7 +202,7 @@ impl Primitive for Aead {
     }
 }
 
-fn case(operation: u8, parts: [&[u8]; 4], tag_choice: usize) -> Case {
+fn case(operation: u16, parts: [&[u8]; 4], tag_choice: usize) -> Case {
     parts.into_iter().fold(Case::new(operation), Case::bytes).number(tag_choice)
 }
 

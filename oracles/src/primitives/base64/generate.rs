@@ -8,7 +8,7 @@ use crate::source::Source;
 /// One payload in this many is over 4 KiB. Such a case costs as much as some hundreds of short ones.
 const RARITY: u32 = 512;
 
-pub fn case(operation: u8, route: u8, source: &mut Source) -> Case {
+pub fn case(operation: u16, route: u16, source: &mut Source) -> Case {
     let shape = source.byte();
     let form = Form {
         alphabet: [Alphabet::Standard, Alphabet::Url][usize::from(shape >> 7)],
@@ -39,7 +39,7 @@ pub fn case(operation: u8, route: u8, source: &mut Source) -> Case {
     super::case(operation, content, form, capacity, &chunks)
 }
 
-fn capacity(operation: u8, length: usize, route: u8, dice: &mut fastrand::Rng) -> usize {
+fn capacity(operation: u16, length: usize, route: u16, dice: &mut fastrand::Rng) -> usize {
     let enough = if operation == ENCODE { length.div_ceil(3) * 4 } else { length.div_ceil(4) * 3 };
     // Unwinding from a documented panic is slow, so that route gets fewer short buffers.
     match dice.u8(..if route == SLICE { 8 } else { 64 }) {

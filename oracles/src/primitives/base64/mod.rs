@@ -6,17 +6,17 @@ mod oddities;
 mod reading;
 mod runtimes;
 
+use std::sync::LazyLock;
+
 use self::codec::{Alphabet, Form};
 use crate::secret::{Fixed, Secret, random_bytes};
 use crate::source::Source;
-use crate::{
-    Case, Class, Example, Field, FieldKind, Filler, Operation, Outcome, Primitive, Reading, Rule, Spec,
-};
+use crate::{Case, Class, Example, Field, Filler, Operation, Outcome, Primitive, Reading, Rule, Spec};
 
 pub struct Base64;
 
-const ENCODE: u8 = 0;
-const DECODE: u8 = 1;
+const ENCODE: u16 = 0;
+const DECODE: u16 = 1;
 
 /// Positions of the fields, which both operations share.
 const CONTENT: usize = 0;
@@ -25,41 +25,31 @@ const PADDING: usize = 2;
 const CAPACITY: usize = 3;
 
 /// `slice` returns an error if the buffer is too small, and `slice-unchecked` is documented to panic.
-const SLICE: u8 = 1;
-const SLICE_UNCHECKED: u8 = 2;
-const STREAM: u8 = 3;
+const SLICE: u16 = 1;
+const SLICE_UNCHECKED: u16 = 2;
+const STREAM: u16 = 3;
 const ROUTES: [&str; 8] =
     ["plain", "slice", "slice-unchecked", "stream", "exact-slice", "append", "in-place", "display"];
 
-const fn fields(content: Field) -> [Field; 5] {
+fn fields(content: Field) -> [Field; 5] {
     [
         content,
-        Field::new("alphabet", FieldKind::Choice(&["standard", "url"])),
-        Field::new("padding", FieldKind::Choice(&["yes", "no"])),
-        Field::new("capacity", FieldKind::Number).only_on(&["slice", "slice-unchecked"]),
-        Field::new("chunks", FieldKind::Numbers).only_on(&["stream"]),
+        Field::choice("alphabet", &["standard", "url"]),
+        Field::choice("padding", &["yes", "no"]),
+        Field::number("capacity").only_on(&["slice", "slice-unchecked"]),
+        Field::numbers("chunks").only_on(&["stream"]),
     ]
 }
 
-static SPEC: Spec = Spec {
-    name: "base64",
-    about: "RFC 4648 base64: standard and URL-safe, padded and unpadded",
-    operations: &[
-        Operation {
-            name: "encode",
-            fields: &fields(Field::new("data", FieldKind::Bytes)),
-            routes: &ROUTES,
-            weight: 1,
-        },
-        Operation {
-            name: "decode",
-            fields: &fields(Field::new("text", FieldKind::Text)),
-            routes: ROUTES.split_at(7).0,
-            weight: 3,
-        },
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "base64".to_owned(),
+    about: "RFC 4648 base64: standard and URL-safe, padded and unpadded".to_owned(),
+    operations: vec![
+        Operation::new("encode", 1, fields(Field::bytes("data"))).with_routes(&ROUTES),
+        Operation::new("decode", 3, fields(Field::text("text"))).with_routes(ROUTES.split_at(7).0),
     ],
     // In the order of `codec::RULES`, and then of `runtimes::DECODERS`.
-    rules: &[
+    rules: vec![
         Rule::profile("rfc4648", "canonical RFC 4648: one text for each value"),
         Rule::profile(
             "whatwg",
@@ -88,7 +78,7 @@ static SPEC: Spec = Spec {
         ),
         Rule::habit("java-mime", "other bytes are skipped, and padding is whole or absent"),
     ],
-    classes: &[
+    classes: vec![
         Class::ordinary("canonical", "The input is ordinary, so a wrong answer corrupts or loses real data."),
         Class::odd(
             "trailing-bits",
@@ -139,7 +129,7 @@ static SPEC: Spec = Spec {
             "The caller's buffer is tight or too small. The call may refuse, but must not give a wrong value.",
         ),
     ],
-};
+});
 
 /// Keys are often kept in base64. The length is one that needs no padding, which is public.
 static SECRETS: [Secret; 2] = [
@@ -168,7 +158,7 @@ impl Primitive for Base64 {
         &SPEC
     }
 
-    fn generate(&self, operation: u8, route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case {
         generate::case(operation, route, source)
     }
 
@@ -201,7 +191,7 @@ impl Primitive for Base64 {
         pairs.into_iter().flat_map(both_ways).collect()
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         ordinary(operation, &random_bytes(size, dice))
     }
 
@@ -224,13 +214,13 @@ impl Primitive for Base64 {
     }
 }
 
-fn case(operation: u8, content: &[u8], form: Form, capacity: usize, chunks: &[usize]) -> Case {
+fn case(operation: u16, content: &[u8], form: Form, capacity: usize, chunks: &[usize]) -> Case {
     let case = Case::new(operation).bytes(content).number(form.alphabet as usize);
     case.number(usize::from(!form.padded)).number(capacity).numbers(chunks)
 }
 
 /// Encodes the data, or decodes its encoding.
-fn ordinary(operation: u8, data: &[u8]) -> Case {
+fn ordinary(operation: u16, data: &[u8]) -> Case {
     let form = Form { alphabet: Alphabet::Standard, padded: true };
     let content = if operation == ENCODE { data } else { &codec::encode(data, form) };
     case(operation, content, form, 0, &[])

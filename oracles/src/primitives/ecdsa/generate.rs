@@ -36,7 +36,7 @@ impl<C: Curve> Generator<C> {
         Generator(OnceLock::new())
     }
 
-    pub fn case(&self, operation: u8, source: &mut Source) -> Case {
+    pub fn case(&self, operation: u16, source: &mut Source) -> Case {
         let (shape, case) = (source.byte(), Case::new(operation));
         match operation {
             DERIVE => case.bytes(&secret_key::<C>(shape, source)),
@@ -51,7 +51,7 @@ impl<C: Curve> Generator<C> {
         }
     }
 
-    fn verification(&self, operation: u8, shape: u8, source: &mut Source) -> Case {
+    fn verification(&self, operation: u16, shape: u8, source: &mut Source) -> Case {
         let change = if shape == 0 { 0 } else { source.byte() };
         let mut content = if operation == VERIFY { source.payload(512) } else { digest::<C>(source) };
         let digest = if operation == VERIFY { Sha256::digest(&content).into() } else { truncated(&content) };

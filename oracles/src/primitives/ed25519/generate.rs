@@ -11,7 +11,7 @@ use crate::source::Source;
 /// One message in this many is over 4 KiB. Beside the curve arithmetic, hashing it costs little.
 const RARITY: u32 = 64;
 
-pub fn case(operation: u8, route: u8, source: &mut Source) -> Case {
+pub fn case(operation: u16, route: u16, source: &mut Source) -> Case {
     let shape = source.byte();
     let chunks = if route == STREAM { source.chunks() } else { Vec::new() };
     let case = Case::new(operation);

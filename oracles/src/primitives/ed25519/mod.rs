@@ -5,59 +5,65 @@ mod generate;
 mod signing;
 mod verifying;
 
+use std::sync::LazyLock;
+
 use self::signing::Key;
 use crate::secret::{Fixed, Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
 
 pub struct Ed25519;
 
-const DERIVE: u8 = 0;
-const SIGN: u8 = 1;
-const VERIFY: u8 = 2;
-const VERIFY_BATCH: u8 = 3;
-const SIGN_WITH_PUBLIC_KEY: u8 = 4;
+const DERIVE: u16 = 0;
+const SIGN: u16 = 1;
+const VERIFY: u16 = 2;
+const VERIFY_BATCH: u16 = 3;
+const SIGN_WITH_PUBLIC_KEY: u16 = 4;
 
-const STREAM: u8 = 1;
+const STREAM: u16 = 1;
 
-const SECRET_KEY: Field = Field::new("secret_key", FieldKind::Bytes);
-const PUBLIC_KEY: Field = Field::new("public_key", FieldKind::Bytes);
-const MESSAGE: Field = Field::new("message", FieldKind::Bytes);
-const SIGNATURE: Field = Field::new("signature", FieldKind::Bytes);
-const CHUNKS: Field = Field::new("chunks", FieldKind::Numbers).only_on(&["stream"]);
-const COLUMNS: [Field; 3] = [
-    Field::new("public_keys", FieldKind::List),
-    Field::new("messages", FieldKind::List),
-    Field::new("signatures", FieldKind::List),
-];
+fn secret_key_field() -> Field {
+    Field::bytes("secret_key")
+}
 
-static SPEC: Spec = Spec {
-    name: "ed25519",
-    about: "RFC 8032 Ed25519 signatures",
-    operations: &[
-        Operation { name: "derive-public-key", fields: &[SECRET_KEY], routes: &["plain"], weight: 1 },
-        Operation {
-            name: "sign",
-            fields: &[SECRET_KEY, MESSAGE, CHUNKS],
-            routes: &["plain", "stream", "keypair"],
-            weight: 3,
-        },
-        Operation {
-            name: "verify",
-            fields: &[PUBLIC_KEY, MESSAGE, SIGNATURE, CHUNKS],
-            routes: &["plain", "stream"],
-            weight: 10,
-        },
-        Operation { name: "verify-batch", fields: &COLUMNS, routes: &["plain"], weight: 1 },
-        Operation {
-            name: "sign-with-public-key",
-            fields: &[SECRET_KEY, PUBLIC_KEY, MESSAGE],
-            routes: &["plain"],
-            weight: 1,
-        },
+fn public_key_field() -> Field {
+    Field::bytes("public_key")
+}
+
+fn message_field() -> Field {
+    Field::bytes("message")
+}
+
+fn signature_field() -> Field {
+    Field::bytes("signature")
+}
+
+fn chunks_field() -> Field {
+    Field::numbers("chunks").only_on(&["stream"])
+}
+
+fn columns_fields() -> Vec<Field> {
+    vec![Field::list("public_keys"), Field::list("messages"), Field::list("signatures")]
+}
+
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "ed25519".to_owned(),
+    about: "RFC 8032 Ed25519 signatures".to_owned(),
+    operations: vec![
+        Operation::new("derive-public-key", 1, [secret_key_field()]),
+        Operation::new("sign", 3, [secret_key_field(), message_field(), chunks_field()])
+            .with_routes(&["plain", "stream", "keypair"]),
+        Operation::new(
+            "verify",
+            10,
+            [public_key_field(), message_field(), signature_field(), chunks_field()],
+        )
+        .with_routes(&["plain", "stream"]),
+        Operation::new("verify-batch", 1, columns_fields()),
+        Operation::new("sign-with-public-key", 1, [secret_key_field(), public_key_field(), message_field()]),
     ],
     // In the order of `verifying::RULES`.
-    rules: &[
+    rules: vec![
         Rule::profile("rfc8032", "RFC 8032 with its cofactored equation; A and R canonical"),
         Rule::profile("rfc8032-cofactorless", "RFC 8032 with the cofactorless equation that it also permits"),
         Rule::profile("zip215", "ZIP-215: cofactored, and any encoding of a point on the curve"),
@@ -70,7 +76,7 @@ static SPEC: Spec = Spec {
             "cofactorless; a zero byte may follow the signature, and an empty key is a panic",
         ),
     ],
-    classes: &[
+    classes: vec![
         Class::ordinary("valid", "The input is honest, so a wrong answer breaks ordinary use."),
         Class::ordinary(
             "invalid-signature",
@@ -137,7 +143,7 @@ static SPEC: Spec = Spec {
             "The public key isn't the secret's. Two such signatures of one message share R and give away the secret scalar.",
         ),
     ],
-};
+});
 
 /// Signing with a public key is left out: that key would have to vary with the secret, and is public.
 static SECRETS: [Secret; 2] = [
@@ -166,7 +172,7 @@ impl Primitive for Ed25519 {
         &SPEC
     }
 
-    fn generate(&self, operation: u8, route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case {
         generate::case(operation, route, source)
     }
 
@@ -218,7 +224,7 @@ impl Primitive for Ed25519 {
         TESTS.into_iter().flat_map(examples).collect()
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         let (seed, message) = (std::array::from_fn(|_| dice.u8(..)), random_bytes(size, dice));
         let case = Case::new(operation);
         match operation {
@@ -235,7 +241,7 @@ impl Primitive for Ed25519 {
     }
 
     /// Many signers of one message, as when validators vote.
-    fn batch(&self, operation: u8, count: usize, size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
+    fn batch(&self, operation: u16, count: usize, size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
         (operation == VERIFY_BATCH).then(|| {
             let message = random_bytes(size, dice);
             let keys: Vec<Key> =

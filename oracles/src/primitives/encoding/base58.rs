@@ -1,36 +1,41 @@
 //! Base58 in Bitcoin's alphabet, with and without its checksum.
 
+use std::sync::LazyLock;
+
 use sha2::{Digest, Sha256};
 
 use super::{
-    Buffered, CANONICAL, CAPACITY, DATA, DECODE, ENCODE, INVALID_CHARACTER, ROUTES, SHORT_BUFFER, SLICE,
-    TEXT, capacity, damage, position,
+    Buffered, DECODE, ENCODE, ROUTES, SLICE, canonical_class, capacity, capacity_field, damage, data_field,
+    invalid_character_class, position, short_buffer_class, text_field,
 };
 use crate::primitives::examples;
 use crate::primitives::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
 
 pub struct Base58([Secret; 2]);
 
 const ALPHABET: &[u8; 58] = b"123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
-const CHECK: Field = Field::new("check", FieldKind::Choice(&["no", "yes"]));
+fn check_field() -> Field {
+    Field::choice("check", &["no", "yes"])
+}
+
 const CHECKSUM: usize = 4;
 /// Changing base takes quadratic time, so generators stay short, and the model says nothing of very long input.
 const LONGEST: usize = 600;
 const LONGEST_MODELLED: usize = 16 << 10;
 
-static SPEC: Spec = Spec {
-    name: "base58",
-    about: "Bitcoin's base58 and Base58Check",
-    operations: &[
-        Operation { name: "encode", fields: &[DATA, CHECK, CAPACITY], routes: ROUTES, weight: 1 },
-        Operation { name: "decode", fields: &[TEXT, CHECK, CAPACITY], routes: ROUTES, weight: 2 },
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "base58".to_owned(),
+    about: "Bitcoin's base58 and Base58Check".to_owned(),
+    operations: vec![
+        Operation::new("encode", 1, [data_field(), check_field(), capacity_field()]).with_routes(ROUTES),
+        Operation::new("decode", 2, [text_field(), check_field(), capacity_field()]).with_routes(ROUTES),
     ],
-    rules: &[Rule::profile("bitcoin", "a `1` for each leading zero byte, and no white space")],
-    classes: &[
-        CANONICAL,
+    rules: vec![Rule::profile("bitcoin", "a `1` for each leading zero byte, and no white space")],
+    classes: vec![
+        canonical_class(),
         Class::odd(
             "leading-zeros",
             "The value starts with zero bytes, which a plain change of base would lose.",
@@ -39,10 +44,10 @@ static SPEC: Spec = Spec {
             "wrong-checksum",
             "The checksum is wrong or cut short, so accepting it lets a mistyped address by.",
         ),
-        INVALID_CHARACTER,
-        SHORT_BUFFER,
+        invalid_character_class(),
+        short_buffer_class(),
     ],
-};
+});
 
 struct Unmodelled;
 
@@ -70,7 +75,7 @@ impl Primitive for Base58 {
         &SPEC
     }
 
-    fn generate(&self, operation: u8, route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case {
         let (shape, is_checked) = (source.byte(), source.dice.bool());
         let how = if shape % 8 == 0 { 0 } else { source.byte() };
         let mut content = source.payload(512);
@@ -103,7 +108,7 @@ impl Primitive for Base58 {
         examples::of(&SPEC)
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         ordinary(operation, &random_bytes(size.min(LONGEST), dice))
     }
 
@@ -113,7 +118,7 @@ impl Primitive for Base58 {
 }
 
 /// With the room that it takes, checksum included.
-fn answer(operation: u8, content: &[u8], is_checked: bool) -> (Settled, usize) {
+fn answer(operation: u16, content: &[u8], is_checked: bool) -> (Settled, usize) {
     let class = |data: &[u8]| if data.first() == Some(&0) { "leading-zeros" } else { "canonical" };
     if operation == ENCODE {
         let text = encode(content, is_checked);
@@ -155,7 +160,7 @@ fn rebase(digits: &[u8], from: u32, to: u32) -> Vec<u8> {
     digits.iter().copied().take_while(|&digit| digit == 0).chain(lowest_first.into_iter().rev()).collect()
 }
 
-fn ordinary(operation: u8, data: &[u8]) -> Case {
+fn ordinary(operation: u16, data: &[u8]) -> Case {
     let content = if operation == ENCODE { data } else { &encode(data, false) };
     Case::new(operation).bytes(content).number(0).number(0)
 }

@@ -1,52 +1,52 @@
 //! Hexadecimal, which RFC 4648 calls base16.
 
+use std::sync::LazyLock;
+
 use super::{
-    Buffered, CANONICAL, CAPACITY, DATA, DECODE, ENCODE, INVALID_CHARACTER, ROUTES, SHORT_BUFFER, SLICE,
-    TEXT, WRONG_CASE, capacity, damage,
+    Buffered, DECODE, ENCODE, ROUTES, SLICE, canonical_class, capacity, capacity_field, damage, data_field,
+    invalid_character_class, short_buffer_class, text_field, wrong_case_class,
 };
 use crate::primitives::examples;
 use crate::primitives::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{
-    Case, Class, Example, Field, FieldKind, Filler, Operation, Outcome, Primitive, Reading, Rule, Spec,
-};
+use crate::{Case, Class, Example, Field, Filler, Operation, Outcome, Primitive, Reading, Rule, Spec};
 
 pub struct Hex([Secret; 2]);
 
-static SPEC: Spec = Spec {
-    name: "hex",
-    about: "RFC 4648 base16, in either case",
-    operations: &[
-        Operation {
-            name: "encode",
-            fields: &[DATA, Field::new("case", FieldKind::Choice(&["lower", "upper"])), CAPACITY],
-            routes: ROUTES,
-            weight: 1,
-        },
-        Operation {
-            name: "decode",
-            fields: &[TEXT, Field::new("case", FieldKind::Choice(&["any", "lower", "upper"])), CAPACITY],
-            routes: ROUTES,
-            weight: 3,
-        },
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "hex".to_owned(),
+    about: "RFC 4648 base16, in either case".to_owned(),
+    operations: vec![
+        Operation::new(
+            "encode",
+            1,
+            [data_field(), Field::choice("case", &["lower", "upper"]), capacity_field()],
+        )
+        .with_routes(ROUTES),
+        Operation::new(
+            "decode",
+            3,
+            [text_field(), Field::choice("case", &["any", "lower", "upper"]), capacity_field()],
+        )
+        .with_routes(ROUTES),
     ],
-    rules: &[
+    rules: vec![
         Rule::profile("rfc4648", "two digits for each byte, in the case that was asked for"),
         Rule::habit("filling", "a buffer that is too small gets as much of the value as it holds"),
     ],
-    classes: &[
-        CANONICAL,
-        WRONG_CASE,
+    classes: vec![
+        canonical_class(),
+        wrong_case_class(),
         Class::odd("odd-length", "One digit is left over. Accepting it drops or makes up half a byte."),
-        INVALID_CHARACTER,
-        SHORT_BUFFER,
+        invalid_character_class(),
+        short_buffer_class(),
         Class::odd(
             "long-buffer",
             "The caller's buffer has room to spare. The call may refuse, but must not give a wrong value.",
         ),
     ],
-};
+});
 const FILLING: usize = 1;
 
 impl Hex {
@@ -61,7 +61,7 @@ impl Primitive for Hex {
         &SPEC
     }
 
-    fn generate(&self, operation: u8, route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case {
         let shape = source.byte();
         let choice = usize::from(shape >> 4) % if operation == ENCODE { 2 } else { 3 };
         let content = match shape % 8 {
@@ -110,7 +110,7 @@ impl Primitive for Hex {
         examples::of(&SPEC)
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         ordinary(operation, &random_bytes(size, dice))
     }
 
@@ -123,11 +123,11 @@ impl Primitive for Hex {
     }
 }
 
-fn needed(operation: u8, content: &[u8]) -> usize {
+fn needed(operation: u16, content: &[u8]) -> usize {
     if operation == ENCODE { content.len() * 2 } else { content.len() / 2 }
 }
 
-fn ordinary(operation: u8, data: &[u8]) -> Case {
+fn ordinary(operation: u16, data: &[u8]) -> Case {
     let content = if operation == ENCODE { data.to_vec() } else { ::hex::encode(data).into_bytes() };
     Case::new(operation).bytes(&content).number(0).number(0)
 }

@@ -7,7 +7,7 @@ mod hex;
 
 use super::kept;
 use crate::source::Source;
-use crate::{Class, Field, FieldKind, Outcome, Primitive, Reading, Status};
+use crate::{Class, Field, Outcome, Primitive, Reading, Status};
 
 pub fn all() -> Vec<&'static dyn Primitive> {
     vec![
@@ -18,27 +18,45 @@ pub fn all() -> Vec<&'static dyn Primitive> {
     ]
 }
 
-const ENCODE: u8 = 0;
-const DECODE: u8 = 1;
+const ENCODE: u16 = 0;
+const DECODE: u16 = 1;
 
-const DATA: Field = Field::new("data", FieldKind::Bytes);
-const TEXT: Field = Field::new("text", FieldKind::Text);
-const CAPACITY: Field = Field::new("capacity", FieldKind::Number).only_on(&["slice"]);
+fn data_field() -> Field {
+    Field::bytes("data")
+}
+
+fn text_field() -> Field {
+    Field::text("text")
+}
+
+fn capacity_field() -> Field {
+    Field::number("capacity").only_on(&["slice"])
+}
+
 const ROUTES: &[&str] = &["plain", "slice"];
-const SLICE: u8 = 1;
+const SLICE: u16 = 1;
 
-const CANONICAL: Class =
-    Class::ordinary("canonical", "The input is ordinary, so a wrong answer corrupts or loses real data.");
-const INVALID_CHARACTER: Class = Class::odd(
-    "invalid-character",
-    "The text holds a byte outside the alphabet. Accepting it lets other content ride along unseen.",
-);
-const WRONG_CASE: Class =
-    Class::odd("wrong-case", "A letter is of the other case. Accepting it gives one value many texts.");
-const SHORT_BUFFER: Class = Class::odd(
-    "short-buffer",
-    "The caller's buffer is tight or too small. The call may refuse, but must not give a wrong value.",
-);
+fn canonical_class() -> Class {
+    Class::ordinary("canonical", "The input is ordinary, so a wrong answer corrupts or loses real data.")
+}
+
+fn invalid_character_class() -> Class {
+    Class::odd(
+        "invalid-character",
+        "The text holds a byte outside the alphabet. Accepting it lets other content ride along unseen.",
+    )
+}
+
+fn wrong_case_class() -> Class {
+    Class::odd("wrong-case", "A letter is of the other case. Accepting it gives one value many texts.")
+}
+
+fn short_buffer_class() -> Class {
+    Class::odd(
+        "short-buffer",
+        "The caller's buffer is tight or too small. The call may refuse, but must not give a wrong value.",
+    )
+}
 
 /// A reading whose case may have given a buffer that a library is free to refuse.
 struct Buffered<R> {
@@ -78,7 +96,7 @@ impl<R: Reading> Reading for Buffered<R> {
 }
 
 /// The size of the buffer on the `slice` route.
-fn capacity(route: u8, enough: usize, source: &mut Source) -> usize {
+fn capacity(route: u16, enough: usize, source: &mut Source) -> usize {
     match source.dice.u8(..8) {
         _ if route != SLICE => 0,
         0 => source.dice.usize(..=enough),

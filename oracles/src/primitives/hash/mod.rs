@@ -9,9 +9,7 @@ use super::examples;
 use super::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{
-    Case, Class, Example, Field, FieldKind, Filler, Operation, Primitive, Reading, Rule, Spec, Status,
-};
+use crate::{Case, Class, Example, Field, Filler, Operation, Primitive, Reading, Rule, Spec, Status};
 
 pub struct Hash {
     algorithm: &'static Algorithm,
@@ -19,62 +17,84 @@ pub struct Hash {
     secrets: Vec<Secret>,
 }
 
-const MESSAGE: Field = Field::new("message", FieldKind::Bytes);
-const KEY: Field = Field::new("key", FieldKind::Bytes);
-const LENGTH: Field = Field::new("length", FieldKind::Number);
+fn message_field() -> Field {
+    Field::bytes("message")
+}
 
-const DIGEST: Operation = Operation {
-    name: "digest",
-    fields: &[MESSAGE, streaming::CHUNKS, streaming::EARLIER],
-    routes: &streaming::ROUTES,
-    weight: 4,
-};
-const SQUEEZE: Operation = Operation {
-    name: "squeeze",
-    fields: &[MESSAGE, LENGTH, Field::new("reads", FieldKind::Numbers).only_on(&["pieces"])],
-    routes: &["plain", "pieces"],
-    weight: 4,
-};
+fn key_field() -> Field {
+    Field::bytes("key")
+}
+
+fn length_field() -> Field {
+    Field::number("length")
+}
+
+fn digest_operation() -> Operation {
+    Operation::new("digest", 4, [message_field(), streaming::chunks_field(), streaming::earlier_field()])
+        .with_routes(&streaming::ROUTES)
+}
+
+fn squeeze_operation() -> Operation {
+    Operation::new(
+        "squeeze",
+        4,
+        [message_field(), length_field(), Field::numbers("reads").only_on(&["pieces"])],
+    )
+    .with_routes(&["plain", "pieces"])
+}
+
 /// The last two routes are other constructors: one for a key of the full length, and one that takes all parameters.
-const KEYED: Operation = Operation {
-    name: "keyed",
-    fields: &[KEY, MESSAGE, streaming::CHUNKS, streaming::EARLIER],
-    routes: &["plain", "stream", "clone", "reset", "reuse", "fixed-key", "parameters"],
-    weight: 4,
-};
-const SIZED: Operation =
-    Operation { name: "sized", fields: &[MESSAGE, LENGTH], routes: &["plain"], weight: 1 };
-const SALTED: Operation = Operation {
-    name: "salted",
-    fields: &[KEY, MESSAGE, Field::new("salt", FieldKind::Bytes), Field::new("personal", FieldKind::Bytes)],
-    routes: &["plain"],
-    weight: 1,
-};
-const DERIVE_KEY: Operation = Operation {
-    name: "derive-key",
-    fields: &[Field::new("material", FieldKind::Bytes), Field::new("context", FieldKind::Text)],
-    routes: &["plain"],
-    weight: 1,
-};
+fn keyed_operation() -> Operation {
+    Operation::new(
+        "keyed",
+        4,
+        [key_field(), message_field(), streaming::chunks_field(), streaming::earlier_field()],
+    )
+    .with_routes(&["plain", "stream", "clone", "reset", "reuse", "fixed-key", "parameters"])
+}
 
-const RULES: [Rule; 4] = [
-    Rule::profile("standard", "the function as it is specified"),
-    Rule::habit("asserting", "a parameter that is out of range is a panic"),
-    Rule::habit("empty-key-block", "an empty key is still fed in, as a block of zeros"),
-    Rule::habit("empty-digest", "a length of zero gives an empty digest"),
-];
+fn sized_operation() -> Operation {
+    Operation::new("sized", 1, [message_field(), length_field()])
+}
+
+fn salted_operation() -> Operation {
+    Operation::new(
+        "salted",
+        1,
+        [key_field(), message_field(), Field::bytes("salt"), Field::bytes("personal")],
+    )
+}
+
+fn derive_key_operation() -> Operation {
+    Operation::new("derive-key", 1, [Field::bytes("material"), Field::text("context")])
+}
+
+fn rules() -> Vec<Rule> {
+    vec![
+        Rule::profile("standard", "the function as it is specified"),
+        Rule::habit("asserting", "a parameter that is out of range is a panic"),
+        Rule::habit("empty-key-block", "an empty key is still fed in, as a block of zeros"),
+        Rule::habit("empty-digest", "a length of zero gives an empty digest"),
+    ]
+}
+
 const ASSERTING: usize = 1;
 const EMPTY_KEY_BLOCK: usize = 2;
 const EMPTY_DIGEST: usize = 3;
 
-const CLASSES: [Class; 3] = [
-    Class::ordinary("ordinary", "The input is ordinary, so a wrong answer fails to match everyone else's."),
-    Class::odd(
-        "bad-parameter",
-        "A key, a salt or a length is out of range. Accepting it drops a part of it, or makes up a new function.",
-    ),
-    Class::odd("empty-key", "The key is empty, which RFC 7693 defines as the unkeyed hash."),
-];
+fn classes() -> Vec<Class> {
+    vec![
+        Class::ordinary(
+            "ordinary",
+            "The input is ordinary, so a wrong answer fails to match everyone else's.",
+        ),
+        Class::odd(
+            "bad-parameter",
+            "A key, a salt or a length is out of range. Accepting it drops a part of it, or makes up a new function.",
+        ),
+        Class::odd("empty-key", "The key is empty, which RFC 7693 defines as the unkeyed hash."),
+    ]
+}
 
 /// One message in this many is over 4 KiB. BLAKE3 needs such lengths to reach its widest vectors.
 const RARITY: u32 = 256;
@@ -82,17 +102,27 @@ const BLAKE3_RARITY: u32 = 16;
 
 pub fn all() -> impl Iterator<Item = Hash> {
     ALGORITHMS.iter().map(|algorithm| {
-        let (operations, rules, classes): (&[Operation], _, _) = match algorithm.kind {
-            Kind::Fixed | Kind::Unstandardised => (&[DIGEST], 1, 1),
-            Kind::Extendable => (&[DIGEST, SQUEEZE], 1, 1),
-            Kind::Blake2 => (&[DIGEST, KEYED, SIZED, SALTED], 4, 3),
-            Kind::Blake3 => (&[DIGEST, KEYED, SQUEEZE, DERIVE_KEY], 1, 2),
+        let (operations, rule_count, class_count) = match algorithm.kind {
+            Kind::Fixed | Kind::Unstandardised => (vec![digest_operation()], 1, 1),
+            Kind::Extendable => (vec![digest_operation(), squeeze_operation()], 1, 1),
+            Kind::Blake2 => {
+                (vec![digest_operation(), keyed_operation(), sized_operation(), salted_operation()], 4, 3)
+            }
+            Kind::Blake3 => (
+                vec![digest_operation(), keyed_operation(), squeeze_operation(), derive_key_operation()],
+                1,
+                2,
+            ),
         };
-        let about = format!("the hash function, as in {}", algorithm.standard).leak();
-        let (rules, classes) = (&RULES[..rules], &CLASSES[..classes]);
-        let spec = Spec { name: algorithm.name, about, operations, rules, classes };
+        let spec = Spec {
+            name: algorithm.name.to_owned(),
+            about: format!("the hash function, as in {}", algorithm.standard),
+            operations,
+            rules: rules()[..rule_count].to_vec(),
+            classes: classes()[..class_count].to_vec(),
+        };
         let message = Secret::key(0, 96, |message| streaming::plain(Case::new(0).bytes(message)));
-        let key = spec.operation(KEYED.name).map(|at| {
+        let key = spec.operation("keyed").map(|at| {
             Secret::key(at, 32, move |key| {
                 streaming::plain(Case::new(at).bytes(key).bytes(b"a public message"))
             })
@@ -107,7 +137,7 @@ impl Primitive for Hash {
         &self.spec
     }
 
-    fn generate(&self, operation: u8, route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case {
         let &Algorithm { block, size, kind, .. } = self.algorithm;
         let (shape, case) = (source.below(4), Case::new(operation));
         let rarity = if kind == Kind::Blake3 { BLAKE3_RARITY } else { RARITY };
@@ -180,7 +210,7 @@ impl Primitive for Hash {
         examples::of(&self.spec)
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         let (case, message, key) = (Case::new(operation), random_bytes(size, dice), random_bytes(32, dice));
         match self.name_of(operation) {
             "digest" => streaming::plain(case.bytes(&message)),
@@ -202,8 +232,8 @@ impl Primitive for Hash {
 }
 
 impl Hash {
-    fn name_of(&self, operation: u8) -> &'static str {
-        self.spec.operations[usize::from(operation)].name
+    fn name_of(&self, operation: u16) -> &str {
+        &self.spec.operations[usize::from(operation)].name
     }
 
     fn blake2<'a>(&self, parameters: impl Fn() -> Parameters<'a>, is_keyed: bool, message: &[u8]) -> Settled {

@@ -1,16 +1,21 @@
 //! The routes by which a message reaches a hash or a MAC piece by piece.
 
 use crate::source::Source;
-use crate::{Case, Field, FieldKind};
+use crate::{Case, Field};
 
 /// `clone` carries on with a copy after each piece. `reset` and `reuse` first feed `earlier`, and
 /// then reset the state, or finish it in a way that resets it.
 pub const ROUTES: [&str; 5] = ["plain", "stream", "clone", "reset", "reuse"];
-pub const CHUNKS: Field = Field::new("chunks", FieldKind::Numbers).only_on(&["stream", "clone"]);
-pub const EARLIER: Field = Field::new("earlier", FieldKind::Bytes).only_on(&["reset", "reuse"]);
+pub fn chunks_field() -> Field {
+    Field::numbers("chunks").only_on(&["stream", "clone"])
+}
+
+pub fn earlier_field() -> Field {
+    Field::bytes("earlier").only_on(&["reset", "reuse"])
+}
 
 /// Adds those two fields to a case.
-pub fn finish(case: Case, route: u8, block: usize, source: &mut Source) -> Case {
+pub fn finish(case: Case, route: u16, block: usize, source: &mut Source) -> Case {
     match route {
         1 | 2 => case.numbers(&pieces(block, source)).bytes(&[]),
         3 | 4 => case.numbers(&[]).bytes(&source.up_to(3 * block)),

@@ -1,58 +1,69 @@
 //! The groups of BLS12-381 and their pairing, in Zcash's encoding.
 
+use std::sync::LazyLock;
+
 use dissent_curves::{BigUint, Bls12381 as Bls, BlsG1, BlsG2, Curve, Hashed, Point};
 
 use super::form::Form::{self, Compressed};
 use super::points::{self, Known, Pooled};
 use super::reader::{Departure, Reader};
-use super::{bytes, list, plain, scalars};
+use super::scalars;
 use crate::primitives::examples;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{
-    Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec, Status,
-};
+use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec, Status};
 
 pub struct Bls12381([Secret; 2]);
 
 // Each of the first five is the operation on G1, and the next position is the same on G2.
-const DECODE: u8 = 0;
-const ADD: u8 = 2;
-const MULTIPLY: u8 = 4;
-const MULTI_MULTIPLY: u8 = 6;
-const HASH: u8 = 8;
-const PAIRING_CHECK: u8 = 10;
+const DECODE: u16 = 0;
+const ADD: u16 = 2;
+const MULTIPLY: u16 = 4;
+const MULTI_MULTIPLY: u16 = 6;
+const HASH: u16 = 8;
+const PAIRING_CHECK: u16 = 10;
 
-const DECODED: &[Field] =
-    &[bytes("point"), Field::new("form", FieldKind::Choice(&["compressed", "uncompressed"]))];
-const ADDED: &[Field] = &[bytes("left"), bytes("right")];
-const MULTIPLIED: &[Field] = &[bytes("scalar"), bytes("point")];
-const SUMMED: &[Field] = &[list("scalars"), list("points")];
-const HASHED: &[Field] = &[bytes("message"), Field::new("dst", FieldKind::Text)];
+fn decoded_fields() -> Vec<Field> {
+    vec![Field::bytes("point"), Field::choice("form", &["compressed", "uncompressed"])]
+}
+
+fn added_fields() -> Vec<Field> {
+    vec![Field::bytes("left"), Field::bytes("right")]
+}
+
+fn multiplied_fields() -> Vec<Field> {
+    vec![Field::bytes("scalar"), Field::bytes("point")]
+}
+
+fn summed_fields() -> Vec<Field> {
+    vec![Field::list("scalars"), Field::list("points")]
+}
+
+fn hashed_fields() -> Vec<Field> {
+    vec![Field::bytes("message"), Field::text("dst")]
+}
+
 const FORMS: [Form; 2] = [Compressed, Form::Uncompressed];
 
-static SPEC: Spec = Spec {
-    name: "bls12-381",
-    about: "the groups and the pairing of BLS12-381, with points in Zcash's encoding and RFC 9380's hashes",
-    operations: &[
-        plain("decode-g1", DECODED, 8),
-        plain("decode-g2", DECODED, 6),
-        plain("add-g1", ADDED, 3),
-        plain("add-g2", ADDED, 2),
-        plain("multiply-g1", MULTIPLIED, 3),
-        plain("multiply-g2", MULTIPLIED, 2),
-        plain("multi-multiply-g1", SUMMED, 2),
-        plain("multi-multiply-g2", SUMMED, 1),
-        plain("hash-to-g1", HASHED, 2),
-        plain("hash-to-g2", HASHED, 1),
-        Operation {
-            name: "pairing-check",
-            fields: &[list("g1"), list("g2")],
-            routes: &["plain", "one-by-one"],
-            weight: 2,
-        },
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "bls12-381".to_owned(),
+    about: "the groups and the pairing of BLS12-381, with points in Zcash's encoding and RFC 9380's hashes"
+        .to_owned(),
+    operations: vec![
+        Operation::new("decode-g1", 8, decoded_fields()),
+        Operation::new("decode-g2", 6, decoded_fields()),
+        Operation::new("add-g1", 3, added_fields()),
+        Operation::new("add-g2", 2, added_fields()),
+        Operation::new("multiply-g1", 3, multiplied_fields()),
+        Operation::new("multiply-g2", 2, multiplied_fields()),
+        Operation::new("multi-multiply-g1", 2, summed_fields()),
+        Operation::new("multi-multiply-g2", 1, summed_fields()),
+        Operation::new("hash-to-g1", 2, hashed_fields()),
+        Operation::new("hash-to-g2", 1, hashed_fields()),
+        Operation::new("pairing-check", 2, [Field::list("g1"), Field::list("g2")])
+            .with_routes(&["plain", "one-by-one"]),
     ],
-    rules: &[
+    rules: vec![
         Rule::profile(
             "zcash",
             "one encoding for each point, which must be in the subgroup; scalars below its order",
@@ -63,17 +74,17 @@ static SPEC: Spec = Spec {
         ),
         Rule::habit("panics-on-nothing", "a sum of no products is a panic"),
     ],
-    classes: &[
-        super::VALID,
-        super::WRONG_LENGTH,
-        super::WRONG_FLAGS,
-        super::DIRTY_INFINITY,
-        super::NON_CANONICAL,
-        super::OFF_CURVE,
-        super::OUTSIDE_SUBGROUP,
-        super::INFINITY,
-        super::RELATED_POINTS,
-        super::EMPTY,
+    classes: vec![
+        super::valid_class(),
+        super::wrong_length_class(),
+        super::wrong_flags_class(),
+        super::dirty_infinity_class(),
+        super::non_canonical_class(),
+        super::off_curve_class(),
+        super::outside_subgroup_class(),
+        super::infinity_class(),
+        super::related_points_class(),
+        super::empty_class(),
         Class::odd("zero-scalar", "A scalar is zero, so its product is the identity."),
         Class::odd(
             "scalar-out-of-range",
@@ -85,13 +96,13 @@ static SPEC: Spec = Spec {
             "The domain separation tag is over 255 bytes long. RFC 9380 has it hashed first.",
         ),
     ],
-};
+});
 const RULES: &[Departure] = &[Departure::NONE, Departure::overlooking(&["off-curve"]), Departure::NONE];
 const PANICS_ON_NOTHING: usize = 2;
 
 impl Bls12381 {
     pub fn new() -> Self {
-        let secret = |operation: u8, point: Vec<u8>| Secret {
+        let secret = |operation: u16, point: Vec<u8>| Secret {
             fixed: scalars::SECRETS,
             ..Secret::key(operation, 32, move |scalar| {
                 Case::new(operation).bytes(&scalars::secret(scalar)).bytes(&point)
@@ -107,7 +118,7 @@ impl Primitive for Bls12381 {
         &SPEC
     }
 
-    fn generate(&self, operation: u8, _route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, _route: u16, source: &mut Source) -> Case {
         match operation {
             PAIRING_CHECK => {
                 let (shape, count) = (source.byte(), source.roll(&[0, 1, 2, 2, 2, 2, 3, 3, 5, 9]));
@@ -142,7 +153,7 @@ impl Primitive for Bls12381 {
         examples::of(&SPEC)
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         match operation {
             MULTI_MULTIPLY..HASH | PAIRING_CHECK => self
                 .batch(operation, if operation == PAIRING_CHECK { 2 } else { 8 }, size, dice)
@@ -152,7 +163,7 @@ impl Primitive for Bls12381 {
         }
     }
 
-    fn batch(&self, operation: u8, count: usize, _size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
+    fn batch(&self, operation: u16, count: usize, _size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
         let mut column =
             |item: fn(&mut fastrand::Rng) -> Vec<u8>| (0..count).map(|_| item(dice)).collect::<Vec<_>>();
         let (left, right) = match operation {
@@ -182,7 +193,7 @@ fn random_scalar(dice: &mut fastrand::Rng) -> Vec<u8> {
     scalars::word(&scalars::random(BlsG1::order(), dice))
 }
 
-fn honest<P: Pooled>(operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+fn honest<P: Pooled>(operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
     let case = Case::new(operation);
     match operation & !1 {
         DECODE => case.bytes(&random_point::<P>(dice)).number(0),
@@ -192,7 +203,7 @@ fn honest<P: Pooled>(operation: u8, size: usize, dice: &mut fastrand::Rng) -> Ca
     }
 }
 
-fn generate<P: Pooled>(operation: u8, source: &mut Source) -> Case {
+fn generate<P: Pooled>(operation: u16, source: &mut Source) -> Case {
     let (case, shape) = (Case::new(operation), source.byte());
     let points = |count: usize, source: &mut Source| {
         points::encoded(Compressed, &Known::<P>::several(count, source), shape >= 0xd0, source)

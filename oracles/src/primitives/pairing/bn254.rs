@@ -1,11 +1,13 @@
 //! BN254, as Ethereum's precompiles have it in EIP-196 and EIP-197.
 
+use std::sync::LazyLock;
+
 use dissent_curves::{BigUint, BnG1, BnG2, Curve, Point};
 
 use super::form::Form::Ethereum;
 use super::points::{self, Known};
 use super::reader::{Departure, Reader};
-use super::{bytes, plain, scalars};
+use super::scalars;
 use crate::primitives::examples;
 use crate::secret::Secret;
 use crate::source::Source;
@@ -13,34 +15,41 @@ use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading,
 
 pub struct Bn254([Secret; 1]);
 
-const ADD: u8 = 0;
-const MULTIPLY: u8 = 1;
-const PAIRING_CHECK: u8 = 2;
-const EXCHANGE: u8 = 3;
+const ADD: u16 = 0;
+const MULTIPLY: u16 = 1;
+const PAIRING_CHECK: u16 = 2;
+const EXCHANGE: u16 = 3;
 
-const INPUT: &[Field] = &[bytes("input")];
+fn input_fields() -> Vec<Field> {
+    vec![Field::bytes("input")]
+}
+
 const G1: usize = 64;
 const PAIR: usize = 192;
 
-static SPEC: Spec = Spec {
-    name: "bn254",
-    about: "addition, multiplication and the pairing check of BN254, as in EIP-196 and EIP-197",
-    operations: &[
-        plain("add", INPUT, 10),
-        plain("multiply", INPUT, 12),
-        Operation { name: "pairing-check", fields: INPUT, routes: &["plain", "one-by-one"], weight: 9 },
-        plain("three-party-exchange", &[bytes("secret_a"), bytes("secret_b"), bytes("secret_c")], 1),
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "bn254".to_owned(),
+    about: "addition, multiplication and the pairing check of BN254, as in EIP-196 and EIP-197".to_owned(),
+    operations: vec![
+        Operation::new("add", 10, input_fields()),
+        Operation::new("multiply", 12, input_fields()),
+        Operation::new("pairing-check", 9, input_fields()).with_routes(&["plain", "one-by-one"]),
+        Operation::new(
+            "three-party-exchange",
+            1,
+            [Field::bytes("secret_a"), Field::bytes("secret_b"), Field::bytes("secret_c")],
+        ),
     ],
-    rules: &[Rule::profile("ethereum", "EIP-196 and EIP-197")],
-    classes: &[
-        super::VALID,
-        super::WRONG_LENGTH,
-        super::NON_CANONICAL,
-        super::OFF_CURVE,
-        super::OUTSIDE_SUBGROUP,
-        super::INFINITY,
-        super::RELATED_POINTS,
-        super::EMPTY,
+    rules: vec![Rule::profile("ethereum", "EIP-196 and EIP-197")],
+    classes: vec![
+        super::valid_class(),
+        super::wrong_length_class(),
+        super::non_canonical_class(),
+        super::off_curve_class(),
+        super::outside_subgroup_class(),
+        super::infinity_class(),
+        super::related_points_class(),
+        super::empty_class(),
         Class::odd("short-input", "The input is short. EIP-196 pads it with zeros."),
         Class::odd("long-input", "The input is long. EIP-196 ignores the rest."),
         Class::odd(
@@ -49,7 +58,7 @@ static SPEC: Spec = Spec {
         ),
         Class::odd("large-scalar", "A scalar is over the group's order, which EIP-196 allows."),
     ],
-};
+});
 
 impl Bn254 {
     pub fn new() -> Self {
@@ -66,7 +75,7 @@ impl Primitive for Bn254 {
         &SPEC
     }
 
-    fn generate(&self, operation: u8, _route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, _route: u16, source: &mut Source) -> Case {
         let (shape, case) = (source.byte(), Case::new(operation));
         let scalar = |source: &mut Source| {
             let scalar = scalars::in_range(BnG1::order(), source);
@@ -110,7 +119,7 @@ impl Primitive for Bn254 {
         examples::of(&SPEC)
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         let point = |dice: &mut fastrand::Rng| Ethereum.encode(Known::<BnG1>::random(dice).point);
         let scalar = |dice: &mut fastrand::Rng| scalars::word(&scalars::random(BnG1::order(), dice));
         match operation {
@@ -121,7 +130,7 @@ impl Primitive for Bn254 {
         }
     }
 
-    fn batch(&self, operation: u8, count: usize, _size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
+    fn batch(&self, operation: u16, count: usize, _size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
         let pair = |_| {
             [
                 Ethereum.encode(Known::<BnG1>::random(dice).point),

@@ -11,50 +11,62 @@ pub mod poseidon;
 mod reader;
 mod scalars;
 
-use crate::{Class, Field, FieldKind, Operation};
+use crate::Class;
 
-const fn bytes(name: &'static str) -> Field {
-    Field::new(name, FieldKind::Bytes)
+fn valid_class() -> Class {
+    Class::ordinary("valid", "The input is valid, so a wrong answer splits two nodes on ordinary traffic.")
 }
 
-const fn list(name: &'static str) -> Field {
-    Field::new(name, FieldKind::List)
+fn wrong_length_class() -> Class {
+    Class::odd(
+        "wrong-length",
+        "A value has the wrong length. Accepting it gives one value several encodings.",
+    )
 }
 
-/// An operation with no route but the plain one.
-const fn plain(name: &'static str, fields: &'static [Field], weight: u8) -> Operation {
-    Operation { name, fields, routes: &["plain"], weight }
+fn wrong_flags_class() -> Class {
+    Class::odd("wrong-flags", "A point's flag bits contradict each other, or the length of its encoding.")
 }
 
-const VALID: Class =
-    Class::ordinary("valid", "The input is valid, so a wrong answer splits two nodes on ordinary traffic.");
-const WRONG_LENGTH: Class = Class::odd(
-    "wrong-length",
-    "A value has the wrong length. Accepting it gives one value several encodings.",
-);
-const WRONG_FLAGS: Class =
-    Class::odd("wrong-flags", "A point's flag bits contradict each other, or the length of its encoding.");
-const DIRTY_INFINITY: Class = Class::odd(
-    "dirty-infinity",
-    "The flag for infinity is set, and so are other bits. Accepting that gives the identity many encodings.",
-);
-const NON_CANONICAL: Class = Class::odd(
-    "non-canonical-coordinate",
-    "A coordinate is p or more. Reducing it gives one point a second encoding.",
-);
-const OFF_CURVE: Class = Class::odd(
-    "off-curve",
-    "The point isn't on the curve, so no result that is computed from it means anything.",
-);
-const OUTSIDE_SUBGROUP: Class = Class::odd(
-    "outside-subgroup",
-    "The point is on the curve and outside the subgroup of prime order. Accepting it makes signatures and proofs malleable, and can expose a secret scalar.",
-);
-const INFINITY: Class =
-    Class::odd("point-at-infinity", "A point is the identity, for which the usual formulas don't hold.");
-const RELATED_POINTS: Class = Class::odd(
-    "equal-or-opposite-points",
-    "Two points are equal or opposite, for which the usual formula of addition doesn't hold.",
-);
-const EMPTY: Class =
-    Class::odd("empty-list", "There is nothing to work on, which libraries treat in their own ways.");
+fn dirty_infinity_class() -> Class {
+    Class::odd(
+        "dirty-infinity",
+        "The flag for infinity is set, and so are other bits. Accepting that gives the identity many encodings.",
+    )
+}
+
+fn non_canonical_class() -> Class {
+    Class::odd(
+        "non-canonical-coordinate",
+        "A coordinate is p or more. Reducing it gives one point a second encoding.",
+    )
+}
+
+fn off_curve_class() -> Class {
+    Class::odd(
+        "off-curve",
+        "The point isn't on the curve, so no result that is computed from it means anything.",
+    )
+}
+
+fn outside_subgroup_class() -> Class {
+    Class::odd(
+        "outside-subgroup",
+        "The point is on the curve and outside the subgroup of prime order. Accepting it makes signatures and proofs malleable, and can expose a secret scalar.",
+    )
+}
+
+fn infinity_class() -> Class {
+    Class::odd("point-at-infinity", "A point is the identity, for which the usual formulas don't hold.")
+}
+
+fn related_points_class() -> Class {
+    Class::odd(
+        "equal-or-opposite-points",
+        "Two points are equal or opposite, for which the usual formula of addition doesn't hold.",
+    )
+}
+
+fn empty_class() -> Class {
+    Class::odd("empty-list", "There is nothing to work on, which libraries treat in their own ways.")
+}

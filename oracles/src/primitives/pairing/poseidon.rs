@@ -1,38 +1,39 @@
 //! Poseidon over BN254's scalar field, as in circomlib.
 
+use std::sync::LazyLock;
+
 use dissent_curves::poseidon::{MOST_INPUTS, hash};
 use dissent_curves::{BigUint, BnG1, Point};
 
 use super::reader::{Departure, Reader};
-use super::{list, scalars};
+use super::scalars;
 use crate::primitives::examples;
 use crate::secret::Secret;
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
 
 pub struct Poseidon([Secret; 1]);
 
 const LITTLE_ENDIAN: usize = 1;
 
-static SPEC: Spec = Spec {
-    name: "poseidon",
-    about: "the Poseidon hash of 1 to 16 elements of BN254's scalar field, with circomlib's parameters",
-    operations: &[Operation {
-        name: "hash",
-        fields: &[list("inputs"), Field::new("byte_order", FieldKind::Choice(&["big", "little"]))],
-        routes: &["plain", "unprepared", "unoptimised"],
-        weight: 1,
-    }],
-    rules: &[
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "poseidon".to_owned(),
+    about: "the Poseidon hash of 1 to 16 elements of BN254's scalar field, with circomlib's parameters"
+        .to_owned(),
+    operations: vec![
+        Operation::new("hash", 1, [Field::list("inputs"), Field::choice("byte_order", &["big", "little"])])
+            .with_routes(&["plain", "unprepared", "unoptimised"]),
+    ],
+    rules: vec![
         Rule::profile(
             "circomlib",
             "circomlib's hash, of inputs that are 32 bytes long and below the modulus",
         ),
         Rule::habit("short-inputs", "an input of 1 to 31 bytes is padded"),
     ],
-    classes: &[
-        super::VALID,
-        super::EMPTY,
+    classes: vec![
+        super::valid_class(),
+        super::empty_class(),
         Class::odd("too-many-inputs", "There are over 16 inputs, for which circomlib has no parameters."),
         Class::odd(
             "input-out-of-range",
@@ -44,7 +45,7 @@ static SPEC: Spec = Spec {
             "An input is over 32 bytes long. Cutting or reducing it makes two inputs collide.",
         ),
     ],
-};
+});
 const RULES: &[Departure] = &[Departure::NONE, Departure::overlooking(&["short-input"])];
 
 impl Poseidon {
@@ -59,7 +60,7 @@ impl Primitive for Poseidon {
         &SPEC
     }
 
-    fn generate(&self, operation: u8, _route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, _route: u16, source: &mut Source) -> Case {
         let (shape, order) = (source.byte(), BnG1::order());
         if shape == 0 {
             return Case::new(operation).list(source.rest().chunks(32)).number(0);
@@ -98,11 +99,11 @@ impl Primitive for Poseidon {
         examples::of(&SPEC)
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         self.batch(operation, 2, size, dice).expect("two inputs are allowed")
     }
 
-    fn batch(&self, operation: u8, count: usize, _size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
+    fn batch(&self, operation: u16, count: usize, _size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
         let inputs = (0..count).map(|_| scalars::word(&scalars::random(BnG1::order(), dice)));
         (count <= MOST_INPUTS).then(|| Case::new(operation).list(inputs).number(0))
     }

@@ -11,46 +11,31 @@ use super::examples;
 use super::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
 
 pub struct Schnorr([Secret; 2]);
 
-const DERIVE: u8 = 0;
-const SIGN: u8 = 1;
-const VERIFY: u8 = 2;
+const DERIVE: u16 = 0;
+const SIGN: u16 = 1;
+const VERIFY: u16 = 2;
 
-const fn bytes(name: &'static str) -> Field {
-    Field::new(name, FieldKind::Bytes)
-}
-
-static SPEC: Spec = Spec {
-    name: "schnorr",
-    about: "BIP 340 Schnorr signatures on secp256k1",
-    operations: &[
-        Operation {
-            name: "derive-public-key",
-            fields: &[bytes("secret_key")],
-            routes: &["plain"],
-            weight: 1,
-        },
-        Operation {
-            name: "sign",
-            fields: &[bytes("secret_key"), bytes("message"), bytes("aux")],
-            routes: &["plain"],
-            weight: 2,
-        },
-        Operation {
-            name: "verify",
-            fields: &[bytes("public_key"), bytes("message"), bytes("signature")],
-            routes: &["plain"],
-            weight: 13,
-        },
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "schnorr".to_owned(),
+    about: "BIP 340 Schnorr signatures on secp256k1".to_owned(),
+    operations: vec![
+        Operation::new("derive-public-key", 1, [Field::bytes("secret_key")]),
+        Operation::new("sign", 2, [Field::bytes("secret_key"), Field::bytes("message"), Field::bytes("aux")]),
+        Operation::new(
+            "verify",
+            13,
+            [Field::bytes("public_key"), Field::bytes("message"), Field::bytes("signature")],
+        ),
     ],
-    rules: &[
+    rules: vec![
         Rule::profile("bip340", "BIP 340, with messages of any length"),
         Rule::habit("short-messages", "a message must be 32 bytes long, as BIP 340 had it until 2023"),
     ],
-    classes: &[
+    classes: vec![
         Class::ordinary(
             "valid",
             "The input is valid, so a wrong answer refuses an honest party or exposes its key.",
@@ -93,7 +78,7 @@ static SPEC: Spec = Spec {
             "A key or a signature has the wrong length, as input from a peer may have.",
         ),
     ],
-};
+});
 const SHORT_MESSAGES: usize = 1;
 
 /// Keys and nonces, so that an honest signature costs no multiplication.
@@ -123,7 +108,7 @@ impl Primitive for Schnorr {
         &SPEC
     }
 
-    fn generate(&self, operation: u8, _route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, _route: u16, source: &mut Source) -> Case {
         let shape = source.byte();
         let message = |source: &mut Source| {
             if shape < 0xc0 { source.array::<32>().to_vec() } else { source.payload(512) }
@@ -196,7 +181,7 @@ impl Primitive for Schnorr {
         examples::of(&SPEC)
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         let (key, message) = (Even::of(K::random(dice)).expect("it isn't zero"), random_bytes(size, dice));
         match operation {
             DERIVE => Case::new(DERIVE).bytes(&K::word(key.scalar)),

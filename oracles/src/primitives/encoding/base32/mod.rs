@@ -2,45 +2,47 @@
 
 mod codec;
 
+use std::sync::LazyLock;
+
 use self::codec::{Decoding, Form, PAD};
 use super::{
-    Buffered, CANONICAL, CAPACITY, DATA, DECODE, ENCODE, INVALID_CHARACTER, ROUTES, SHORT_BUFFER, SLICE,
-    TEXT, WRONG_CASE, capacity, damage,
+    Buffered, DECODE, ENCODE, ROUTES, SLICE, canonical_class, capacity, capacity_field, damage, data_field,
+    invalid_character_class, short_buffer_class, text_field, wrong_case_class,
 };
 use crate::primitives::examples;
 use crate::primitives::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, FieldKind, Filler, Operation, Primitive, Reading, Rule, Spec};
+use crate::{Case, Class, Example, Field, Filler, Operation, Primitive, Reading, Rule, Spec};
 
 pub struct Base32([Secret; 2]);
 
-const fn fields(content: Field) -> [Field; 5] {
+fn fields(content: Field) -> [Field; 5] {
     [
         content,
-        Field::new("alphabet", FieldKind::Choice(&["standard", "hex"])),
-        Field::new("padding", FieldKind::Choice(&["yes", "no"])),
-        Field::new("case", FieldKind::Choice(&["upper", "lower"])),
-        CAPACITY,
+        Field::choice("alphabet", &["standard", "hex"]),
+        Field::choice("padding", &["yes", "no"]),
+        Field::choice("case", &["upper", "lower"]),
+        capacity_field(),
     ]
 }
 
-static SPEC: Spec = Spec {
-    name: "base32",
-    about: "RFC 4648 base32: both alphabets, padded and unpadded, in either case",
-    operations: &[
-        Operation { name: "encode", fields: &fields(DATA), routes: ROUTES, weight: 1 },
-        Operation { name: "decode", fields: &fields(TEXT), routes: ROUTES, weight: 3 },
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "base32".to_owned(),
+    about: "RFC 4648 base32: both alphabets, padded and unpadded, in either case".to_owned(),
+    operations: vec![
+        Operation::new("encode", 1, fields(data_field())).with_routes(ROUTES),
+        Operation::new("decode", 3, fields(text_field())).with_routes(ROUTES),
     ],
-    rules: &[
+    rules: vec![
         Rule::profile("rfc4648", "canonical RFC 4648: one text for each value"),
         Rule::habit("concatenating", "padded texts may follow one another"),
         Rule::habit("any-trailing-bits", "trailing bits pass"),
         Rule::habit("unchecked", "any length and trailing bits pass, and a padded decoder reads `=` as zero"),
         Rule::habit("unchecked-any-case", "the same in either case, and whether padded or not"),
     ],
-    classes: &[
-        CANONICAL,
+    classes: vec![
+        canonical_class(),
         Class::odd(
             "trailing-bits",
             "The unused bits of the last symbol are set. Ignoring them gives one value up to 16 texts, which defeats checks made on the text.",
@@ -69,11 +71,11 @@ static SPEC: Spec = Spec {
             "bad-length",
             "The last block has 1, 3 or 6 symbols, which no value gives. Accepting it silently drops data.",
         ),
-        WRONG_CASE,
-        INVALID_CHARACTER,
-        SHORT_BUFFER,
+        wrong_case_class(),
+        invalid_character_class(),
+        short_buffer_class(),
     ],
-};
+});
 
 impl Base32 {
     /// The length needs no padding, whose place is public.
@@ -88,7 +90,7 @@ impl Primitive for Base32 {
         &SPEC
     }
 
-    fn generate(&self, operation: u8, route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case {
         let shape = source.byte();
         let choices = [5, 6, 7].map(|bit| usize::from(shape >> bit & 1));
         let content = match shape % 8 {
@@ -123,7 +125,7 @@ impl Primitive for Base32 {
         examples::of(&SPEC)
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         ordinary(operation, &random_bytes(size, dice))
     }
 
@@ -161,11 +163,11 @@ fn alter(text: &mut Vec<u8>, how: u8, form: Form, source: &mut Source) {
 }
 
 /// Libraries may ask for room by whole blocks, before they know how much padding there is.
-fn enough(operation: u8, content: &[u8]) -> usize {
+fn enough(operation: u16, content: &[u8]) -> usize {
     if operation == ENCODE { content.len().div_ceil(5) * 8 } else { content.len().div_ceil(8) * 5 }
 }
 
-fn ordinary(operation: u8, data: &[u8]) -> Case {
+fn ordinary(operation: u16, data: &[u8]) -> Case {
     let content = if operation == ENCODE { data } else { &Form::new([0; 3]).encode(data) };
     [0; 4].into_iter().fold(Case::new(operation).bytes(content), Case::number)
 }

@@ -2,32 +2,33 @@
 
 mod codec;
 
+use std::sync::LazyLock;
+
 use self::codec::{CODE_LENGTH, LONGEST, LONGEST_PREFIX, Text};
-use super::{CANONICAL, DATA, DECODE, ENCODE, INVALID_CHARACTER, TEXT, damage, regroup};
+use super::{
+    DECODE, ENCODE, canonical_class, damage, data_field, invalid_character_class, regroup, text_field,
+};
 use crate::primitives::examples;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, FieldKind, Operation, Primitive, Reading, Rule, Spec};
+use crate::{Case, Class, Example, Field, Operation, Primitive, Reading, Rule, Spec};
 
 pub struct Bech32([Secret; 2]);
 
-const VARIANT: Field = Field::new("variant", FieldKind::Choice(&["bech32", "bech32m"]));
+fn variant_field() -> Field {
+    Field::choice("variant", &["bech32", "bech32m"])
+}
 
-static SPEC: Spec = Spec {
-    name: "bech32",
-    about: "bech32 and bech32m; decoding gives the prefix, a `1` and the data",
-    operations: &[
-        Operation {
-            name: "encode",
-            fields: &[DATA, Field::new("prefix", FieldKind::Text), VARIANT],
-            routes: &["plain"],
-            weight: 1,
-        },
-        Operation { name: "decode", fields: &[TEXT], routes: &["plain"], weight: 2 },
-        Operation { name: "check", fields: &[TEXT, VARIANT], routes: &["plain"], weight: 1 },
+static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
+    name: "bech32".to_owned(),
+    about: "bech32 and bech32m; decoding gives the prefix, a `1` and the data".to_owned(),
+    operations: vec![
+        Operation::new("encode", 1, [data_field(), Field::text("prefix"), variant_field()]),
+        Operation::new("decode", 2, [text_field()]),
+        Operation::new("check", 1, [text_field(), variant_field()]),
     ],
     // In the order of `codec::RULES`.
-    rules: &[
+    rules: vec![
         Rule::profile("bip350", "either checksum, on at most 90 characters"),
         Rule::profile("bip173", "the same, but decoding takes only the first checksum"),
         Rule::habit("any-length", "a text may be of any length"),
@@ -37,8 +38,8 @@ static SPEC: Spec = Spec {
             "a text may have 1,023 characters, and bits that are left over are dropped",
         ),
     ],
-    classes: &[
-        CANONICAL,
+    classes: vec![
+        canonical_class(),
         Class::odd("bech32m", "The checksum is BIP 350's, which older decoders refuse."),
         Class::odd(
             "other-variant",
@@ -62,9 +63,9 @@ static SPEC: Spec = Spec {
             "wrong-checksum",
             "The checksum is wrong or cut short, so accepting it lets a mistyped address by.",
         ),
-        INVALID_CHARACTER,
+        invalid_character_class(),
     ],
-};
+});
 
 impl Bech32 {
     pub fn new() -> Self {
@@ -80,7 +81,7 @@ impl Primitive for Bech32 {
         &SPEC
     }
 
-    fn generate(&self, operation: u8, _route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, _route: u16, source: &mut Source) -> Case {
         let shape = source.byte();
         let (variant, case) = (usize::from(shape >> 7), Case::new(operation));
         let how = if shape.is_multiple_of(16) { 0 } else { source.byte() };
@@ -142,7 +143,7 @@ impl Primitive for Bech32 {
         examples::of(&SPEC)
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         ordinary(operation, &random_bytes(size.min(32), dice))
     }
 
@@ -162,7 +163,7 @@ impl Primitive for Bech32 {
     }
 }
 
-fn ordinary(operation: u8, data: &[u8]) -> Case {
+fn ordinary(operation: u16, data: &[u8]) -> Case {
     let (case, text) = (Case::new(operation), codec::write(b"key", &regroup(data.iter().copied(), 8, 5), 0));
     match operation {
         ENCODE => case.bytes(data).bytes(b"key").number(0),

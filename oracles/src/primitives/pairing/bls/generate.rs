@@ -16,14 +16,14 @@ use crate::secret::random_bytes;
 use crate::source::Source;
 
 struct Signing<V: Variant> {
-    operation: u8,
+    operation: u16,
     suite: usize,
     signers: Vec<Known<V::Key>>,
     /// One for each signer, or one for all.
     messages: Vec<Vec<u8>>,
 }
 
-pub fn case<V: Variant>(operation: u8, source: &mut Source) -> Case {
+pub fn case<V: Variant>(operation: u16, source: &mut Source) -> Case {
     let (shape, order) = (source.byte(), V::Key::order());
     let suite = usize::from(source.dice.u8(..4) == 0);
     let count = match operation {
@@ -77,7 +77,7 @@ pub fn case<V: Variant>(operation: u8, source: &mut Source) -> Case {
 }
 
 /// `check-shares` gets one bad share, as there is no other reason to call it.
-pub fn honest<V: Variant>(operation: u8, count: usize, size: usize, dice: &mut fastrand::Rng) -> Case {
+pub fn honest<V: Variant>(operation: u16, count: usize, size: usize, dice: &mut fastrand::Rng) -> Case {
     let secret = scalars::word(&scalars::random(V::Key::order(), dice));
     match operation {
         DERIVE => Case::new(DERIVE).bytes(&secret),

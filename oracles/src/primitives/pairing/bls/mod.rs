@@ -9,11 +9,11 @@ use dissent_curves::{Bls12381, BlsG1, BlsG2, Curve, Hashed, Point};
 
 use super::points::Pooled;
 use super::reader::{Departure, Reader};
-use super::{bytes, list, plain, scalars};
+use super::scalars;
 use crate::primitives::examples;
 use crate::secret::Secret;
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, FieldKind, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
 
 pub struct Bls<V> {
     spec: Spec,
@@ -38,73 +38,98 @@ pub trait Variant: Sync + 'static {
 pub struct MinPk;
 pub struct MinSig;
 
-const DERIVE: u8 = 0;
-const SIGN: u8 = 1;
-const VERIFY: u8 = 2;
-const AGGREGATE: u8 = 3;
-const VERIFY_ONE_MESSAGE: u8 = 4;
-const VERIFY_MANY_MESSAGES: u8 = 5;
-const CHECK_SHARES: u8 = 6;
+const DERIVE: u16 = 0;
+const SIGN: u16 = 1;
+const VERIFY: u16 = 2;
+const AGGREGATE: u16 = 3;
+const VERIFY_ONE_MESSAGE: u16 = 4;
+const VERIFY_MANY_MESSAGES: u16 = 5;
+const CHECK_SHARES: u16 = 6;
 
-const SUITE: Field = Field::new("suite", FieldKind::Choice(&["basic", "proof-of-possession"]));
-const OPERATIONS: &[Operation] = &[
-    plain("derive-public-key", &[bytes("secret_key")], 2),
-    plain("sign", &[bytes("secret_key"), bytes("message"), SUITE], 2),
-    plain("verify", &[bytes("public_key"), bytes("message"), bytes("signature"), SUITE], 5),
-    Operation {
-        name: "aggregate",
-        fields: &[list("signatures")],
-        routes: &["plain", "one-by-one"],
-        weight: 3,
-    },
-    plain("fast-aggregate-verify", &[list("public_keys"), bytes("message"), bytes("signature"), SUITE], 4),
-    plain("aggregate-verify", &[list("public_keys"), list("messages"), bytes("signature"), SUITE], 3),
-    plain("check-shares", &[list("public_keys"), bytes("message"), list("signatures"), SUITE], 1),
-];
-const PROFILES: &[Rule] = &[
-    Rule::profile("ietf", "the draft's core operations, with every key validated and every point compressed"),
-    Rule::profile(
-        "distinct-messages",
-        "the same, and as in the basic scheme, an aggregate may not repeat a message",
-    ),
-    Rule::habit("either-form", "a key or a signature may also be uncompressed"),
-];
+fn suite_field() -> Field {
+    Field::choice("suite", &["basic", "proof-of-possession"])
+}
+
+fn operations() -> Vec<Operation> {
+    vec![
+        Operation::new("derive-public-key", 2, [Field::bytes("secret_key")]),
+        Operation::new("sign", 2, [Field::bytes("secret_key"), Field::bytes("message"), suite_field()]),
+        Operation::new(
+            "verify",
+            5,
+            [Field::bytes("public_key"), Field::bytes("message"), Field::bytes("signature"), suite_field()],
+        ),
+        Operation::new("aggregate", 3, [Field::list("signatures")]).with_routes(&["plain", "one-by-one"]),
+        Operation::new(
+            "fast-aggregate-verify",
+            4,
+            [Field::list("public_keys"), Field::bytes("message"), Field::bytes("signature"), suite_field()],
+        ),
+        Operation::new(
+            "aggregate-verify",
+            3,
+            [Field::list("public_keys"), Field::list("messages"), Field::bytes("signature"), suite_field()],
+        ),
+        Operation::new(
+            "check-shares",
+            1,
+            [Field::list("public_keys"), Field::bytes("message"), Field::list("signatures"), suite_field()],
+        ),
+    ]
+}
+
+fn rules() -> Vec<Rule> {
+    vec![
+        Rule::profile(
+            "ietf",
+            "the draft's core operations, with every key validated and every point compressed",
+        ),
+        Rule::profile(
+            "distinct-messages",
+            "the same, and as in the basic scheme, an aggregate may not repeat a message",
+        ),
+        Rule::habit("either-form", "a key or a signature may also be uncompressed"),
+    ]
+}
+
 const RULES: &[Departure] = &[
     Departure::NONE,
     Departure { overlooks: &[], refuses: &["duplicate-messages"] },
     Departure::overlooking(&["uncompressed-point"]),
 ];
-const CLASSES: &[Class] = &[
-    super::VALID,
-    Class::ordinary(
-        "invalid-signature",
-        "The equation doesn't hold, as with one bad share. Accepting it is accepting a forgery.",
-    ),
-    super::WRONG_LENGTH,
-    super::WRONG_FLAGS,
-    super::DIRTY_INFINITY,
-    super::NON_CANONICAL,
-    super::OFF_CURVE,
-    super::OUTSIDE_SUBGROUP,
-    super::INFINITY,
-    super::RELATED_POINTS,
-    super::EMPTY,
-    Class::odd(
-        "uncompressed-point",
-        "A key or a signature comes with its y. Accepting that gives it a second encoding.",
-    ),
-    Class::odd("identity-key", "A key is the identity, under which one signature fits every message."),
-    Class::odd(
-        "keys-that-cancel",
-        "The keys add up to the identity, so the identity is their signature of every message.",
-    ),
-    Class::odd("duplicate-keys", "A key stands twice, or beside its opposite."),
-    Class::odd(
-        "duplicate-messages",
-        "A message stands twice, which is sound only if each key has proved its possession.",
-    ),
-    Class::odd("invalid-secret-key", "The secret is zero, or the group's order or more."),
-];
+fn classes() -> Vec<Class> {
+    vec![
+        super::valid_class(),
+        Class::ordinary(
+            "invalid-signature",
+            "The equation doesn't hold, as with one bad share. Accepting it is accepting a forgery.",
+        ),
+        super::wrong_length_class(),
+        super::wrong_flags_class(),
+        super::dirty_infinity_class(),
+        super::non_canonical_class(),
+        super::off_curve_class(),
+        super::outside_subgroup_class(),
+        super::infinity_class(),
+        super::related_points_class(),
+        super::empty_class(),
+        Class::odd(
+            "uncompressed-point",
+            "A key or a signature comes with its y. Accepting that gives it a second encoding.",
+        ),
+        Class::odd("identity-key", "A key is the identity, under which one signature fits every message."),
+        Class::odd(
+            "keys-that-cancel",
+            "The keys add up to the identity, so the identity is their signature of every message.",
+        ),
+        Class::odd("duplicate-keys", "A key stands twice, or beside its opposite."),
+        Class::odd(
+            "duplicate-messages",
+            "A message stands twice, which is sound only if each key has proved its possession.",
+        ),
+        Class::odd("invalid-secret-key", "The secret is zero, or the group's order or more."),
+    ]
+}
 
 impl Variant for MinPk {
     type Key = BlsG1;
@@ -144,11 +169,11 @@ impl<V: Variant> Bls<V> {
         ];
         Bls {
             spec: Spec {
-                name: V::NAME,
-                about: V::ABOUT,
-                operations: OPERATIONS,
-                rules: PROFILES,
-                classes: CLASSES,
+                name: V::NAME.to_owned(),
+                about: V::ABOUT.to_owned(),
+                operations: operations(),
+                rules: rules(),
+                classes: classes(),
             },
             secrets: secrets.map(|secret| Secret { fixed: scalars::SECRETS, ..secret }),
             variant: PhantomData,
@@ -161,7 +186,7 @@ impl<V: Variant> Primitive for Bls<V> {
         &self.spec
     }
 
-    fn generate(&self, operation: u8, _route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, _route: u16, source: &mut Source) -> Case {
         generate::case::<V>(operation, source)
     }
 
@@ -178,11 +203,11 @@ impl<V: Variant> Primitive for Bls<V> {
         examples::of(&self.spec)
     }
 
-    fn honest(&self, operation: u8, size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         generate::honest::<V>(operation, if operation < AGGREGATE { 1 } else { 4 }, size, dice)
     }
 
-    fn batch(&self, operation: u8, count: usize, size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
+    fn batch(&self, operation: u16, count: usize, size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
         (operation >= AGGREGATE).then(|| generate::honest::<V>(operation, count, size, dice))
     }
 

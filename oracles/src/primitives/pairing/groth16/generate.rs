@@ -18,7 +18,7 @@ struct Trapdoor<C: Setting> {
     g2: Vec<Known<C::G2>>,
 }
 
-pub fn case<C: Setting>(operation: u8, source: &mut Source) -> Case {
+pub fn case<C: Setting>(operation: u16, source: &mut Source) -> Case {
     let (shape, order) = (source.byte(), C::G1::order());
     // Few keys, so that a subject which keeps its prepared one mostly can.
     let mut key = Trapdoor::<C>::with_inputs(source.roll(&[0, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 8]));
@@ -75,7 +75,7 @@ pub fn case<C: Setting>(operation: u8, source: &mut Source) -> Case {
 }
 
 /// The key depends on the count alone, so that verification is timed apart from its preparation.
-pub fn honest<C: Setting>(operation: u8, count: usize, dice: &mut fastrand::Rng) -> Case {
+pub fn honest<C: Setting>(operation: u16, count: usize, dice: &mut fastrand::Rng) -> Case {
     let key = Trapdoor::<C>::with_inputs(count);
     let case = Case::new(operation).bytes(&key.encode(None));
     if operation == PREPARE_KEY {

@@ -10,11 +10,11 @@ use dissent_curves::{BigUint, Bls12381, Bn254, Curve, Point};
 use super::form::Form;
 use super::points::Pooled;
 use super::reader::{Departure, Reader};
-use super::{bytes, list, plain, scalars};
+use super::scalars;
 use crate::primitives::examples;
 use crate::secret::Secret;
 use crate::source::Source;
-use crate::{Case, Class, Example, Operation, Outcome, Primitive, Reading, Rule, Spec, Status};
+use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec, Status};
 
 pub struct Groth16<C> {
     spec: Spec,
@@ -29,63 +29,80 @@ pub trait Setting: Curve<G1: Pooled, G2: Pooled> {
     const PROOF_LENGTH: usize = 2 * Self::G1::WIDTH + Self::G2::WIDTH;
 }
 
-const PREPARE_KEY: u8 = 0;
-const VERIFY: u8 = 1;
-const PROVE: u8 = 2;
+const PREPARE_KEY: u16 = 0;
+const VERIFY: u16 = 1;
+const PROVE: u16 = 2;
 
-const OPERATIONS: &[Operation] = &[
-    plain("prepare-key", &[bytes("verifying_key")], 2),
-    Operation {
-        name: "verify",
-        fields: &[bytes("verifying_key"), bytes("proof"), list("inputs")],
-        routes: &["plain", "unprepared"],
-        weight: 13,
-    },
-    plain("prove", &[bytes("witness"), bytes("r"), bytes("s")], 1),
-];
-const PROFILES: &[Rule] = &[
-    Rule::profile("groth16", "the paper's equation, on valid encodings, with as many inputs as the key has"),
-    Rule::profile("no-infinity", "the same, and no point of a proof may be the identity"),
-    Rule::habit(
-        "uncounted-inputs",
-        "inputs aren't counted; on BN254, the bits beside the flag for infinity are ignored",
-    ),
-    Rule::habit(
-        "loose-encoding",
-        "on BN254, bytes after a value and bits beside the flag for infinity are ignored",
-    ),
-    Rule::habit("panics-on-large-g2", "a point of G2 whose x is p or more is a panic"),
-];
+fn operations() -> Vec<Operation> {
+    vec![
+        Operation::new("prepare-key", 2, [Field::bytes("verifying_key")]),
+        Operation::new(
+            "verify",
+            13,
+            [Field::bytes("verifying_key"), Field::bytes("proof"), Field::list("inputs")],
+        )
+        .with_routes(&["plain", "unprepared"]),
+        Operation::new("prove", 1, [Field::bytes("witness"), Field::bytes("r"), Field::bytes("s")]),
+    ]
+}
+
+fn rules() -> Vec<Rule> {
+    vec![
+        Rule::profile(
+            "groth16",
+            "the paper's equation, on valid encodings, with as many inputs as the key has",
+        ),
+        Rule::profile("no-infinity", "the same, and no point of a proof may be the identity"),
+        Rule::habit(
+            "uncounted-inputs",
+            "inputs aren't counted; on BN254, the bits beside the flag for infinity are ignored",
+        ),
+        Rule::habit(
+            "loose-encoding",
+            "on BN254, bytes after a value and bits beside the flag for infinity are ignored",
+        ),
+        Rule::habit("panics-on-large-g2", "a point of G2 whose x is p or more is a panic"),
+    ]
+}
+
 const UNCOUNTED_INPUTS: usize = 2;
 const PANICS_ON_LARGE_G2: usize = 4;
-const CLASSES: &[Class] = &[
-    super::VALID,
-    Class::ordinary(
-        "invalid-proof",
-        "The equation doesn't hold, so accepting the proof is accepting a forgery.",
-    ),
-    super::WRONG_LENGTH,
-    super::WRONG_FLAGS,
-    super::DIRTY_INFINITY,
-    super::NON_CANONICAL,
-    super::OFF_CURVE,
-    super::OUTSIDE_SUBGROUP,
-    super::INFINITY,
-    Class::odd("infinity-in-proof", "A point of the proof is the identity, which no honest prover gives."),
-    Class::odd("trailing-bytes", "Bytes follow the key or the proof. Ignoring them gives it many encodings."),
-    Class::odd(
-        "input-out-of-range",
-        "A public input is the modulus or more. If it is reduced, one proof passes for several statements, as for a nullifier that is spent twice.",
-    ),
-    Class::odd(
-        "wrong-input-count",
-        "There are more or fewer public inputs than the key has, so some go unchecked.",
-    ),
-    Class::odd(
-        "empty-key",
-        "The key has no point for its constant term, so nothing can be verified with it.",
-    ),
-];
+fn classes() -> Vec<Class> {
+    vec![
+        super::valid_class(),
+        Class::ordinary(
+            "invalid-proof",
+            "The equation doesn't hold, so accepting the proof is accepting a forgery.",
+        ),
+        super::wrong_length_class(),
+        super::wrong_flags_class(),
+        super::dirty_infinity_class(),
+        super::non_canonical_class(),
+        super::off_curve_class(),
+        super::outside_subgroup_class(),
+        super::infinity_class(),
+        Class::odd(
+            "infinity-in-proof",
+            "A point of the proof is the identity, which no honest prover gives.",
+        ),
+        Class::odd(
+            "trailing-bytes",
+            "Bytes follow the key or the proof. Ignoring them gives it many encodings.",
+        ),
+        Class::odd(
+            "input-out-of-range",
+            "A public input is the modulus or more. If it is reduced, one proof passes for several statements, as for a nullifier that is spent twice.",
+        ),
+        Class::odd(
+            "wrong-input-count",
+            "There are more or fewer public inputs than the key has, so some go unchecked.",
+        ),
+        Class::odd(
+            "empty-key",
+            "The key has no point for its constant term, so nothing can be verified with it.",
+        ),
+    ]
+}
 
 impl Setting for Bls12381 {
     const NAME: &str = "groth16-bls12-381";
@@ -100,7 +117,7 @@ impl Setting for Bn254 {
 }
 
 impl<C: Setting> Groth16<C> {
-    /// In the order of `PROFILES`, bar the last, which reads as the first does.
+    /// In the order of `rules()`, bar the last, which reads as the first does.
     const RULES: &[Departure] = {
         const NO_INFINITY: Departure = Departure { overlooks: &[], refuses: &["infinity-in-proof"] };
         const BLS: &[Departure] =
@@ -120,11 +137,11 @@ impl<C: Setting> Groth16<C> {
         };
         Groth16 {
             spec: Spec {
-                name: C::NAME,
-                about: C::ABOUT,
-                operations: OPERATIONS,
-                rules: PROFILES,
-                classes: CLASSES,
+                name: C::NAME.to_owned(),
+                about: C::ABOUT.to_owned(),
+                operations: operations(),
+                rules: rules(),
+                classes: classes(),
             },
             // No prover claims to hide its witness from a clock.
             secrets: [Secret { fixed: scalars::SECRETS, is_presumed: true, ..Secret::key(PROVE, 32, build) }],
@@ -138,7 +155,7 @@ impl<C: Setting> Primitive for Groth16<C> {
         &self.spec
     }
 
-    fn generate(&self, operation: u8, _route: u8, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, _route: u16, source: &mut Source) -> Case {
         match operation {
             PROVE => {
                 (0..3).fold(Case::new(PROVE), |case, _| case.bytes(&scalars::any(C::G1::order(), 32, source)))
@@ -175,7 +192,7 @@ impl<C: Setting> Primitive for Groth16<C> {
         examples::of(&self.spec)
     }
 
-    fn honest(&self, operation: u8, _size: usize, dice: &mut fastrand::Rng) -> Case {
+    fn honest(&self, operation: u16, _size: usize, dice: &mut fastrand::Rng) -> Case {
         match operation {
             PROVE => (0..3).fold(Case::new(PROVE), |case, _| {
                 case.bytes(&scalars::word(&scalars::random(C::G1::order(), dice)))
@@ -184,7 +201,7 @@ impl<C: Setting> Primitive for Groth16<C> {
         }
     }
 
-    fn batch(&self, operation: u8, count: usize, _size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
+    fn batch(&self, operation: u16, count: usize, _size: usize, dice: &mut fastrand::Rng) -> Option<Case> {
         (operation != PROVE).then(|| generate::honest::<C>(operation, count, dice))
     }
 

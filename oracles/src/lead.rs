@@ -8,18 +8,18 @@ use crate::primitive::Breach;
 use crate::spec::{Operation, PLAIN};
 
 #[derive(Clone, Debug)]
-pub struct Suspicion {
+pub struct Lead {
     pub subject: usize,
     pub kind: Kind,
     /// Not the plain route only if that route alone fails.
-    pub route: u8,
+    pub route: u16,
     pub class: &'static str,
     /// The model's answer, the baseline's, or the plain route's when routes disagree.
     pub expected: Option<Outcome>,
     pub observed: Outcome,
     /// The property that the subject breaks. On a change, one that the baseline broke.
     pub breach: Option<Breach>,
-    pub standing: Standing,
+    pub novelty: Novelty,
     /// The observed outcome is not one that the profile allows.
     pub breaks_profile: bool,
 }
@@ -39,7 +39,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Standing {
+pub enum Novelty {
     New,
     /// Predicted by the catalogue entry at this position.
     Known(usize),
@@ -70,17 +70,17 @@ impl Identity<'_> {
     }
 }
 
-impl Suspicion {
+impl Lead {
     pub fn identity<'a>(
         &'a self,
         primitive: &'a str,
-        operation: &Operation,
+        operation: &'a Operation,
         library: &'a str,
     ) -> Identity<'a> {
         Identity {
             kind: self.kind.name(),
             primitive,
-            operation: operation.name,
+            operation: &operation.name,
             library,
             class: self.class,
             expected: self.expected.as_ref().map_or("", |expected| expected.status.name()),
@@ -90,9 +90,9 @@ impl Suspicion {
     }
 
     /// Whether `other`, on another input, may be the same fault.
-    pub fn resembles(&self, other: &Suspicion) -> bool {
-        (self.subject, self.kind, self.route, self.standing, self.observed.status)
-            == (other.subject, other.kind, other.route, other.standing, other.observed.status)
+    pub fn resembles(&self, other: &Lead) -> bool {
+        (self.subject, self.kind, self.route, self.novelty, self.observed.status)
+            == (other.subject, other.kind, other.route, other.novelty, other.observed.status)
     }
 }
 
