@@ -2,10 +2,7 @@
 //! libFuzzer's entry point, which needs a fuzz target that this binary doesn't have.
 
 fn main() {
-    // Cargo doesn't see a file that is added to an embedded folder unless it is told to look.
-    for folder in ["corpora", "findings", "studies"] {
-        println!("cargo::rerun-if-changed={folder}");
-    }
+    println!("cargo::rerun-if-changed=build.rs");
     let is_apple = std::env::var("CARGO_CFG_TARGET_VENDOR").is_ok_and(|vendor| vendor == "apple");
     for pattern in ["__sanitizer_cov_*", "__wrap_*"] {
         match is_apple {

@@ -5,11 +5,16 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use dissent_engine::campaign::Budget;
+use dissent_engine::options::{self, SearchOptions, TimingOptions};
+use dissent_engine::session::Session;
+use dissent_engine::subject::{Choice, Peers};
+use dissent_engine::timing::cost::DEFAULT_THRESHOLD;
+use dissent_results::Report;
+use dissent_results::{DEFAULT_FOLDER, Shard};
 use dissent_subjects::{Origin, SubjectName};
 
-use crate::campaign::Budget;
-use crate::output::DEFAULT_FOLDER;
-use crate::shard::Shard;
+use crate::print::{PROGRESS, Wanted};
 
 const EXIT_CODES: &str = "Exit codes: 0 pass, 1 findings, 2 error, 3 incomplete.";
 const LONGEST_TIME: Duration = Duration::from_secs(366 * 24 * 3600);
@@ -23,6 +28,9 @@ pub struct Cli {
     /// How to print the result
     #[arg(long, global = true, value_enum, default_value = "text")]
     pub format: Format,
+    /// Log each step on standard error
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -459,8 +467,18 @@ pub struct Trust {
 }
 
 impl Command {
+    pub fn wanted(&self) -> Wanted<'_> {
+        let mut wanted = Wanted { title: self.title(), ..Wanted::default() };
+        if let Some(Reports { sarif, junit, summary }) = self.reports() {
+            wanted.sarif = sarif.as_deref();
+            wanted.junit = junit.as_deref();
+            wanted.summary = summary.as_deref();
+        }
+        wanted
+    }
+
     /// What its result is saved as, for `dissent report`. A later run of the same title takes its place.
-    pub fn title(&self) -> Option<String> {
+    fn title(&self) -> Option<String> {
         let words = match self {
             Command::Fuzz(fuzz) => [vec!["fuzz".to_owned()], fuzz.primitives.clone()].concat(),
             Command::Bench(bench) => {
@@ -482,7 +500,7 @@ impl Command {
         Some(words.join(" "))
     }
 
-    pub fn reports(&self) -> Option<&Reports> {
+    fn reports(&self) -> Option<&Reports> {
         match self {
             Command::Fuzz(Fuzz { reports, .. })
             | Command::Gate(Gate { reports, .. })
@@ -494,12 +512,18 @@ impl Command {
 }
 
 impl Search {
-    /// For one of `parts` searches, which share a `--time` and each get the whole default.
+    pub fn options(&self) -> SearchOptions {
+        SearchOptions {
+            time: self.time,
+            runs: self.runs,
+            jobs: self.jobs.into(),
+            seed: self.seed(),
+            from_stored: !self.no_corpus,
+        }
+    }
+
     pub fn budget(&self, default: Duration, parts: usize, seed: u64) -> Budget {
-        let time =
-            self.time.map(|time| time / parts.max(1) as u32).or(self.runs.is_none().then_some(default));
-        let (runs, jobs, from_stored) = (self.runs, self.jobs.into(), !self.no_corpus);
-        Budget { time, runs, jobs, from_stored, ..Budget::of_time(default, seed) }
+        Budget::of(&self.options(), default, parts, seed)
     }
 
     pub fn seed(&self) -> u64 {
@@ -508,13 +532,23 @@ impl Search {
 }
 
 impl Timing {
-    pub fn denies_cost(&self) -> bool {
-        self.deny.is_some()
+    pub fn options(&self) -> TimingOptions {
+        let threshold = self.threshold.map_or(DEFAULT_THRESHOLD, |percent| percent / 100.0);
+        TimingOptions { denies_cost: self.deny.is_some(), threshold }
     }
+}
 
-    /// As a fraction.
-    pub fn threshold(&self) -> f64 {
-        self.threshold.map_or(crate::timing::cost::DEFAULT_THRESHOLD, |percent| percent / 100.0)
+impl Subjects {
+    /// With no peers.
+    pub fn choice(&self) -> Choice<'_> {
+        Choice { named: &self.named, all: self.all, peers: Peers::None }
+    }
+}
+
+impl Trust {
+    pub fn open(&self, report: &mut Report) -> anyhow::Result<Session> {
+        let trust = options::Trust { no_sandbox: self.no_sandbox, advisory_db: self.advisory_db.clone() };
+        Session::open(&trust, &*PROGRESS, report)
     }
 }
 

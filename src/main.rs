@@ -1,86 +1,70 @@
-//! The `dissent` command. Commands fill in a report; here it is printed and becomes the exit code.
+//! The `dissent` command. A command fills in a report; here it is printed and becomes the exit code.
 
-mod audit;
-mod bench;
-mod campaign;
-mod catalogue;
 mod cli;
 mod commands;
-mod config;
-mod config_edit;
-mod cpu;
-mod files;
-mod finding;
-mod history;
-mod html;
-mod output;
-mod progress;
-mod project;
-mod report;
-mod session;
-mod shard;
-mod subject;
-mod timing;
-mod vectors;
-mod worker;
-mod wycheproof;
+mod print;
 
-use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
+use anyhow::anyhow;
 use clap::Parser;
-use dissent_subjects::process;
+use dissent_engine::worker;
+use dissent_render::{json, text, words};
+use dissent_results::{Fault, Report, Step, Unit, Verdict};
+use dissent_subjects::{Error, process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::cli::{Cli, Command, Format};
-use crate::report::{Report, Verdict};
 
 fn main() -> ExitCode {
+    let mut report = Report::default();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() && cli::asks_for_json() => {
-            let mut report = Report::default();
-            report.conclude(Err(anyhow::anyhow!(
-                "{}",
-                usage.to_string().trim_start_matches("error: ").trim_end()
-            )));
-            return print(&report, Format::Json);
+            report.error = Some(usage.to_string().trim_start_matches("error: ").trim_end().to_owned());
+            return print::finish(&report, &json::render(&report));
         }
         Err(usage) => usage.exit(),
     };
     if let Command::Worker = cli.command {
         return if worker::main().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     }
-    let mut report = Report::default();
-    let run = || watch_signals().and_then(|()| commands::run(&cli.command, &mut report));
-    // A panic has printed its own message. It must still end in a report and the exit code of an error.
-    let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run));
-    report.conclude(
-        ended.unwrap_or_else(|_| Err(anyhow::anyhow!("dissent has a bug; please report the message above"))),
-    );
-    if let Err(error) = report.write_files(cli.command.reports()).and(report.keep(cli.command.title())) {
+    if cli.verbose {
+        let level = tracing::Level::DEBUG;
+        tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
+    }
+
+    run(&cli.command, &mut report);
+    report.findings.iter_mut().for_each(words::finding::fill_in);
+    report.sort();
+    if let Err(error) = print::write_files(&report, &cli.command.wanted()) {
         let earlier = report.error.take().map(|earlier| format!("{earlier}\n")).unwrap_or_default();
-        report.conclude(Err(anyhow::anyhow!("{earlier}{error:#}")));
+        report.error = Some(format!("{earlier}{error:#}"));
     }
-    if matches!(&cli.command, Command::Audit(audit) if audit.vet_draft) {
-        report.draft_for_vet();
-    }
-    print(&report, cli.format)
+    let is_for_vet = matches!(&cli.command, Command::Audit(audit) if audit.vet_draft);
+    let text = match (cli.format, is_for_vet) {
+        (Format::Text, false) => text::render(&report),
+        (Format::Text, true) => print::vet_draft(&report),
+        (Format::Json, false) => json::render(&report),
+        (Format::Json, true) => {
+            report.detail("vet_draft", print::vet_draft(&report));
+            json::render(&report)
+        }
+    };
+    print::finish(&report, &text)
 }
 
-fn print(report: &Report, format: Format) -> ExitCode {
-    let text = match format {
-        Format::Json => report.json(),
-        Format::Text => report.text(),
-    };
-    let written = std::io::stdout().write_all(text.as_bytes());
-    // A reader that has left, as `head` does, has no more use for the text, but the verdict stands.
-    let failed = written.err().filter(|error| error.kind() != std::io::ErrorKind::BrokenPipe);
-    let error = report.error.clone().or(failed.map(|error| format!("can't write the report: {error}")));
-    if let Some(error) = &error {
-        let _ = writeln!(std::io::stderr(), "error: {}", report::printable_lines(error));
+fn run(command: &Command, report: &mut Report) {
+    // A panic has printed its own message. It must still end in a report and the exit code of an error.
+    let ended =
+        catch_unwind(AssertUnwindSafe(|| watch_signals().and_then(|()| commands::run(command, report))));
+    let ended = ended.unwrap_or_else(|_| Err(anyhow!("dissent has a bug; please report the message above")));
+    let was_cut = ended.as_ref().is_err_and(|error| matches!(error.downcast_ref(), Some(Error::Interrupted)));
+    if was_cut || process::interrupted() {
+        report.ledger.fail(&Unit::new(Step::Command), Fault::Interrupted);
     }
-    ExitCode::from(if error.is_some() { Verdict::Error } else { report.verdict } as u8)
+    report.error = ended.err().filter(|_| !was_cut).map(|error| format!("{error:#}"));
 }
 
 /// The first signal winds the run up and keeps what was found. A second ends it at once.

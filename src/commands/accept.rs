@@ -1,13 +1,13 @@
 //! `dissent accept`.
 
 use anyhow::{Result, ensure};
+use dissent_engine::config_edit;
+use dissent_engine::finding_file::FindingFile;
+use dissent_engine::output::{Output, today};
+use dissent_results::Report;
 use toml_edit::{Array, Datetime, Table, value};
 
 use crate::cli::Accept;
-use crate::config_edit;
-use crate::finding::FindingFile;
-use crate::output::{Output, today};
-use crate::report::Report;
 
 pub fn run(arguments: &Accept, report: &mut Report) -> Result<()> {
     let finding = FindingFile::read(&Output::locate(&arguments.out, &arguments.finding)?)?.finding;

@@ -1,16 +1,15 @@
 //! `dissent audit`.
 
 use anyhow::{Result, ensure};
+use dissent_audit::{Auditor, Base};
+use dissent_engine::output::Output;
+use dissent_results::{Report, View};
 use dissent_subjects::{Library, Origin};
 
-use crate::audit::{Auditor, Base};
 use crate::cli::Audit;
-use crate::output::Output;
-use crate::report::{Report, View};
-use crate::session::Session;
 
 pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
-    let mut session = Session::open(&arguments.common.trust, report)?;
+    let mut session = arguments.common.trust.open(report)?;
     let is_named =
         |library: &Library| arguments.name.as_ref().is_some_and(|name| name.library == library.name);
     let runtime = session.libraries.iter().find(|library| library.is_piped() && is_named(library)).cloned();
@@ -21,7 +20,7 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
         Some(revision) => match Base::find(&session, revision)? {
             Some(base) => Some(base),
             None => {
-                report.note(format!("No dependency has changed since {revision}."));
+                report.remark(format!("No dependency has changed since {revision}."));
                 return Ok(());
             }
         },
@@ -34,8 +33,8 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
     let auditor = Auditor {
         session: &session,
         output: &output,
-        search: &arguments.search,
-        timing: (!arguments.no_timing).then_some(&arguments.timing),
+        search: &arguments.search.options(),
+        timing: (!arguments.no_timing).then(|| arguments.timing.options()),
         require_reach: arguments.require_reach,
     };
     match (&base, &arguments.name, &arguments.old, &arguments.new) {
@@ -53,7 +52,7 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
         _ => unreachable!("the command line asks for one form or the other"),
     }
     if arguments.common.trust.advisory_db.is_some() {
-        report.note("No release here is listed as malicious, but such lists are partial.".to_owned());
+        report.remark("No release here is listed as malicious, but such lists are partial.".to_owned());
     }
     Ok(())
 }

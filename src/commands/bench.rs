@@ -1,23 +1,26 @@
 //! `dissent bench`.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use dissent_bench as bench;
+use dissent_bench::history::Recorder;
+use dissent_bench::study::Study;
+use dissent_bench::{BATCHES, Entrant, Point, SIZES, Settings, hints, table};
+use dissent_engine::campaign::Lineup;
+use dissent_engine::output::Output;
+use dissent_engine::session::Session;
+use dissent_engine::timing::measure::measured;
 use dissent_oracles::{Input, PRIMITIVES};
+use dissent_results::Event;
+use dissent_results::printable;
+use dissent_results::{Finding, Line, Measurement, Page, Report, View};
 use dissent_subjects::process::interrupted;
 use dissent_subjects::{Flavour, Library};
+use dissent_timing::Interval;
 
-use crate::bench::study::Study;
-use crate::bench::{self, BATCHES, Entrant, Line, Measurement, Point, SIZES, Settings, hints, table};
-use crate::campaign::Lineup;
 use crate::cli::Bench;
-use crate::finding::Finding;
-use crate::history::Recorder;
-use crate::output::Output;
-use crate::report::{Page, Report, View};
-use crate::session::Session;
-use crate::subject::Choice;
-use crate::timing::measure::measured;
 
 /// For each operation, unless `--time` is given.
 const DEFAULT_TIME: Duration = Duration::from_secs(2);
@@ -26,7 +29,7 @@ const LEAST_DEFAULT_TIME: Duration = Duration::from_secs(6);
 const STUDY_TIME: Duration = Duration::from_secs(10);
 
 pub fn run(arguments: &Bench, report: &mut Report) -> Result<()> {
-    let mut session = Session::open(&arguments.common.trust, report)?;
+    let mut session = arguments.common.trust.open(report)?;
     let seed = arguments.seed.unwrap_or_else(|| fastrand::u32(..).into());
     (report.view, report.seed) = (View::Full, Some(seed));
     let mut all = Vec::new();
@@ -40,11 +43,7 @@ pub fn run(arguments: &Bench, report: &mut Report) -> Result<()> {
     report.comparisons = all.len() as u64;
     report.detail("fits", Measurement::by_subject(&all).filter_map(Line::through).collect::<Vec<_>>());
     report.detail("measurements", &all);
-    let csv = arguments
-        .csv
-        .iter()
-        .filter(|_| !all.is_empty())
-        .try_for_each(|file| Measurement::write_csv(&all, file));
+    let csv = arguments.csv.iter().filter(|_| !all.is_empty()).try_for_each(|file| write_csv(&all, file));
     ended.and(csv)
 }
 
@@ -54,7 +53,7 @@ fn operations(
     all: &mut Vec<Measurement>,
     report: &mut Report,
 ) -> Result<()> {
-    let choice = Choice::of(&arguments.subjects);
+    let choice = arguments.subjects.choice();
     let mut primitives = choice.primitives(&session.libraries, &arguments.primitives)?;
     if primitives.is_empty() {
         primitives.extend(
@@ -104,7 +103,7 @@ fn operations(
     for (lineup, operation) in tasks.take_while(|_| !interrupted()) {
         let what =
             format!("{} {}", lineup.spec().name, lineup.spec().operations[usize::from(operation)].name);
-        session.progress.step(&format!("timing {what}"));
+        session.reporter.event(Event::Timing { what: &what });
         let mut probes = lineup.probes(Flavour::Plain);
         let subjects = lineup.accused().filter(|&subject| probes.offers(subject, operation, 0));
         let entrants: Vec<Entrant> =
@@ -184,4 +183,31 @@ fn write(page: &mut Page, title: &str, measurements: &[Measurement]) {
         page.columns(0, &rows);
     }
     page.gap();
+}
+
+fn write_csv(all: &[Measurement], file: &Path) -> Result<()> {
+    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+    let titles = "subject primitive operation size_bytes batch call_ns call_ns_low call_ns_high ns_per_byte \
+            parsing_ns floor_ns baseline ratio ratio_low ratio_high control instructions threads rounds";
+    writer.write_record(titles.split(' '))?;
+    // A spreadsheet takes a cell that starts with a sign for a formula.
+    let text = |label: &str| {
+        format!("{}{}", if label.starts_with(['=', '+', '-', '@']) { "'" } else { "" }, printable(label))
+    };
+    let estimate = |interval: Option<Interval>| interval.map(|interval| interval.estimate);
+    for at in all {
+        let what = (text(&at.subject), &at.primitive, &at.operation, at.size_bytes, at.batch);
+        let times = (at.call_ns, at.ns_per_byte, estimate(at.parsing_ns), estimate(at.floor_ns));
+        writer.serialize((
+            what,
+            times,
+            text(&at.baseline),
+            at.ratio,
+            estimate(at.control),
+            at.instructions,
+            at.threads,
+            at.rounds,
+        ))?;
+    }
+    dissent_subjects::write_atomically(file, &writer.into_inner()?).context("can't write the CSV")
 }

@@ -1,18 +1,19 @@
 //! `dissent bisect`.
 
 use anyhow::{Context, Result, ensure};
+use dissent_audit::underneath::{self, Guest};
+use dissent_engine::campaign::Retrial;
+use dissent_engine::finding_file::{FindingFile, Stored};
+use dissent_engine::output::Output;
+use dissent_engine::session::Session;
+use dissent_engine::subject::{Subject, is_environmental};
 use dissent_oracles::Kind;
+use dissent_results::Event;
+use dissent_results::{Disposition, Report};
 use dissent_subjects::{Origin, Recipe};
 use semver::Version;
 
-use crate::audit::underneath::{self, Guest};
-use crate::campaign::Retrial;
 use crate::cli::Bisect;
-use crate::finding::{Disposition, FindingFile, Stored};
-use crate::output::Output;
-use crate::report::Report;
-use crate::session::Session;
-use crate::subject::{Subject, is_environmental};
 
 pub fn run(arguments: &Bisect, report: &mut Report) -> Result<()> {
     let mut file = FindingFile::read(&Output::locate(&arguments.common.out, &arguments.finding)?)?;
@@ -20,7 +21,7 @@ pub fn run(arguments: &Bisect, report: &mut Report) -> Result<()> {
     if file.finding.status == Disposition::Shared {
         file.reproduction.baseline = None;
     }
-    let session = Session::open(&arguments.common.trust, report)?;
+    let session = arguments.common.trust.open(report)?;
     let stored = &file.reproduction.subject;
     ensure!(
         !session.libraries.iter().any(|library| library.is_piped() && library.name == stored.library),
@@ -163,7 +164,7 @@ impl Search<'_> {
 
     /// `None` for a release that has to be stepped over.
     fn shows(&mut self, release: &Version) -> Result<Option<bool>> {
-        self.session.progress.step(&format!("trying {} {release}", self.package));
+        self.session.reporter.event(Event::Trying { release: &format!("{} {release}", self.package) });
         match self.attempt(release) {
             Ok(shows) => {
                 self.report.comparisons += 1;
@@ -187,7 +188,7 @@ impl Search<'_> {
         };
         let bare = self.session.workshop.inspect(self.package, &recipe)?;
         if self.file.finding.kind == Kind::BuildChange {
-            return Ok(self.retrial.on_crate(&recipe)?.is_some());
+            return Ok(dissent_audit::build_change::retry(self.session, self.file, &recipe)?.is_some());
         }
         let library = stored.library(self.session, primitive)?;
         // Features come and go, so a release gets those of the finding's that it has.

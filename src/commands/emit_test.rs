@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail, ensure};
+use dissent_engine::finding_file::FindingFile;
+use dissent_engine::session::Session;
+use dissent_engine::subject;
 use dissent_oracles::{Kind, Operation, Status};
+use dissent_results::{Answer, Finding, Needs, printable};
 use dissent_subjects::{API_SOURCE, DEFAULT_MODE};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::spanned::Spanned;
 use syn::{Item, UseTree};
-
-use crate::finding::{Answer, Finding, FindingFile, Needs};
-use crate::report::printable;
-use crate::session::Session;
-use crate::subject;
 
 /// Where the part of the adapter API begins that only dissent itself needs.
 const END_OF_API: &str = "/// One function of an adapter";
@@ -39,7 +38,7 @@ pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
     let adapter_source = library.adapter_source(adapter, &stored.version);
     let adapter_file = syn::parse_file(&adapter_source).context("the adapter doesn't parse")?;
     let mut needed = BTreeSet::new();
-    let mut call = |call: &crate::finding::Call| -> Result<String> {
+    let mut call = |call: &dissent_results::Call| -> Result<String> {
         let case = call.case(spec)?;
         let (opening, arguments) = entry(
             &adapter_file,

@@ -3,25 +3,23 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use dissent_engine::campaign::{Budget, Campaign, FLAVOURS, Lineup};
+use dissent_engine::output::Output;
+use dissent_engine::shard;
+use dissent_engine::vectors::{self, Import};
 use dissent_oracles::{Input, Spec};
+use dissent_results::{Report, View};
 use dissent_subjects::process::interrupted;
 use dissent_subjects::write_atomically;
 
-use crate::campaign::{Budget, Campaign, FLAVOURS, Lineup};
 use crate::cli::Fuzz;
-use crate::output::Output;
-use crate::report::{Report, View};
-use crate::session::Session;
-use crate::shard;
-use crate::subject::Choice;
-use crate::vectors::{self, Import};
 
 /// For each primitive or family that is named, unless `--time` is given.
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
 pub fn run(arguments: &Fuzz, report: &mut Report) -> Result<()> {
-    let session = Session::open(&arguments.common.trust, report)?;
-    let choice = Choice::of(&arguments.subjects).with_peers(arguments.peers);
+    let session = arguments.common.trust.open(report)?;
+    let choice = arguments.subjects.choice().with_peers(arguments.peers);
     let primitives = choice.primitives(&session.libraries, &arguments.primitives)?;
     let operations = primitives.iter().map(|primitive| {
         arguments.operation.as_ref().map(|name| Input::operation(primitive.spec(), name)).transpose()

@@ -3,20 +3,20 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use dissent_bench::history::Recorder;
+use dissent_engine::campaign::{Budget, Campaign, FLAVOURS, Lineup, Retrial};
+use dissent_engine::finding_file::FindingFile;
+use dissent_engine::output::Output;
+use dissent_engine::project::Project;
+use dissent_engine::session::{Session, in_parallel};
+use dissent_engine::subject::{self, Subject, is_environmental, modes_for, name_of};
+use dissent_engine::{shard, timing};
 use dissent_oracles::{Generator, Kind};
+use dissent_results::{Finding, Report, View};
 use dissent_subjects::process::interrupted;
 use dissent_subjects::{DEFAULT_MODE, Error, Library, Origin, files_of};
 
-use crate::campaign::{Budget, Campaign, FLAVOURS, Lineup, Retrial};
 use crate::cli::Gate;
-use crate::finding::{Finding, FindingFile};
-use crate::history::Recorder;
-use crate::output::Output;
-use crate::project::Project;
-use crate::report::{Report, View};
-use crate::session::{Session, in_parallel};
-use crate::subject::{self, Subject, is_environmental, modes_for, name_of};
-use crate::{shard, timing};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(300);
 /// Of the budget: leaks and costs get this share, and this much of the rest is left for the checks that follow a search.
@@ -27,7 +27,7 @@ const LEAST_FOR_SOAKING: Duration = Duration::from_secs(40);
 const LEAST_SEARCH: Duration = Duration::from_millis(500);
 
 pub fn run(arguments: &Gate, report: &mut Report) -> Result<()> {
-    let session = Session::open(&arguments.common.trust, report)?;
+    let session = arguments.common.trust.open(report)?;
     let root =
         Project::root()?.context("there is no Cargo.lock here or above; run this in a Cargo project")?;
     let output = Output::open(&arguments.common.out, report)?;
@@ -59,7 +59,15 @@ pub fn run(arguments: &Gate, report: &mut Report) -> Result<()> {
         replay(lineup, &stored, &output, report)?;
         if lineup.is_typical() {
             let time = allowed.map(|time| time.mul_f64(TIMING_SHARE));
-            timing::gate(lineup, time, arguments.deny.is_some(), history.as_mut(), seed, &output, report)?;
+            dissent_bench::gate::run(
+                lineup,
+                time,
+                arguments.deny.is_some(),
+                history.as_mut(),
+                seed,
+                &output,
+                report,
+            )?;
         } else {
             timing::leave_out(lineup, report);
         }
@@ -94,7 +102,7 @@ pub fn run(arguments: &Gate, report: &mut Report) -> Result<()> {
         .filter(|id| !is_used(id))
         .collect();
     if !unused.is_empty() && !interrupted() {
-        report.note(format!(
+        report.remark(format!(
             "dissent.toml accepts {}, which this run didn't find. Remove what no audit still needs.",
             unused.join(", ")
         ));
@@ -179,7 +187,7 @@ fn lineups<'a>(session: &'a Session, project: &Project, report: &mut Report) -> 
         match (is_covered, shipped.iter().any(|&at| packages[at].name == *name)) {
             (true, _) => {}
             (false, true) => report.gap(name, format!("dissent.toml requires it, and no adapter calls it; write one with `dissent init --adapter {name}`")),
-            (false, false) => report.note(format!("dissent.toml requires {name}, which the project doesn't use.")),
+            (false, false) => report.remark(format!("dissent.toml requires {name}, which the project doesn't use.")),
         }
     }
     if groups.is_empty() {

@@ -1,14 +1,14 @@
 //! `dissent report`.
 
 use anyhow::{Context, Result, ensure};
+use dissent_bench::history::History;
+use dissent_engine::finding_file::FindingFile;
+use dissent_engine::output::Output;
+use dissent_render::html;
+use dissent_results::Report;
 use dissent_subjects::{files_of, write_atomically};
 
 use crate::cli::Html;
-use crate::finding::FindingFile;
-use crate::history::History;
-use crate::html;
-use crate::output::Output;
-use crate::report::{Report, Saved};
 
 pub fn run(arguments: &Html, report: &mut Report) -> Result<()> {
     let output = Output::existing(&arguments.out)?;
@@ -30,9 +30,10 @@ pub fn run(arguments: &Html, report: &mut Report) -> Result<()> {
 
     // What can't be read is named on the page too, and keeps it from saying that all is well.
     let (mut results, mut earlier) = (Vec::new(), Vec::new());
-    for file in output.iter().flat_map(Saved::files) {
+    for file in output.iter().flat_map(dissent_engine::saved::files) {
         results.extend(
-            Saved::read(&file).inspect_err(|error| report.gap("a saved result", format!("{error:#}"))),
+            dissent_engine::saved::read(&file)
+                .inspect_err(|error| report.gap("a saved result", format!("{error:#}"))),
         );
     }
     results.sort_by_key(|result| std::cmp::Reverse(result.ended));
@@ -50,7 +51,13 @@ pub fn run(arguments: &Html, report: &mut Report) -> Result<()> {
             .extend(stored.map(|stored| stored.finding).into_iter().filter(|finding| !is_shown(&finding.id)));
     }
 
-    let page = html::render(&results, &earlier, history.as_ref(), &report.untested, &arguments.out)?;
+    let page = html::render(
+        &results,
+        &earlier,
+        history.as_ref(),
+        &dissent_render::words::ledger::untested(&report.ledger),
+        &arguments.out,
+    )?;
     let file = arguments.html.clone().unwrap_or_else(|| arguments.out.join("report.html"));
     write_atomically(&file, page.as_bytes()).context("can't write the page; choose another --html")?;
     report.page.line(0, format!("Wrote {}.", file.display()));

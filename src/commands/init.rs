@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use dissent_engine::config::{self, FILE};
+use dissent_engine::project::Project;
+use dissent_engine::{config_edit, subject};
 use dissent_oracles::{Field, FieldKind, Operation, Spec};
+use dissent_results::Report;
 use dissent_subjects::write_atomically;
 use toml_edit::{Array, Table, value};
 
 use crate::cli::{Init, Service};
-use crate::config::{self, FILE};
-use crate::project::Project;
-use crate::report::Report;
-use crate::session::Session;
-use crate::{config_edit, subject};
 
 pub fn run(arguments: &Init, report: &mut Report) -> Result<()> {
     let file = config_edit::place()?;
@@ -29,7 +28,7 @@ fn add_requirements(arguments: &Init, file: &Path, report: &mut Report) -> Resul
     let root = Project::root()?.context(
         "there is no Cargo.lock here or above; run this in a Cargo project, after `cargo generate-lockfile`",
     )?;
-    let session = Session::open(&arguments.trust, &mut Report::default())?;
+    let session = arguments.trust.open(&mut Report::default())?;
     let graph = Project::read(&session, &root)?.graph;
     let shipped = (0..graph.packages.len())
         .filter(|&at| graph.packages[at].is_member)

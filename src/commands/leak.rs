@@ -3,25 +3,23 @@
 use std::io::{BufWriter, Write};
 
 use anyhow::{Context, Result, ensure};
+use dissent_engine::campaign::Lineup;
+use dissent_engine::output::Output;
+use dissent_engine::timing::leak::{self, Conclusion, Examined, Settings};
+use dissent_engine::timing::taint;
 use dissent_oracles::{Input, Primitive};
+use dissent_results::Event;
+use dissent_results::{Disposition, Report, View, nanoseconds, plural};
 use dissent_subjects::Flavour;
 use serde_json::json;
 
-use crate::campaign::Lineup;
 use crate::cli::{Leak, Method};
-use crate::finding::Disposition;
-use crate::output::Output;
-use crate::report::{Report, View, plural};
-use crate::session::Session;
-use crate::subject::Choice;
-use crate::timing::leak::{self, Conclusion, Examined, Settings};
-use crate::timing::{nanoseconds, taint};
 
 pub fn run(arguments: &Leak, report: &mut Report) -> Result<()> {
     ensure!(arguments.method != Some(Method::Taint) || taint::is_installed(), "{}", taint::ABSENT);
 
-    let session = Session::open(&arguments.common.trust, report)?;
-    let choice = Choice::of(&arguments.subjects);
+    let session = arguments.common.trust.open(report)?;
+    let choice = arguments.subjects.choice();
     let primitives = choice.primitives(&session.libraries, std::slice::from_ref(&arguments.primitive))?;
     let secrets = primitives.iter().map(|&primitive| secrets(primitive, arguments.operation.as_deref()));
     let secrets = secrets.collect::<Result<Vec<_>>>()?;
@@ -85,7 +83,7 @@ pub fn run(arguments: &Leak, report: &mut Report) -> Result<()> {
         let (primitive, spec) = (lineup.judge.primitive, lineup.spec());
         let (label, declared) = (&lineup.subjects[subject].label, &primitive.secrets()[secret]);
         let (operation, field) = (&spec.operations[usize::from(declared.operation)].name, declared.field_name(spec));
-        session.progress.step(&format!("testing {label} {operation}"));
+        session.reporter.event(Event::Timing { what: &format!("{label} {operation}") });
         let examined = leak::examine(lineup, subject, secret, &settings, csv.as_mut().map(|csv| csv as &mut dyn Write))?;
         let shown = if lineups.len() > 1 { format!("{} {operation}", spec.name) } else { operation.to_owned() };
         rows.push([vec![label.clone(), shown, field.to_owned()], cells(&examined)].concat());

@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use dissent_bench::study;
+use dissent_engine::catalogue::ADVISORIES;
+use dissent_engine::config::Config;
+use dissent_engine::subject::{self, Choice, Peers};
 use dissent_oracles::{FAMILIES, Family, FieldKind, PRIMITIVES, Spec};
+use dissent_results::{Page, Report};
 use dissent_subjects::{Library, Origin, SubjectName};
 use serde_json::json;
-
-use crate::bench::study;
-use crate::catalogue::ADVISORIES;
-use crate::config::Config;
-use crate::report::{Page, Report};
-use crate::subject::{self, Choice, Peers};
 
 pub fn run(primitive: Option<&str>, report: &mut Report) -> Result<()> {
     let libraries = Config::find()?.libraries()?;

@@ -3,20 +3,20 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use dissent_engine::campaign::Lineup;
+use dissent_engine::catalogue::ADVISORIES;
+use dissent_engine::session::{Session, in_parallel};
+use dissent_engine::subject::{self, Subject, is_environmental, modes_for, name_of};
 use dissent_oracles::Panel;
+use dissent_results::{Report, plural};
 use dissent_subjects::process::interrupted;
 use dissent_subjects::{DEFAULT_MODE, Flavour, Library, Origin, SubjectName, write_atomically};
 
 use super::reproduce::release_of;
-use crate::campaign::Lineup;
-use crate::catalogue::ADVISORIES;
 use crate::cli::{Maintain, Trust};
-use crate::report::{Report, plural};
-use crate::session::{Session, in_parallel};
-use crate::subject::{self, Subject, is_environmental, modes_for, name_of};
 
 pub fn run(task: &Maintain, report: &mut Report) -> Result<()> {
-    let session = Session::open(&Trust::default(), report)?;
+    let session = Trust::default().open(report)?;
     match task {
         Maintain::Matrix { libraries } => matrix(&session, libraries, report),
         Maintain::Pin { checkout } => pin(&session, checkout, report),

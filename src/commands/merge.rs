@@ -3,13 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use dissent_engine::campaign::merge_corpora;
+use dissent_engine::finding_file::FindingFile;
+use dissent_engine::output::{Output, RESULT};
+use dissent_results::{Finding, Report, Saved, Shard, View, plural};
 
-use crate::campaign::merge_corpora;
 use crate::cli::Merge;
-use crate::finding::{Finding, FindingFile};
-use crate::output::{Output, RESULT};
-use crate::report::{Report, Saved, View, plural};
-use crate::shard::Shard;
 
 pub fn run(arguments: &Merge, report: &mut Report) -> Result<()> {
     let output = Output::open(&arguments.out, report)?;
@@ -24,7 +23,7 @@ pub fn run(arguments: &Merge, report: &mut Report) -> Result<()> {
             continue;
         }
         seen.push(folder.canonicalize()?);
-        let saved = Saved::read(&part.path(RESULT))?;
+        let saved = dissent_engine::saved::read(&part.path(RESULT))?;
         if let Some(shard) = saved.shard {
             let fits = shard.is_valid() && shards.iter().all(|other| other.count == shard.count);
             ensure!(
@@ -42,7 +41,7 @@ pub fn run(arguments: &Merge, report: &mut Report) -> Result<()> {
     for index in (1..=count).filter(|&index| !shards.contains(&Shard { index, count })) {
         report.gap(format!("shard {index}/{count}"), "it is missing");
     }
-    report.note(format!("Merged {} into {}.", plural(seen.len(), "run"), arguments.out.display()));
+    report.remark(format!("Merged {} into {}.", plural(seen.len(), "run"), arguments.out.display()));
     report.is_saved = true;
     Ok(())
 }
@@ -53,7 +52,7 @@ fn add(saved: Saved, folder: &Path, part: &Output, output: &Output, report: &mut
         .untested
         .into_iter()
         .for_each(|untested| report.untested(untested.what, untested.why, untested.fails));
-    saved.notes.into_iter().for_each(|note| report.note(note));
+    saved.notes.into_iter().for_each(|note| report.remark(note));
     // The weakest level speaks for all.
     if !report.confinement.starts_with("none") {
         report.confinement = saved.confinement;

@@ -20,9 +20,9 @@ mod worst;
 
 use anyhow::Result;
 use clap::CommandFactory;
+use dissent_results::Report;
 
 use crate::cli::{Cli, Command};
-use crate::report::Report;
 
 pub fn run(command: &Command, report: &mut Report) -> Result<()> {
     match command {

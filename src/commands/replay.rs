@@ -1,18 +1,18 @@
 //! `dissent replay`.
 
 use anyhow::{Context, Result, ensure};
+use dissent_engine::campaign::{Lineup, Retrial};
+use dissent_engine::files;
+use dissent_engine::finding_file::FindingFile;
+use dissent_engine::output::Output;
+use dissent_engine::session::Session;
+use dissent_engine::subject::{self, Choice, Peers, Subject};
 use dissent_oracles::{Generator, Kind};
+use dissent_results::{Finding, Report, View};
 use dissent_subjects::{Flavour, Origin, Recipe, SubjectName, write_atomically};
 
 use super::emit_test;
-use crate::campaign::{Lineup, Retrial};
 use crate::cli::Replay;
-use crate::files;
-use crate::finding::{Finding, FindingFile};
-use crate::output::Output;
-use crate::report::{Report, View};
-use crate::session::Session;
-use crate::subject::{self, Choice, Peers, Subject};
 
 pub fn run(arguments: &Replay, report: &mut Report) -> Result<()> {
     report.view = View::Full;
@@ -21,7 +21,7 @@ pub fn run(arguments: &Replay, report: &mut Report) -> Result<()> {
     }
     let path = Output::locate(&arguments.common.out, &arguments.finding)?;
     let file = FindingFile::read(&path)?;
-    let session = Session::open(&arguments.common.trust, report)?;
+    let session = arguments.common.trust.open(report)?;
     if let Some(target) = &arguments.emit_test {
         let test = emit_test::source(&session, &file)?;
         let target = match target {
@@ -30,7 +30,7 @@ pub fn run(arguments: &Replay, report: &mut Report) -> Result<()> {
                 .path(&format!("tests/{}.rs", emit_test::name(&file.finding))),
         };
         write_atomically(&target, test.as_bytes())?;
-        report.note(format!("Wrote a test to {}.", target.display()));
+        report.remark(format!("Wrote a test to {}.", target.display()));
         report.detail("test", target);
     }
 
@@ -47,7 +47,10 @@ pub fn run(arguments: &Replay, report: &mut Report) -> Result<()> {
                 || stored.recipe(&session),
                 |name| Ok(Recipe { origin: name.origin.clone(), ..Recipe::default() }),
             )?;
-            (format!("{}@{}", stored.library, recipe.origin), retrial.on_crate(&recipe)?)
+            (
+                format!("{}@{}", stored.library, recipe.origin),
+                dissent_audit::build_change::retry(&session, &file, &recipe)?,
+            )
         } else {
             let subject = candidate(&session, &file, name)?;
             (subject.label.clone(), retrial.on(subject)?)
@@ -91,7 +94,7 @@ fn crash_file(arguments: &Replay, primitive: &str, report: &mut Report) -> Resul
     };
     let generator = Generator::new(primitive, |_, _| true).context("the primitive has no operation")?;
     let case = generator.case(input);
-    let session = Session::open(&arguments.common.trust, report)?;
+    let session = arguments.common.trust.open(report)?;
     // The targets link every mode, and no heavy library.
     let light: Vec<_> = session.libraries.iter().filter(|library| !library.heavy).cloned().collect();
     let named = Choice { named: &arguments.subjects, all: true, peers: Peers::Named }

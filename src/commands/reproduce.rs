@@ -1,20 +1,19 @@
 //! `dissent reproduce`.
 
 use anyhow::{Context, Result, anyhow};
+use dissent_engine::campaign::Lineup;
+use dissent_engine::catalogue::{ADVISORIES, Advisory};
+use dissent_engine::output::Output;
+use dissent_engine::project::Project;
+use dissent_engine::session::{Session, in_parallel};
+use dissent_engine::subject::{self, Subject, name_of};
+use dissent_engine::timing::leak;
 use dissent_oracles::{Kind, Novelty};
+use dissent_results::{Finding, Report, View};
 use dissent_subjects::{DEFAULT_MODE, Flavour, Library, Origin, Pin, Recipe};
 use semver::Version;
 
-use crate::campaign::Lineup;
-use crate::catalogue::{ADVISORIES, Advisory};
 use crate::cli::Reproduce;
-use crate::finding::Finding;
-use crate::output::Output;
-use crate::project::Project;
-use crate::report::{Report, View};
-use crate::session::{Session, in_parallel};
-use crate::subject::{self, Subject, name_of};
-use crate::timing::leak;
 
 pub fn run(arguments: &Reproduce, report: &mut Report) -> Result<()> {
     let is_it = |advisory: &&Advisory| {
@@ -24,7 +23,7 @@ pub fn run(arguments: &Reproduce, report: &mut Report) -> Result<()> {
         let known: Vec<&str> = ADVISORIES.iter().map(|advisory| advisory.id.as_str()).collect();
         anyhow!("unknown advisory `{}`; choose from: {}", arguments.advisory, known.join(", "))
     })?;
-    let session = Session::open(&arguments.common.trust, report)?;
+    let session = arguments.common.trust.open(report)?;
     let output = Output::open(&arguments.common.out, report)?;
     report.view = View::Full;
     report.page.paragraph(0, 2, format!("{}: {}", advisory.id, advisory.title));
@@ -59,10 +58,10 @@ pub fn run(arguments: &Reproduce, report: &mut Report) -> Result<()> {
     }
     match (&on_affected, on_fixed) {
         (_, Some(_)) => report.gap("the fix", format!("the fault shows on {fixed} too")),
-        (Some(_), None) => report.note(format!("The fault shows on {affected}, and not on {fixed}.")),
+        (Some(_), None) => report.remark(format!("The fault shows on {affected}, and not on {fixed}.")),
         (None, None) => {}
     }
-    report.note(standing(advisory, in_project.as_deref(), is_affected));
+    report.remark(standing(advisory, in_project.as_deref(), is_affected));
     report.detail("advisory", &advisory.id);
     report.detail("project_affected", in_project.map(|_| is_affected));
     Ok(())

@@ -5,16 +5,14 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Context, Result, bail, ensure};
+use dissent_engine::campaign::Lineup;
+use dissent_engine::files;
+use dissent_engine::subject::{self};
 use dissent_oracles::{Case, Field, FieldKind, Input, InputError, Panel, Spec, Value};
+use dissent_results::{Answer, Call, Report};
 use dissent_subjects::Flavour;
 
-use crate::campaign::Lineup;
 use crate::cli::Try;
-use crate::files;
-use crate::finding::{Answer, Call};
-use crate::report::{self, Report};
-use crate::session::Session;
-use crate::subject::{self, Choice};
 
 pub fn run(arguments: &Try, report: &mut Report) -> Result<()> {
     let primitive = subject::primitive(&arguments.primitive)?;
@@ -24,8 +22,8 @@ pub fn run(arguments: &Try, report: &mut Report) -> Result<()> {
         &arguments.operation,
         &arguments.route,
     )?;
-    let session = Session::open(&arguments.common.trust, report)?;
-    let choice = Choice::of(&arguments.subjects).with_peers(arguments.peers);
+    let session = arguments.common.trust.open(report)?;
+    let choice = arguments.subjects.choice().with_peers(arguments.peers);
     choice.check(&session, &[&spec.name])?;
     let lineup = Lineup::new(
         &session,
@@ -53,9 +51,15 @@ pub fn run(arguments: &Try, report: &mut Report) -> Result<()> {
     (report.comparisons, report.seconds) = (u64::from(sides >= 2), started.elapsed().as_secs_f64());
 
     let call = Call::of(spec, &case);
-    report
-        .page
-        .line(0, format!("{} {} {}", spec.name, call.operation, report::fields(&spec.name, &call, false)));
+    report.page.line(
+        0,
+        format!(
+            "{} {} {}",
+            &spec.name,
+            call.operation,
+            dissent_render::detail::fields(&spec.name, &call, false)
+        ),
+    );
     report.page.paragraph(
         0,
         2,
@@ -63,7 +67,7 @@ pub fn run(arguments: &Try, report: &mut Report) -> Result<()> {
     );
     report.page.gap();
     let row = |prefix: &str, (name, answer): &(&str, Answer)| {
-        vec![format!("{prefix}{name}"), report::answer(answer, true)]
+        vec![format!("{prefix}{name}"), dissent_render::detail::answer(answer, true)]
     };
     let rows = answers
         .iter()
@@ -71,7 +75,7 @@ pub fn run(arguments: &Try, report: &mut Report) -> Result<()> {
         .chain(profiles.iter().map(|answer| row("profile ", answer)));
     report.page.columns(2, &rows.collect::<Vec<_>>());
     for sighting in probes.sightings() {
-        report.note(format!(
+        report.remark(format!(
             "{} was stopped from calling {}.",
             lineup.subjects[sighting.subject].label, sighting.effect.call
         ));

@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use dissent_engine::campaign::Lineup;
+use dissent_engine::output::Output;
+use dissent_engine::subject;
+use dissent_engine::timing::{Unmeasured, worst};
 use dissent_oracles::Input;
+use dissent_results::Event;
+use dissent_results::{Report, View, nanoseconds, thousands};
 use dissent_subjects::Flavour;
 use serde_json::json;
 
-use crate::campaign::Lineup;
 use crate::cli::Worst;
-use crate::output::Output;
-use crate::report::{Report, View, thousands};
-use crate::session::Session;
-use crate::subject::{self, Choice};
-use crate::timing::{Unmeasured, nanoseconds, worst};
 
 /// For each subject, unless `--time` is given.
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
@@ -21,8 +21,8 @@ const DEFAULT_TIME: Duration = Duration::from_secs(10);
 pub fn run(arguments: &Worst, report: &mut Report) -> Result<()> {
     let primitive = subject::primitive(&arguments.primitive)?;
     let operation = Input::operation(primitive.spec(), &arguments.operation)?;
-    let session = Session::open(&arguments.common.trust, report)?;
-    let choice = Choice::of(&arguments.subjects);
+    let session = arguments.common.trust.open(report)?;
+    let choice = arguments.subjects.choice();
     choice.check(&session, &[&primitive.spec().name])?;
     let output = Output::open(&arguments.common.out, report)?;
     let subjects = choice.build(
@@ -43,7 +43,7 @@ pub fn run(arguments: &Worst, report: &mut Report) -> Result<()> {
             report.untested(label, "it doesn't offer the operation", !arguments.subjects.named.is_empty());
             continue;
         }
-        session.progress.step(&format!("searching {label} for its slowest inputs"));
+        session.reporter.event(Event::SearchingForWorst { subject: &label });
         let size = arguments.size as usize;
         let found =
             match worst::explore(&lineup, operation, size, budget.clone(), arguments.deadline, &output) {

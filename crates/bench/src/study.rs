@@ -1,0 +1,247 @@
+//! The papers' studies. Each is a file in `studies/`: who runs, at which points, and the figures to take.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use dissent_engine::campaign::{Budget, FLAVOURS, Lineup};
+use dissent_engine::output::Output;
+use dissent_engine::session::{Session, in_parallel};
+use dissent_engine::subject::{self, Subject};
+use dissent_engine::timing::worst::{self, Worst};
+use dissent_oracles::Input;
+use dissent_results::Event;
+use dissent_results::Report;
+use dissent_subjects::{Flavour, SubjectName};
+use include_dir::{Dir, include_dir};
+use serde::{Deserialize, Serialize};
+
+use super::{Entrant, Point, Settings, table};
+use dissent_results::Measurement;
+
+static STUDIES: Dir = include_dir!("$CARGO_MANIFEST_DIR/studies");
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Study {
+    pub about: String,
+    pub source: String,
+    #[serde(default)]
+    sizes: Vec<usize>,
+    #[serde(default)]
+    batches: Vec<usize>,
+    entrants: Vec<Declared>,
+    #[serde(rename = "figure")]
+    figures: Vec<Wanted>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Declared {
+    name: String,
+    /// A subject, a primitive and an operation.
+    runs: [String; 3],
+    #[serde(default)]
+    less_parsing: bool,
+}
+
+#[derive(Deserialize)]
+struct Wanted {
+    what: String,
+    paper: String,
+    /// The size or the batch, if it isn't the first.
+    at: Option<usize>,
+    #[serde(flatten)]
+    rule: Rule,
+}
+
+/// Entrants are named by their positions, from zero.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Rule {
+    /// The first's time over the second's.
+    Ratio([usize; 2]),
+    Instructions([usize; 2]),
+    /// The batch from which the first is the faster.
+    Crossing([usize; 2]),
+    /// The fastest first.
+    Ranking(Vec<usize>),
+    /// The worst input's 90th percentile with cold caches, over this statistic of random inputs with warm ones.
+    ColdWorstOver(Statistic),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Statistic {
+    Median,
+    P99,
+}
+
+/// Our figure beside the paper's.
+#[derive(Serialize, Deserialize)]
+pub struct Figure {
+    pub what: String,
+    pub paper: String,
+    pub ours: String,
+    /// The number in `ours`, if there is one.
+    pub value: Option<f64>,
+}
+
+pub fn names() -> Vec<&'static str> {
+    let mut names: Vec<&str> = STUDIES.files().filter_map(|file| file.path().file_stem()?.to_str()).collect();
+    names.sort_unstable();
+    names
+}
+
+impl Study {
+    pub fn named(name: &str) -> Result<Self> {
+        let file = STUDIES.get_file(format!("{name}.toml"));
+        let file =
+            file.with_context(|| format!("unknown study `{name}`; choose from: {}", names().join(", ")))?;
+        Ok(toml::from_slice(file.contents())?)
+    }
+
+    pub fn run(
+        &self,
+        session: &Session,
+        settings: &Settings,
+        output: &Output,
+        report: &mut Report,
+    ) -> Result<(Vec<Measurement>, Vec<Figure>)> {
+        let seeks_worst = self.figures.iter().any(|figure| matches!(figure.rule, Rule::ColdWorstOver(_)));
+        let flavours =
+            if seeks_worst { [&FLAVOURS[..], &[Flavour::Reach]].concat() } else { vec![Flavour::Plain] };
+        let build = |declared: &Declared| {
+            let [name, primitive, _] = &declared.runs;
+            let mut subject = Subject::named(session, &name.parse::<SubjectName>()?, primitive)?;
+            subject.build(session, &flavours)?;
+            Ok(Lineup::new(session, subject::primitive(primitive)?, None, vec![subject]))
+        };
+        let lineups: Vec<Lineup> = in_parallel(&self.entrants, build).into_iter().collect::<Result<_>>()?;
+        let mut entrants = Vec::new();
+        for (declared, lineup) in self.entrants.iter().zip(&lineups) {
+            let entrant = Entrant::of(lineup, 0, Input::operation(lineup.spec(), &declared.runs[2])?);
+            let name = format!("{} ({})", declared.name, entrant.name);
+            entrants.push(Entrant { name, less_parsing: declared.less_parsing, ..entrant });
+        }
+        session.reporter.event(Event::Timing { what: &self.about });
+        let measurements = super::run(&entrants, &self.points(), settings, output, report)?;
+        let budget = Budget::of_time(settings.time.max(Duration::from_secs(1)), settings.seed);
+        let search =
+            || worst::explore(&lineups[0], entrants[0].operation, self.sizes[0], budget, None, output);
+        let worst = seeks_worst.then(search).transpose()?;
+        let figure = |wanted: &Wanted| {
+            let taken = self.take(wanted, &entrants, &measurements, worst.as_ref());
+            let (ours, value) = taken.unwrap_or_else(|| {
+                report.gap(&wanted.what, "a measurement that it needs is missing");
+                ("not measured".to_owned(), None)
+            });
+            Figure { what: wanted.what.clone(), paper: wanted.paper.clone(), ours, value }
+        };
+        let figures = self.figures.iter().map(figure).collect();
+        Ok((measurements, figures))
+    }
+
+    pub fn counts_instructions(&self) -> bool {
+        self.figures.iter().any(|figure| matches!(figure.rule, Rule::Instructions(_)))
+    }
+
+    fn points(&self) -> Vec<Point> {
+        let listed = |values: &[usize]| {
+            if values.is_empty() { vec![None] } else { values.iter().copied().map(Some).collect() }
+        };
+        let batches = listed(&self.batches);
+        listed(&self.sizes)
+            .into_iter()
+            .flat_map(|size| batches.iter().map(move |&batch| Point { size, batch }))
+            .collect()
+    }
+
+    fn take(
+        &self,
+        wanted: &Wanted,
+        entrants: &[Entrant],
+        all: &[Measurement],
+        worst: Option<&Worst>,
+    ) -> Option<(String, Option<f64>)> {
+        let of = |entrant: usize| all.iter().filter(move |at| at.subject == entrants[entrant].name);
+        let at_point =
+            |entrant: usize| of(entrant).find(|at| wanted.at.is_none() || at.extent() == wanted.at);
+        let times = |value: f64| (format!("{value:.2} times"), Some(value));
+        Some(match &wanted.rule {
+            Rule::Ratio([a, b]) => times(at_point(*a)?.ratio.estimate / at_point(*b)?.ratio.estimate),
+            Rule::Instructions([a, b]) => {
+                times(at_point(*a)?.instructions? as f64 / at_point(*b)?.instructions? as f64)
+            }
+            Rule::Crossing([a, b]) => {
+                let gap = |(a, b): (&Measurement, &Measurement)| {
+                    Some((a.batch?, (a.ratio.estimate / b.ratio.estimate).ln()))
+                };
+                crossing(&of(*a).zip(of(*b)).map(gap).collect::<Option<Vec<_>>>()?)?
+            }
+            Rule::Ranking(ranked) => {
+                let mut ranked: Vec<(usize, f64)> = ranked
+                    .iter()
+                    .map(|&at| Some((at, at_point(at)?.ratio.estimate)))
+                    .collect::<Option<_>>()?;
+                ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
+                let place = |&(at, ratio): &(usize, f64)| {
+                    format!("{} ({:.2})", self.entrants[at].name, ratio / ranked[0].1)
+                };
+                (ranked.iter().map(place).collect::<Vec<_>>().join(", "), None)
+            }
+            Rule::ColdWorstOver(statistic) => {
+                let (random, worst) = worst?.sets.split_first()?;
+                let cold_ns = worst.iter().map(|set| set.latency.evicted.p90_ns).reduce(f64::max)?;
+                times(match statistic {
+                    Statistic::Median => cold_ns / random.latency.warm.median_ns,
+                    Statistic::P99 => cold_ns / random.latency.warm.p99_ns,
+                })
+            }
+        })
+    }
+}
+
+/// Where the logarithm of a ratio, given at each batch, goes below zero for good.
+fn crossing(gaps: &[(usize, f64)]) -> Option<(String, Option<f64>)> {
+    let Some(last) = gaps.iter().rposition(|gap| gap.1 > 0.0) else {
+        return Some((format!("already at {}", table::place(None, Some(gaps.first()?.0))), None));
+    };
+    let (from, Some(to)) = (gaps[last], gaps.get(last + 1)) else {
+        return Some((format!("none up to {}", gaps[last].0), None));
+    };
+    let batch = from.0 as f64 * (to.0 as f64 / from.0 as f64).powf(from.1 / (from.1 - to.1));
+    Some((format!("{batch:.0}"), Some(batch)))
+}
+
+#[cfg(test)]
+mod tests {
+    use dissent_subjects::Library;
+
+    use super::*;
+
+    #[test]
+    fn every_study_names_subjects_and_operations_that_exist() {
+        assert_eq!(names().len(), 12);
+        for study in names().into_iter().map(|name| Study::named(name).unwrap()) {
+            for [subject, primitive, operation] in study.entrants.iter().map(|entrant| &entrant.runs) {
+                let name: SubjectName = subject.parse().unwrap();
+                let offers = |library: &Library| {
+                    library.name == name.library
+                        && library.adapters_for(primitive, &name.mode).next().is_some()
+                };
+                assert!(
+                    Library::built_in().iter().chain(Library::for_studies()).any(offers),
+                    "{subject} {primitive}"
+                );
+                Input::operation(subject::primitive(primitive).unwrap().spec(), operation).unwrap();
+            }
+        }
+    }
+
+    #[test]
+    fn a_crossing_is_interpolated_or_said_to_be_absent() {
+        assert_eq!(crossing(&[(1, 2.0), (16, 0.5), (64, -0.5)]).unwrap().0, "32");
+        assert_eq!(crossing(&[(1, 2.0), (16, 0.5)]).unwrap().0, "none up to 16");
+        assert_eq!(crossing(&[(1, -1.0), (16, -0.5)]).unwrap().0, "already at 1 item");
+    }
+}

@@ -1,0 +1,196 @@
+//! Turns what was seen into a finding, with its evidence and its words.
+
+use dissent_oracles::{Breach, Case, Identity, Kind, Lead, Novelty, Outcome, Status};
+use dissent_results::{Answer, Call, Disposition, Finding, Property, Related, Specification};
+use dissent_subjects::DEFAULT_MODE;
+
+use super::{Lineup, Probes};
+use crate::catalogue::{ADVISORIES, Advisory, DIFFERENCES};
+use crate::finding_file::{Reproduction, Stored};
+use crate::subject::{Subject, family_of};
+
+impl Lineup<'_> {
+    /// `witnesses` are asked for the other subjects' answers.
+    pub fn describe(&self, case: &Case, lead: &Lead, witnesses: &mut Probes) -> Finding {
+        let (spec, subject) = (self.spec(), &self.subjects[lead.subject]);
+        let case = &case.clone().via(lead.route);
+        let id = lead.identity(&spec.name, spec.operation_of(case), &subject.name.library_and_mode()).id();
+        let mut finding = self.about(lead.subject, id, lead.kind, lead.class, Some(case));
+        let baseline =
+            self.baseline(lead.subject).filter(|_| self.judge.primitive.read(case).is_repeatable());
+        let is_change = baseline.is_some() && lead.novelty == Novelty::New;
+        self.add_evidence(&mut finding, lead.subject, case, &lead.observed, witnesses);
+        finding.expected = lead.expected.as_ref().map(Answer::from);
+        finding.explanation = spec.class(lead.class).map(|class| class.why.to_owned()).unwrap_or_default();
+        finding.property =
+            lead.breach.as_ref().map(|breach| self.property(breach, lead.kind != Kind::Violation));
+        let deed = match &lead.breach {
+            Some(breach) if lead.kind == Kind::Violation => offence(breach.property),
+            _ => deed(lead.expected.as_ref(), &lead.observed).to_owned(),
+        };
+        finding.summary = if is_change && self.audited.is_some() { format!("now {deed}") } else { deed };
+        match lead.novelty {
+            Novelty::New => {}
+            Novelty::Shared => {
+                finding.share();
+                // What the fixed side does too is not the advisory's fault.
+                let is_its = |advisory: &&Advisory| finding.advisory.as_ref() == Some(&advisory.id);
+                if ADVISORIES.iter().find(is_its).is_some_and(|advisory| !is_affected(subject, advisory)) {
+                    finding.advisory = None;
+                }
+            }
+            Novelty::Known(entry) => {
+                finding.status = Disposition::Known;
+                finding.fails = self.enforces_profile && lead.breaks_profile;
+                finding.remark = Some(DIFFERENCES[entry].explanation.trim().to_owned());
+            }
+        }
+        finding
+    }
+
+    /// A finding that holds for a subject whatever the class of the input.
+    /// `operation` is a part of its id, and may be empty.
+    pub fn describe_conduct(
+        &self,
+        subject: usize,
+        kind: Kind,
+        class: &str,
+        operation: &str,
+        case: Option<&Case>,
+    ) -> Finding {
+        let library = &self.subjects[subject].name.library_and_mode();
+        let identity = Identity {
+            kind: kind.name(),
+            primitive: &self.spec().name,
+            operation,
+            library,
+            class,
+            ..Identity::default()
+        };
+        self.about(subject, identity.id(), kind, class, case)
+    }
+
+    pub fn add_evidence(
+        &self,
+        finding: &mut Finding,
+        subject: usize,
+        case: &Case,
+        observed: &Outcome,
+        witnesses: &mut Probes,
+    ) {
+        let keyed: Vec<(String, usize)> = match self.audited {
+            Some(_) => self
+                .baseline(subject)
+                .map(|old| ("old".to_owned(), old))
+                .into_iter()
+                .chain([("new".to_owned(), subject)])
+                .collect(),
+            None => self.subjects.iter().map(|subject| subject.label.clone()).zip(0..).collect(),
+        };
+        let (reading, mut conforming) = (self.judge.primitive.read(case), Vec::new());
+        for (key, at) in keyed {
+            let outcome = if at == subject { observed.clone() } else { witnesses.answer(at, case) };
+            if !outcome.status.is_failure()
+                && outcome.is_answer()
+                && reading.allows(self.judge.profile, &outcome)
+            {
+                conforming.push(key.clone());
+            }
+            finding.outcomes.insert(key, Answer::from(&outcome));
+        }
+        finding.observed = Some(observed.into());
+        finding.specification = reading.expected(self.judge.profile).map(|outcome| Specification {
+            profile: self.spec().rules[self.judge.profile].name.clone(),
+            outcome: Answer::from(&outcome),
+            conforming,
+        });
+    }
+
+    pub fn reproduction(&self, subject: usize) -> Reproduction {
+        let stored = |at: usize| Stored::of(&self.subjects[at], self.audited.as_deref());
+        Reproduction { subject: stored(subject), baseline: self.baseline(subject).map(stored) }
+    }
+
+    fn about(&self, subject: usize, id: String, kind: Kind, class: &str, case: Option<&Case>) -> Finding {
+        let sides = || self.baseline(subject).into_iter().chain([subject]).map(|at| &self.subjects[at]);
+        let call = case.map(|case| Call::of(self.spec(), case)).unwrap_or_default();
+        let advisory = ADVISORIES.iter().find(|advisory| {
+            (family_of(&advisory.primitive) == family_of(&self.spec().name)
+                && advisory.operation == call.operation)
+                && (advisory.route.is_none() || call.route != "plain")
+                && advisory.classes.iter().any(|explained| explained == class)
+                && sides().any(|side| is_affected(side, advisory))
+        });
+        let versions = sides().map(|side| {
+            let underneath = self
+                .audited
+                .iter()
+                .filter(|name| **name != side.library.package)
+                .flat_map(|name| side.plan.linked(name));
+            let release = format!("{}@{}", side.name.library_and_mode(), side.plan.package().version);
+            let release = if side.plan.package().source.is_some() { &side.label } else { &release };
+            underneath.fold(release.clone(), |text, package| {
+                format!("{text} over {}@{}", package.name, package.version)
+            })
+        });
+        Finding {
+            primitive: self.spec().name.clone(),
+            versions: versions.collect(),
+            advisory: advisory.map(|advisory| advisory.id.clone()),
+            audited: self.audited.clone(),
+            call,
+            ..Finding::bare(id, kind, &self.subjects[subject].label, class)
+        }
+    }
+
+    fn property(&self, breach: &Breach, by_old_side: bool) -> Property {
+        let related = |related: &dissent_oracles::Related| Related {
+            call: Call::of(self.spec(), &related.case),
+            outcome: (&related.outcome).into(),
+        };
+        Property {
+            name: breach.property.to_owned(),
+            by_old_side,
+            related: breach.related.iter().map(related).collect(),
+            proof: breach
+                .proof
+                .iter()
+                .map(|(name, bytes)| ((*name).to_owned(), hex::encode(bytes)))
+                .collect(),
+        }
+    }
+}
+
+/// An advisory speaks of a library as it comes, and not of modes that are meant to be lax.
+fn is_affected(subject: &Subject, advisory: &Advisory) -> bool {
+    let mut linked = subject.plan.linked(&advisory.package);
+    (advisory.host.is_some() || subject.policy() == DEFAULT_MODE)
+        && linked.any(|package| advisory.affects(&package.name, &package.version))
+}
+
+/// What a subject does that it shouldn't, or didn't use to.
+pub fn deed(expected: Option<&Outcome>, observed: &Outcome) -> &'static str {
+    match (expected.map(|expected| expected.status), observed.status) {
+        (Some(Status::Ok), Status::Ok) => "returns another value",
+        (Some(Status::Rejected), Status::Rejected) => "returns other bytes with its refusal",
+        (_, Status::Ok) => "accepts",
+        (_, Status::Rejected | Status::Unsupported) => "rejects",
+        (_, Status::Panic) => "panics",
+        (_, Status::Crash) => "crashes",
+        (_, Status::Hang) => "hangs",
+    }
+}
+
+fn offence(property: &str) -> String {
+    match property {
+        "malleability" => "accepts two texts for one value".to_owned(),
+        "route-agreement" => "differs from its own plain route".to_owned(),
+        "batch-agreement" => "differs from its own verdicts one by one".to_owned(),
+        "double-public-key-signing" => "signs with a public key that isn't the secret's".to_owned(),
+        "determinism" => "differs from its own last answer".to_owned(),
+        "deterministic-nonce" => "signs with a nonce that isn't RFC 6979's".to_owned(),
+        "unique-nonces" => "signs two messages with one nonce".to_owned(),
+        "uniform-nonces" => "signs with biased nonces".to_owned(),
+        other => format!("breaks {other}"),
+    }
+}

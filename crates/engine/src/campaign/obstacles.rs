@@ -1,0 +1,91 @@
+//! Steers a search around the calls that kill or stall a subject, so that it can go on.
+//!
+//! A fuzzer that has found a crash finds it again and again, and each time costs a restart. So what
+//! the fatal inputs have in common is kept from that subject. If nothing is, and they keep coming,
+//! the operation is set aside.
+
+use std::collections::HashMap;
+
+use dissent_oracles::{Case, Status};
+use dissent_results::Report;
+use memchr::memmem;
+
+use super::Lineup;
+use crate::worker::protocol::{Avoid, Pattern};
+
+/// A crash is one strike, and a hang, which costs far more time, several.
+const MOST_STRIKES: u32 = 60;
+const HANG_STRIKES: u32 = 10;
+const SHORTEST_NEEDLE: usize = 4;
+const LONGEST_SEARCHED: usize = 1024;
+
+#[derive(Default)]
+pub struct Obstacles {
+    pub avoid: Vec<Avoid>,
+    /// By subject, operation and route: the strikes, and the fatal cases.
+    records: HashMap<(usize, u16, u16), (u32, Vec<Case>)>,
+}
+
+impl Obstacles {
+    pub fn record(&mut self, lineup: &Lineup, subject: usize, case: &Case, status: Status) {
+        let (operation, route) = (case.operation(), case.route());
+        let (strikes, cases) = self.records.entry((subject, operation, route)).or_default();
+        *strikes += if status == Status::Hang { HANG_STRIKES } else { 1 };
+        cases.push(case.clone());
+        let searched = lineup.spec().operation_of(case).byte_fields();
+        let needles = searched.filter(|_| cases.len() > 1).filter_map(|index| {
+            let values: Vec<&[u8]> = cases.iter().map(|case| case.field(index)).collect();
+            // With two causes, the latest cases may still have one in common.
+            common_run(&values).or_else(|| common_run(values.last_chunk::<3>()?))
+        });
+        let pattern = match needles.min_by_key(|needle| needle.len()) {
+            _ if *strikes >= MOST_STRIKES => Pattern::Any,
+            Some(needle) => Pattern::Containing(needle.to_vec()),
+            None => Pattern::Exactly(case.clone()),
+        };
+        // A new side can't be judged on a case that its old side isn't given.
+        for subject in [subject, lineup.answerable_for(subject)] {
+            self.avoid.push(Avoid { subject, operation, route, pattern: pattern.clone() });
+        }
+    }
+
+    pub fn report(&self, lineup: &Lineup, report: &mut Report) {
+        for avoid in &self.avoid {
+            let operation = &lineup.spec().operations[usize::from(avoid.operation)];
+            let what = format!("{} {}", lineup.subjects[avoid.subject].label, operation.name);
+            match avoid.pattern {
+                Pattern::Exactly(_) => {}
+                Pattern::Containing(_) => {
+                    report.aside(what, "inputs like those that crashed or hung were kept from it")
+                }
+                Pattern::Any => report
+                    .gap(what, "it was set aside part of the way through, as it kept crashing or hanging"),
+            }
+        }
+    }
+}
+
+/// The longest run of bytes that all the values contain.
+fn common_run<'a>(values: &[&'a [u8]]) -> Option<&'a [u8]> {
+    let shortest = *values.iter().min_by_key(|value| value.len())?;
+    let shortest = &shortest[..shortest.len().min(LONGEST_SEARCHED)];
+    let is_common = |run: &[u8]| values.iter().all(|value| memmem::find(value, run).is_some());
+    let mut best: &[u8] = &[];
+    for start in 0..shortest.len() {
+        while let Some(longer) = shortest.get(start..=start + best.len()).filter(|run| is_common(run)) {
+            best = longer;
+        }
+    }
+    (best.len() >= SHORTEST_NEEDLE).then_some(best)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::common_run;
+
+    #[test]
+    fn the_trigger_is_what_fatal_inputs_have_in_common() {
+        assert_eq!(common_run(&[b"xxTRIGGERyy", b"TRIGGERyz", b"aTRIGGER"]), Some(&b"TRIGGER"[..]));
+        assert_eq!(common_run(&[b"abcdefgh", b"abcxefgx"]), None);
+    }
+}

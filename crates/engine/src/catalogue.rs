@@ -1,0 +1,199 @@
+//! What `findings/` records: known differences, advisories and malicious releases.
+//!
+//! The files are our own and tests read them all, so a fault in one is a bug and not bad input.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, ensure};
+use dissent_oracles::Input;
+use dissent_oracles::catalogue::{self, Difference};
+use dissent_results::{Site, SiteKind};
+use dissent_subjects::{Banned, files_of};
+use include_dir::{Dir, File, include_dir};
+use semver::{Version, VersionReq};
+use serde::Deserialize;
+
+use crate::files;
+
+static FINDINGS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../findings");
+
+pub static DIFFERENCES: LazyLock<Vec<Difference>> = LazyLock::new(|| {
+    let parse = |file: &File| catalogue::parse(text(file)).unwrap_or_else(|error| bug(file, error));
+    in_folder("differences").flat_map(parse).collect()
+});
+
+pub static ADVISORIES: LazyLock<Vec<Advisory>> =
+    LazyLock::new(|| in_folder("advisories").map(parse).collect());
+
+/// A published fault, with what it takes to show it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Advisory {
+    #[serde(rename = "format")]
+    _format: u32,
+    pub id: String,
+    pub aliases: Vec<String>,
+    pub title: String,
+    pub explanation: String,
+    pub url: String,
+    #[serde(rename = "crate")]
+    pub package: String,
+    pub affected: VersionReq,
+    /// The two releases that are built.
+    pub affected_release: Version,
+    pub fixed_release: Version,
+    /// Both releases crash when today's compiler optimises them fully.
+    #[serde(default)]
+    pub lightly_optimised: bool,
+    /// The library to reach the crate through, if it has no adapter of its own.
+    pub host: Option<Host>,
+    pub primitive: String,
+    pub operation: String,
+    /// Absent for the plain one.
+    pub route: Option<String>,
+    /// The classes of the findings that it explains.
+    pub classes: Vec<String>,
+    /// Absent for a leak, whose class is the secret field.
+    pub input: Option<Input>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Host {
+    pub library: String,
+    pub release: Version,
+}
+
+pub static PUBLIC_BRANCHES: LazyLock<Vec<PublicBranch>> = LazyLock::new(|| {
+    #[derive(Deserialize)]
+    struct List {
+        branch: Vec<PublicBranch>,
+    }
+    parse::<List>(FINDINGS.get_file("public-branches.toml").expect("the list is embedded")).branch
+});
+
+/// A branch on a secret that is public by design.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PublicBranch {
+    #[serde(rename = "crate")]
+    package: String,
+    function: String,
+    /// Text on the branch's line. It keeps the entry from hiding any other report in the function.
+    condition: String,
+    /// A branch, unless it is said to be another.
+    kind: Option<SiteKind>,
+    #[serde(rename = "why")]
+    _why: String,
+}
+
+impl PublicBranch {
+    pub fn covers(&self, site: &Site) -> bool {
+        (site.kind, &site.package, &site.function)
+            == (self.kind.unwrap_or(SiteKind::Branch), &self.package, &self.function)
+            && site.source.contains(&self.condition)
+    }
+}
+
+impl Advisory {
+    pub fn lockfile_name(&self, release: &Version) -> String {
+        format!("advisories/locks/{}-{release}.lock", self.package)
+    }
+
+    pub fn lockfile(&self, release: &Version) -> Option<&'static str> {
+        FINDINGS.get_file(self.lockfile_name(release)).map(text)
+    }
+
+    /// A pre-release counts as the release that it leads to.
+    pub fn affects(&self, package: &str, version: &Version) -> bool {
+        self.package == package
+            && self.affected.matches(&Version::new(version.major, version.minor, version.patch))
+    }
+}
+
+/// The releases that we refuse to fetch: the catalogue's, and those in a copy of the RustSec database.
+pub fn malicious(database: Option<&Path>) -> Result<Vec<Banned>> {
+    #[derive(Deserialize)]
+    struct List {
+        malicious: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        advisory: String,
+        #[serde(rename = "crate")]
+        package: String,
+        clean: Vec<VersionReq>,
+    }
+    let list: List = parse(FINDINGS.get_file("malicious.toml").expect("the list is embedded"));
+    let own = list.malicious.into_iter().map(|Entry { advisory, package, clean }| Banned {
+        package,
+        clean,
+        advisory,
+    });
+    Ok(own.chain(database.map(rustsec).transpose()?.unwrap_or_default()).collect())
+}
+
+/// Each advisory is `crates/NAME/ID.md`, which opens with a fenced block of TOML.
+fn rustsec(database: &Path) -> Result<Vec<Banned>> {
+    #[derive(Deserialize)]
+    struct Front {
+        advisory: About,
+        #[serde(default)]
+        versions: Versions,
+    }
+    #[derive(Deserialize)]
+    struct About {
+        id: String,
+        package: String,
+        #[serde(default)]
+        categories: Vec<String>,
+        withdrawn: Option<toml::Value>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Versions {
+        patched: Vec<VersionReq>,
+        unaffected: Vec<VersionReq>,
+    }
+    let (mut banned, mut count) = (Vec::new(), 0);
+    let is_advisory = |file: &std::path::PathBuf| file.extension() == Some("md".as_ref());
+    for file in files_of(&database.join("crates")).filter(is_advisory) {
+        let text = files::read_text(&file, 1)?;
+        let Some(block) = text.trim_start().strip_prefix("```toml") else { continue };
+        count += 1;
+        if !text.contains("malicious") {
+            continue;
+        }
+        let front = toml::from_str(block.split("\n```").next().unwrap_or_default().trim_end());
+        let Front { advisory, versions } =
+            front.with_context(|| format!("can't read the advisory {}", file.display()))?;
+        if advisory.withdrawn.is_none() && advisory.categories.iter().any(|category| category == "malicious")
+        {
+            let clean = [versions.patched, versions.unaffected].concat();
+            banned.push(Banned { package: advisory.package, clean, advisory: advisory.id });
+        }
+    }
+    ensure!(
+        count > 0,
+        "{} holds no advisory under crates/; give --advisory-db a checkout of the RustSec database",
+        database.display()
+    );
+    Ok(banned)
+}
+
+fn in_folder(name: &str) -> impl Iterator<Item = &'static File<'static>> {
+    FINDINGS.get_dir(name).into_iter().flat_map(Dir::files)
+}
+
+fn parse<T: serde::de::DeserializeOwned>(file: &File) -> T {
+    toml::from_str(text(file)).unwrap_or_else(|error| bug(file, error))
+}
+
+fn text<'a>(file: &'a File) -> &'a str {
+    file.contents_utf8().unwrap_or_else(|| bug(file, "not UTF-8"))
+}
+
+fn bug(file: &File, error: impl std::fmt::Display) -> ! {
+    panic!("findings/{}: {error}", file.path().display())
+}

@@ -1,0 +1,23 @@
+//! Runs subjects: the worker, the search, triage and measuring.
+//!
+//! It writes what it finds into a [`dissent_results::Report`], and tells a [`dissent_results::Reporter`]
+//! what it is doing. It words nothing itself.
+
+pub mod campaign;
+pub mod catalogue;
+pub mod config;
+pub mod config_edit;
+pub mod cpu;
+pub mod files;
+pub mod finding_file;
+pub mod options;
+pub mod output;
+pub mod project;
+pub mod saved;
+pub mod session;
+pub mod shard;
+pub mod subject;
+pub mod timing;
+pub mod vectors;
+pub mod worker;
+mod wycheproof;

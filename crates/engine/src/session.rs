@@ -1,0 +1,80 @@
+//! What every command that runs a subject has to hand.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::Result;
+use dissent_results::{Report, Reporter};
+use dissent_subjects::{Library, Workshop, confine, source_settings};
+
+use crate::catalogue;
+use crate::config::Config;
+use crate::options::Trust;
+
+pub struct Session {
+    pub workshop: Workshop,
+    pub config: Config,
+    pub libraries: Vec<Library>,
+    pub reporter: &'static dyn Reporter,
+    /// The mirrors that Cargo would use in the current folder.
+    pub mirrors: String,
+}
+
+impl Session {
+    pub fn open(trust: &Trust, reporter: &'static dyn Reporter, report: &mut Report) -> Result<Self> {
+        report.confinement = match (trust.no_sandbox, confine::level()) {
+            (true, _) => "none, as --no-sandbox was given".to_owned(),
+            (false, Ok(level)) => level,
+            (false, Err(_)) => "none on this system, so only pinned releases can run".to_owned(),
+        };
+        report.cpu_features = crate::cpu::features();
+        let config = Config::find()?;
+        let banned = catalogue::malicious(trust.advisory_db.as_deref())?;
+        Ok(Session {
+            libraries: config.libraries()?,
+            config,
+            workshop: Workshop::open(!trust.no_sandbox, banned)?,
+            reporter,
+            mirrors: mirrors()?,
+        })
+    }
+
+    /// Workers are confined wherever they can be, as that is also how side effects are seen.
+    pub fn confines_workers(&self) -> bool {
+        self.workshop.sandbox && confine::level().is_ok()
+    }
+}
+
+/// Maps `work` over `items`, on a few threads. Cargo has its own, so more would gain nothing.
+pub fn in_parallel<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let slots: Vec<Mutex<(Option<T>, Option<R>)>> =
+        items.into_iter().map(|item| Mutex::new((Some(item), None))).collect();
+    let next = AtomicUsize::new(0);
+    let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4));
+    std::thread::scope(|scope| {
+        for _ in 0..threads {
+            scope.spawn(|| {
+                while let Some(Ok(mut slot)) =
+                    slots.get(next.fetch_add(1, Ordering::Relaxed)).map(Mutex::lock)
+                {
+                    slot.1 = slot.0.take().map(&work);
+                }
+            });
+        }
+    });
+    slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1).collect()
+}
+
+/// A vendor folder holds only the project's own crates, so it is no source for any others.
+fn mirrors() -> Result<String> {
+    let mut settings = source_settings(&std::env::current_dir()?, "/".as_ref())?;
+    let sources = settings.get("source").and_then(toml::Value::as_table).into_iter().flatten();
+    if sources.into_iter().any(|(_, source)| source.get("directory").is_some()) {
+        settings.remove("source");
+    }
+    settings.remove("patch");
+    Ok(settings.to_string())
+}

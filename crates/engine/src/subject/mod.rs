@@ -1,0 +1,184 @@
+//! A subject, from its name to its builds.
+
+mod choice;
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use dissent_oracles::{Family, PRIMITIVES, Primitive};
+use dissent_results::Event;
+use dissent_subjects::{Artifact, DEFAULT_MODE, Error, Flavour, Library, Origin, Plan, Recipe, SubjectName};
+
+pub use self::choice::{Choice, Peers};
+use crate::project::Project;
+use crate::session::Session;
+
+#[derive(Clone)]
+pub struct Subject {
+    pub name: SubjectName,
+    /// The name with its resolved version.
+    pub label: String,
+    pub library: Library,
+    pub recipe: Recipe,
+    pub plan: Plan,
+    builds: HashMap<Flavour, Artifact>,
+}
+
+impl Subject {
+    /// Resolves a subject as the user wrote it.
+    pub fn named(session: &Session, name: &SubjectName, primitive: &str) -> Result<Self> {
+        let library = library(session, name, primitive)?;
+        let mut recipe = Recipe {
+            origin: name.origin.clone(),
+            source_settings: session.mirrors.clone(),
+            ..Recipe::default()
+        };
+        if name.origin == Origin::Pinned && library.pinned == Origin::Pinned && !library.is_piped() {
+            recipe = Project::own_recipe(session, library)?;
+        }
+        recipe.features.extend(name.features.iter().cloned());
+        Self::resolve(session, library, name, primitive, recipe).with_context(|| name.to_string())
+    }
+
+    /// Of `name`, only the mode and the features to show are used.
+    pub fn resolve(
+        session: &Session,
+        library: &Library,
+        name: &SubjectName,
+        primitive: &str,
+        mut recipe: Recipe,
+    ) -> Result<Self> {
+        if recipe.origin == Origin::Pinned {
+            recipe.origin = library.pinned.clone();
+        }
+        ensure!(
+            !library.is_piped() || name.features.is_empty(),
+            "a program has no features; leave out the `+`"
+        );
+        let plan = session.workshop.resolve(library, primitive, &name.mode, &recipe)?;
+        // A branch moves, so the commit that it led to is what gets stored.
+        if matches!(recipe.origin, Origin::Git { .. }) {
+            recipe.origin = plan.package().origin();
+        }
+        let name =
+            SubjectName { library: library.name.clone(), origin: recipe.origin.clone(), ..name.clone() };
+        let compiler = session.workshop.compiler().split(' ').nth(1).filter(|_| library.is_control);
+        let version = compiler.or(plan.program.as_ref().map(|program| program.version.as_str()));
+        let label = version
+            .map_or_else(|| name.to_string(), |version| format!("{}@{version}", name.library_and_mode()));
+        Ok(Subject { label, name, library: library.clone(), recipe, plan, builds: HashMap::new() })
+    }
+
+    pub fn build(&mut self, session: &Session, flavours: &[Flavour]) -> Result<()> {
+        if self.library.is_piped() {
+            return Ok(());
+        }
+        let announce = || session.reporter.event(Event::Building { subject: &self.label });
+        let built = session.workshop.build(&self.plan, flavours, announce);
+        let label = match (&built, &self.library.traits.needs) {
+            (Err(Error::Build { output, .. }), Some(packages)) if output.contains("custom build command") => {
+                format!("{} needs a system library; install {packages}", self.label)
+            }
+            _ => self.label.clone(),
+        };
+        let artifacts = built.context(label)?;
+        self.builds.extend(flavours.iter().copied().zip(artifacts));
+        Ok(())
+    }
+
+    /// Panics if that flavour wasn't built.
+    pub fn artifact(&self, flavour: Flavour) -> &Artifact {
+        &self.builds[&flavour]
+    }
+
+    /// A project, whose recipe this is, can't be using a mode that lies behind a feature that it has left off.
+    pub fn is_in_use(&self, primitive: &str, recipe: &Recipe) -> bool {
+        let features = |mode: &str| {
+            let adapter = self.library.adapter(primitive, mode, &self.plan.package().version);
+            adapter.map(|adapter| adapter.features.clone()).unwrap_or_default()
+        };
+        let is_on =
+            |feature: &String| recipe.features.contains(feature) || features(DEFAULT_MODE).contains(feature);
+        !recipe.exact_features || features(&self.name.mode).iter().all(is_on)
+    }
+
+    /// The mode whose functions it calls. A back end has the default one's.
+    pub fn policy(&self) -> &str {
+        self.library.policy(&self.name.mode)
+    }
+
+    /// Why the search gets no coverage feedback from some of its work, if it doesn't.
+    pub fn lacks_feedback(&self, session: &Session) -> Option<&str> {
+        let has_plain_c = || self.plan.may_compile_c() && !session.workshop.can_guide_c();
+        let from_compiler = "the C compiler can't instrument bundled code; that takes GCC 12 or Clang 13";
+        self.library.traits.unguided.as_deref().or_else(|| has_plain_c().then_some(from_compiler))
+    }
+
+    pub fn has(&self, flavour: Flavour) -> bool {
+        self.builds.contains_key(&flavour) || (self.library.is_piped() && flavour == Flavour::Plain)
+    }
+}
+
+/// The fault lies with this machine, so no other subject would fare better.
+pub fn is_environmental(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<Error>().is_some_and(Error::is_environmental)
+}
+
+/// No other library or release may be tried in place of the one that failed.
+pub fn ends_audit(error: &anyhow::Error) -> bool {
+    is_environmental(error) || matches!(error.downcast_ref(), Some(Error::Malicious { .. }))
+}
+
+pub fn family_of(primitive: &str) -> Option<&'static str> {
+    dissent_oracles::primitive(primitive)
+        .and_then(|member| Family::of(member.spec()))
+        .map(|family| family.name)
+}
+
+pub fn primitive(name: &str) -> Result<&'static dyn Primitive> {
+    let known =
+        || PRIMITIVES.iter().map(|primitive| primitive.spec().name.as_str()).collect::<Vec<_>>().join(", ");
+    dissent_oracles::primitive(name)
+        .ok_or_else(|| anyhow!("unknown primitive `{name}`; choose from: {}", known()))
+}
+
+/// The members of a family, or one primitive.
+pub fn members(name: &str) -> Result<Vec<&'static dyn Primitive>> {
+    dissent_oracles::family(name)
+        .map_or_else(|| Ok(vec![primitive(name)?]), |family| Ok(family.members.clone()))
+}
+
+pub fn name_of(library: &Library, mode: &str) -> SubjectName {
+    SubjectName {
+        library: library.name.clone(),
+        mode: mode.to_owned(),
+        features: Vec::new(),
+        origin: Origin::Pinned,
+    }
+}
+
+pub fn modes_for<'a>(library: &'a Library, primitive: &'a str) -> impl Iterator<Item = &'a str> {
+    library.mode_names().filter(move |mode| library.adapters_for(primitive, mode).next().is_some())
+}
+
+fn library<'a>(session: &'a Session, name: &SubjectName, primitive: &str) -> Result<&'a Library> {
+    let offering = || session.libraries.iter().filter(|library| library.offers(primitive));
+    let Some(library) = offering().find(|library| library.name == name.library) else {
+        let known: Vec<&str> = offering().map(|library| library.name.as_str()).collect();
+        let choice =
+            if known.is_empty() { String::new() } else { format!("choose from: {}; or ", known.join(", ")) };
+        let library = &name.library;
+        return Err(anyhow!(
+            "unknown library `{library}` for {primitive}; {choice}write an adapter with `dissent init --adapter {library}`"
+        ));
+    };
+    let modes: Vec<&str> = modes_for(library, primitive).collect();
+    ensure!(
+        modes.contains(&name.mode.as_str()),
+        "unknown mode `{}` of {}; choose from: {}",
+        name.mode,
+        library.name,
+        modes.join(", ")
+    );
+    Ok(library)
+}

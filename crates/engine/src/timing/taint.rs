@@ -1,0 +1,191 @@
+//! Leaks by taint: the secret is marked undefined, and memcheck reports what depends on it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use dissent_results::{Site, SiteKind};
+use dissent_subjects::Flavour;
+use roxmltree::Node;
+
+pub use super::valgrind::{ABSENT, is_installed};
+use super::{Unmeasured, valgrind};
+use crate::campaign::Lineup;
+use crate::catalogue::PUBLIC_BRANCHES;
+use crate::subject::Subject;
+use crate::worker::{CANARY, Timed};
+
+const FLAGS: [&str; 6] = [
+    "--tool=memcheck",
+    "--xml=yes",
+    "--error-limit=no",
+    "--num-callers=64",
+    "--leak-check=no",
+    "--read-inline-info=yes",
+];
+
+#[derive(Default)]
+pub struct Taint {
+    pub sites: Vec<Site>,
+    /// Branches that the catalogue calls public by design.
+    pub public: Vec<Site>,
+}
+
+struct Frame {
+    is_in_subject: bool,
+    function: String,
+    path: PathBuf,
+    line: usize,
+}
+
+pub fn run(lineup: &Lineup, subject: usize, secret: usize) -> Result<Taint> {
+    let xml = valgrind::run(lineup, subject, &FLAGS, "--xml-file", Timed::Taint { secret })?;
+    let document = roxmltree::Document::parse(&xml)
+        .map_err(|cause| Unmeasured(format!("Valgrind didn't finish its report: {cause}")))?;
+    let (subject, mut sites, mut has_canary) = (&lineup.subjects[subject], BTreeSet::new(), false);
+    let library = subject.artifact(Flavour::Plain).library();
+    for error in document.root_element().children().filter(|node| node.has_tag_name("error")) {
+        let kind = match text(error, "kind") {
+            "UninitCondition" => SiteKind::Branch,
+            "UninitValue" => SiteKind::Address,
+            _ => continue,
+        };
+        let stack = error
+            .children()
+            .find(|node| node.has_tag_name("stack"))
+            .into_iter()
+            .flat_map(|stack| stack.children());
+        let frames: Vec<Frame> = stack.filter(Node::is_element).map(|node| frame(node, &library)).collect();
+        has_canary |= frames.iter().any(|frame| frame.function.contains(CANARY));
+        sites.extend(site(subject, &lineup.spec().name, kind, &frames));
+    }
+    ensure!(has_canary, Unmeasured("Valgrind missed a leak that was planted to check it".to_owned()));
+    let (public, sites) =
+        sites.into_iter().partition(|site| PUBLIC_BRANCHES.iter().any(|branch| branch.covers(site)));
+    Ok(Taint { sites, public })
+}
+
+/// The innermost place in a crate that has a line. A branch that the compiler made has none, and
+/// its caller's is the useful one.
+fn site(subject: &Subject, primitive: &str, kind: SiteKind, frames: &[Frame]) -> Option<Site> {
+    let own = || frames.iter().filter(|frame| frame.is_in_subject);
+    let in_crates: Vec<_> =
+        own().filter_map(|frame| Some((frame, valgrind::locate(subject, &frame.path)?))).collect();
+    let Some(innermost) = in_crates.first() else {
+        // Our own code checks UTF-8, and acts on whether the library refused. Only the adapter's lines count.
+        let is_ours =
+            |frame: &&Frame| ["adapter.rs", "src/api.rs"].iter().any(|file| frame.path.ends_with(file));
+        let frame = own().find(|frame| is_ours(frame) || frame.path.as_os_str().is_empty());
+        let frame = frame.filter(|frame| !frame.path.ends_with("src/api.rs"))?;
+        let adapter =
+            subject.library.adapter(primitive, &subject.name.mode, &subject.plan.package().version).ok()?;
+        let (function, source) = (function_at(&adapter.source, frame), line_of(&adapter.source, frame.line));
+        return Some(Site {
+            kind,
+            package: format!("the adapter of {}", subject.library.name),
+            file: adapter.file.clone(),
+            line: frame.line,
+            function,
+            source,
+        });
+    };
+    let (frame, (package, file)) = in_crates.iter().find(|(frame, _)| frame.line > 0).unwrap_or(innermost);
+    // The path comes from the subject, and must not lead out of its source.
+    let path = package
+        .folder
+        .join(file)
+        .canonicalize()
+        .ok()
+        .filter(|path| package.folder.canonicalize().is_ok_and(|folder| path.starts_with(folder)));
+    let source = path.and_then(|path| crate::files::read_text(&path, 16).ok()).unwrap_or_default();
+    Some(Site {
+        kind,
+        package: package.name.clone(),
+        file: file.display().to_string(),
+        line: frame.line,
+        function: function_at(&source, frame),
+        source: line_of(&source, frame.line),
+    })
+}
+
+/// Valgrind has no name for some inlined functions, and none of use for a closure, so the source comes first.
+fn function_at(source: &str, frame: &Frame) -> String {
+    let declared = |line: &str| {
+        let (before, after) = line.split_once("fn ")?;
+        let is_declaration = before
+            .split_whitespace()
+            .all(|word| word.starts_with("pub") || ["const", "unsafe"].contains(&word));
+        after.split(['(', '<']).next().filter(|_| is_declaration).map(str::to_owned)
+    };
+    // Only a line that is set in less than all those after it encloses them.
+    let mut least = usize::MAX;
+    let encloses = |line: &&str| {
+        let (text, indent) = (line.trim_start(), line.len() - line.trim_start().len());
+        let ends_signature =
+            text.is_empty() || [")", "{", "where", "#"].iter().any(|start| text.starts_with(start));
+        let encloses = !ends_signature && indent < least;
+        least = if encloses { indent } else { least };
+        encloses
+    };
+    let earlier: Vec<&str> = source.lines().take(frame.line).collect();
+    let named = earlier.into_iter().rev().filter(encloses).find_map(declared);
+    named
+        .filter(|_| frame.path.extension() == Some("rs".as_ref()))
+        .unwrap_or_else(|| valgrind::bare_name(&frame.function))
+}
+
+fn line_of(source: &str, line: usize) -> String {
+    line.checked_sub(1)
+        .and_then(|at| source.lines().nth(at))
+        .unwrap_or_default()
+        .trim()
+        .chars()
+        .take(200)
+        .collect()
+}
+
+fn frame(node: Node, library: &Path) -> Frame {
+    Frame {
+        is_in_subject: Path::new(text(node, "obj")) == library,
+        function: text(node, "fn").to_owned(),
+        path: Path::new(text(node, "dir")).join(text(node, "file")),
+        line: text(node, "line").parse().unwrap_or(0),
+    }
+}
+
+fn text<'a>(node: Node<'a, '_>, tag: &str) -> &'a str {
+    node.children().find(|child| child.has_tag_name(tag)).and_then(|child| child.text()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_belongs_to_the_function_around_it_and_not_to_one_declared_inside() {
+        let source = "pub fn outer(\n    a: u8,\n) -> u8 {\n    fn inner() {\n        x();\n    }\n\n    if a == 0 {}\n}";
+        let at = |line| {
+            function_at(
+                source,
+                &Frame { is_in_subject: true, function: String::new(), path: "lib.rs".into(), line },
+            )
+        };
+        assert_eq!([at(5), at(8)], ["inner", "outer"]);
+    }
+
+    #[test]
+    fn a_public_branch_hides_no_other_report_in_its_function() {
+        let site = |kind, source: &str| Site {
+            kind,
+            package: "base64ct".into(),
+            file: String::new(),
+            line: 1,
+            function: "decode".into(),
+            source: source.into(),
+        };
+        let is_public = |site| PUBLIC_BRANCHES.iter().any(|branch| branch.covers(&site));
+        assert!(is_public(site(SiteKind::Branch, "if err == 0 {")));
+        assert!(!is_public(site(SiteKind::Branch, "if src[0] == b'A' {")));
+        assert!(!is_public(site(SiteKind::Address, "if err == 0 {")));
+    }
+}

@@ -1,0 +1,189 @@
+//! One finding in words, and the pieces that every view is made of.
+
+use std::path::Path;
+
+use dissent_oracles::{FieldKind, Status, Value};
+use dissent_results::{Answer, Call, DEFAULT_FOLDER, Finding, Needs, Page, plural};
+
+/// Values longer than this many bytes are shortened, unless they are shown in full.
+const BRIEF_BYTES: usize = 12;
+const BRIEF_TEXT_BYTES: usize = 40;
+const FULL_BYTES: usize = 256;
+const DETAIL_CHARACTERS: usize = 160;
+
+/// The input as `dissent try` takes it.
+pub fn fields(primitive: &str, call: &Call, in_full: bool) -> String {
+    let spec = dissent_oracles::primitive(primitive).map(|primitive| primitive.spec());
+    let operation =
+        spec.and_then(|spec| spec.operations.iter().find(|operation| operation.name == call.operation));
+    let mut words = Vec::new();
+    for field in operation.map_or(&[][..], |operation| &operation.fields) {
+        let values = match (call.input.0.get(&field.name), &field.kind) {
+            (None, _) => continue,
+            (Some(Value::Word(word)), FieldKind::Choice(_)) => vec![word.clone()],
+            (Some(Value::Word(hex)), kind) => vec![value(hex, *kind == FieldKind::Text, in_full)],
+            (Some(Value::List(items)), FieldKind::List) if !in_full => {
+                vec![format!("[{}]", plural(items.len(), "item"))]
+            }
+            (Some(Value::List(items)), _) => items.iter().map(|hex| value(hex, false, in_full)).collect(),
+            (Some(Value::Number(number)), _) => vec![number.to_string()],
+            (Some(Value::Numbers(numbers)), _) => {
+                vec![numbers.iter().map(usize::to_string).collect::<Vec<_>>().join(",")]
+            }
+        };
+        words.extend(values.into_iter().map(|value| format!("{}={value}", field.name)));
+    }
+    words.extend((!["", "plain"].contains(&call.route.as_str())).then(|| format!("--route {}", call.route)));
+    words.join(" ")
+}
+
+fn value(hex: &str, is_text: bool, in_full: bool) -> String {
+    let bytes = hex::decode(hex).unwrap_or_default();
+    let is_readable = bytes.iter().all(|byte| (b' '..=b'~').contains(byte))
+        && !["hex:", "file:", "text:"].iter().any(|prefix| bytes.starts_with(prefix.as_bytes()));
+    if !is_readable || !(is_text || bytes.len() >= 6 || bytes.is_empty()) {
+        return format!(
+            "hex:{}",
+            shortened(&hex::encode(&bytes), 2, if in_full { FULL_BYTES } else { BRIEF_BYTES })
+        );
+    }
+    let text =
+        shortened(&String::from_utf8_lossy(&bytes), 1, if in_full { FULL_BYTES } else { BRIEF_TEXT_BYTES });
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"=+/-_".contains(&byte)) {
+        text
+    } else {
+        quoted(&text)
+    }
+}
+
+/// `text` is ASCII, with `unit` characters to a byte.
+fn shortened(text: &str, unit: usize, most_bytes: usize) -> String {
+    let (count, kept) = (text.len() / unit, most_bytes / 4 * unit);
+    match (text.get(..kept), text.get(text.len().saturating_sub(kept)..)) {
+        (Some(start), Some(end)) if count > FULL_BYTES => format!("{start}…{end}({count} bytes)"),
+        (Some(start), Some(end)) if count > most_bytes => format!("{start}…{end}"),
+        _ => text.to_owned(),
+    }
+}
+
+fn quoted(text: &str) -> String {
+    shlex::try_quote(text).map_or_else(|_| format!("{text:?}"), Into::into)
+}
+
+pub fn answer(answer: &Answer, in_full: bool) -> String {
+    let hex = answer.hex.as_deref().unwrap_or_default();
+    let mut text = format!(
+        "{} {}",
+        answer.status.name(),
+        shortened(hex, 2, if in_full { FULL_BYTES } else { BRIEF_BYTES * 2 })
+    )
+    .trim_end()
+    .to_owned();
+    if !answer.detail.is_empty() && (in_full || answer.status != Status::Rejected) {
+        let rest = if answer.detail.chars().count() > DETAIL_CHARACTERS { "…" } else { "" };
+        text += &format!(" ({:.DETAIL_CHARACTERS$}{rest})", answer.detail);
+    }
+    text
+}
+
+pub fn replay_command(finding: &Finding, out: &Path) -> Option<String> {
+    let file = finding.file.as_ref()?;
+    let is_found_by_id =
+        out == Path::new(DEFAULT_FOLDER) && *file == out.join(format!("findings/{}.json", finding.id));
+    Some(format!(
+        "dissent replay {}",
+        if is_found_by_id { finding.id.clone() } else { quoted(&file.to_string_lossy()) }
+    ))
+}
+
+/// What the specification says of the input, and so which side is right.
+pub fn ruling(finding: &Finding) -> Option<String> {
+    let specification = finding.specification.as_ref()?;
+    let conforms = |key: &str| specification.conforming.iter().any(|other| other == key);
+    let sides = match (conforms("old"), conforms("new")) {
+        _ if !finding.outcomes.contains_key("old") => "",
+        (true, true) => ", and allows both answers",
+        (true, false) => ", so the old side is right",
+        (false, true) => ", so the new side is right",
+        (false, false) => ", so neither side is right",
+    };
+    Some(format!("{} gives {}{sides}", specification.profile, answer(&specification.outcome, false)))
+}
+
+/// Lines on what else there is to know: a blocked call, a broken property, what it takes to see it.
+pub fn particulars(finding: &Finding, in_full: bool) -> Vec<String> {
+    let mut lines: Vec<String> = finding.blocked.iter().map(|call| format!("blocked: {call}")).collect();
+    lines.extend(finding.timing.iter().flat_map(|timing| timing.lines(in_full)));
+    if let Some(property) = &finding.property {
+        let side = if property.by_old_side { " on the old side" } else { "" };
+        for related in property.related.iter().take(if in_full { 8 } else { 1 }) {
+            let input = fields(&finding.primitive, &related.call, in_full);
+            lines.push(format!(
+                "{}{side}: {input} gives {}",
+                property.name,
+                answer(&related.outcome, in_full)
+            ));
+        }
+        let proof = property.proof.iter().filter(|(name, _)| in_full || name.starts_with("recovered"));
+        lines.extend(
+            proof.map(|(name, hex)| format!("{}: {}", name.replace('_', " "), shortened(hex, 2, 32))),
+        );
+    }
+    lines.extend(finding.needs.iter().map(|needs| match needs {
+        Needs::OverflowChecks => {
+            "needs: a build with overflow checks; the plain one doesn't show it".to_owned()
+        }
+        Needs::EarlierCalls { rounds, calls } if calls.is_empty() => {
+            format!("needs: this call {} in one process", plural(*rounds as usize, "time"))
+        }
+        Needs::EarlierCalls { rounds, calls } => format!(
+            "needs: {} before it, {} over",
+            plural(calls.len(), "other call"),
+            plural(*rounds as usize, "time")
+        ),
+        Needs::Threads { calls } => {
+            format!("needs: this call and {}, from several threads at once", plural(calls.len(), "other"))
+        }
+    }));
+    lines.extend(finding.advisory.iter().map(|id| format!("advisory: {id}; see `dissent reproduce {id}`")));
+    lines
+}
+
+pub fn write_in_full(page: &mut Page, finding: &Finding) {
+    page.paragraph(0, 2, format!("{} {}", finding.subject, finding.summary));
+    let place = [&finding.primitive, &finding.call.operation, &finding.class].map(String::as_str).join(" ");
+    page.line(
+        2,
+        format!("{} {} ({}): {}", finding.kind.name(), finding.id, finding.status.name(), place.trim()),
+    );
+    page.paragraph(2, 0, &finding.explanation);
+    finding.remark.iter().for_each(|remark| page.paragraph(2, 0, remark));
+    if !finding.call.operation.is_empty() && finding.kind != dissent_oracles::Kind::Leak {
+        page.line(2, format!("input: {}", fields(&finding.primitive, &finding.call, true)));
+    }
+    let mut rows: Vec<Vec<String>> = finding
+        .outcomes
+        .iter()
+        .map(|(key, outcome)| vec![format!("{key}:"), answer(outcome, true)])
+        .collect();
+    rows.sort_by_key(|row| row[0] != "old:");
+    page.columns(2, &rows);
+    let other = finding.expected.as_ref().filter(|expected| {
+        !finding.outcomes.contains_key("old")
+            && finding.specification.as_ref().is_none_or(|model| model.outcome != **expected)
+    });
+    let lines = other
+        .map(|expected| format!("expected: {}", answer(expected, true)))
+        .into_iter()
+        .chain(ruling(finding));
+    lines.chain(particulars(finding, true)).for_each(|line| page.line(2, line));
+    page.gap();
+}
+
+/// The same as text of its own, with the command to replay it.
+pub fn in_full(finding: &Finding, out: &Path) -> String {
+    let mut page = Page::default();
+    write_in_full(&mut page, finding);
+    replay_command(finding, out).into_iter().for_each(|command| page.line(0, command));
+    page.into_text()
+}

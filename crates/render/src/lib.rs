@@ -1,0 +1,19 @@
+//! All wording and formats: text, Markdown, JSON, SARIF, JUnit, cargo-vet and HTML.
+//!
+//! It knows only results, and reads and writes no file.
+
+mod changes;
+pub mod detail;
+mod groups;
+pub mod html;
+pub mod json;
+pub mod junit;
+mod progress;
+pub mod sarif;
+pub mod summary;
+mod table;
+pub mod text;
+pub mod vet;
+pub mod words;
+
+pub use progress::Progress;

@@ -1,0 +1,91 @@
+//! Progress on standard error: a bar on a terminal, and plain lines anywhere else.
+
+use std::io::Write;
+use std::time::Duration;
+
+use dissent_results::{Event, Finding, Reporter, printable, thousands};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::words;
+
+const BAR_STEPS: u64 = 1000;
+
+pub struct Progress(ProgressBar);
+
+impl Reporter for Progress {
+    fn event(&self, event: Event) {
+        match event {
+            Event::ReadingGraphs => self.step("reading both dependency graphs"),
+            Event::ReadingCrate { name } => self.step(&format!("reading both sides of {name}")),
+            Event::StartingPeer { name, primitive } => self.step(&format!("starting {name} for {primitive}")),
+            Event::FindingReach => self.step("finding the changed lines that never ran"),
+            Event::Urgent(finding) => {
+                self.say(&format!("{}: {} {}", finding.kind.name(), finding.subject, finding.summary))
+            }
+
+            Event::Building { subject } => self.step(&format!("building {subject}")),
+            Event::Searching { primitive } => self.measured_step(&format!("fuzzing {primitive}")),
+            Event::Searched { share, comparisons, findings } => {
+                self.0.set_position((share * BAR_STEPS as f64) as u64);
+                self.0.set_message(format!("{} comparisons, {findings} findings", thousands(comparisons)));
+            }
+            Event::Sweeping => self.step("checking the uninstrumented builds"),
+            Event::Stressing => self.step("calling from several threads, and many times over"),
+            Event::Grouping => self.step("grouping the subjects"),
+
+            Event::LookingForLeaks => self.step("looking for timing leaks"),
+            Event::ComparingCosts => self.step("comparing costs"),
+            Event::Timing { what } => self.step(&format!("timing {what}")),
+            Event::SearchingForWorst { subject } => {
+                self.step(&format!("searching {subject} for its slowest inputs"))
+            }
+
+            Event::Trying { release } => self.step(&format!("trying {release}")),
+        }
+    }
+
+    fn word(&self, finding: &mut Finding) {
+        words::finding::fill_in(finding);
+    }
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Progress(ProgressBar::new_spinner())
+    }
+}
+
+impl Progress {
+    /// Starts a step of unknown length.
+    fn step(&self, what: &str) {
+        self.start(what, "{spinner} {prefix}");
+    }
+
+    fn measured_step(&self, what: &str) {
+        self.0.set_length(BAR_STEPS);
+        self.0.set_position(0);
+        self.start(what, "{prefix} [{bar:24}] {wide_msg}");
+    }
+
+    /// A line that stays on the screen.
+    fn say(&self, line: &str) {
+        // Progress that can't be written is no reason to stop.
+        let _ = self.0.suspend(|| writeln!(std::io::stderr(), "{}", printable(line)));
+    }
+
+    fn start(&self, what: &str, template: &str) {
+        if self.0.is_hidden() {
+            return self.say(what);
+        }
+        self.0.set_style(
+            ProgressStyle::with_template(template).expect("the templates are valid").progress_chars("=> "),
+        );
+        self.0.set_prefix(printable(what));
+        self.0.enable_steady_tick(Duration::from_millis(200));
+    }
+
+    /// Takes the bar off the screen, before the report is printed.
+    pub fn finish(&self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,117 @@
+//! The report for a terminal. The verdict comes last, where the eye lands.
+
+use dissent_results::{Disposition, Page, Report, Untested, Verdict, View, plural, thousands};
+
+use crate::{changes, detail, table, words};
+
+/// A longer list of untested crates gives their names alone. The JSON has the versions.
+const MOST_IN_FULL: usize = 12;
+
+pub fn render(report: &Report) -> String {
+    let mut page = report.page.clone();
+    page.gap();
+    match report.view {
+        View::Plain => {}
+        View::Table => report.runs.iter().for_each(|run| table::write(&mut page, report, run)),
+        View::Changes => changes::write(&mut page, report),
+        View::Full => report.findings.iter().for_each(|finding| detail::write_in_full(&mut page, finding)),
+    }
+    write_untested(&mut page, report);
+    report.notes.iter().for_each(|note| page.paragraph(0, 2, words::note::sentence(note)));
+    if report.error.is_none() {
+        if !report.runs.is_empty() && !report.cpu_features.is_empty() {
+            page.line(0, format!("CPU features: {}.", report.cpu_features.join(" ")));
+        }
+        if !report.confinement.is_empty() {
+            let seed = report
+                .seed
+                .filter(|_| !report.runs.is_empty())
+                .map(|seed| format!(" Seed: {seed}."))
+                .unwrap_or_default();
+            page.line(0, format!("Confinement: {}.{seed}", report.confinement));
+        }
+        if report.view != View::Plain || report.verdict() != Verdict::Pass {
+            page.line(0, verdict_line(report));
+        }
+    }
+    page.into_text()
+}
+
+fn write_untested(page: &mut Page, report: &Report) {
+    let untested = words::ledger::untested(&report.ledger);
+    let mut pending: Vec<&Untested> = untested.iter().collect();
+    pending.sort_by_key(|untested| !untested.fails);
+    while let Some(&first) = pending.first() {
+        let alike = pending.extract_if(.., |other| (&other.why, other.fails) == (&first.why, first.fails));
+        let what: Vec<&str> = alike.map(|untested| untested.what.as_str()).collect();
+        let (title, mut why) = (if first.fails { "NOT TESTED" } else { "Not tested" }, first.why.lines());
+        let reason = why.next().unwrap_or_default();
+        match what.as_slice() {
+            [only] => page.paragraph(0, 2, format!("{title}: {only}: {reason}")),
+            many if many.len() > MOST_IN_FULL && !first.fails => {
+                page.paragraph(
+                    0,
+                    2,
+                    format!("{title} ({reason}; {} in all): {}", many.len(), abridged(many)),
+                );
+            }
+            _ => page.paragraph(0, 2, format!("{title} ({reason}): {}", what.join(", "))),
+        }
+        why.for_each(|line| page.line(2, line));
+    }
+    page.gap();
+}
+
+pub(crate) fn verdict_line(report: &Report) -> String {
+    let count = |status| report.findings.iter().filter(|finding| finding.status == status).count();
+    let failing = report.findings.iter().filter(|finding| finding.fails).count();
+    let statuses = [Disposition::New, Disposition::Known, Disposition::Accepted, Disposition::Shared];
+    let counts: Vec<String> = statuses
+        .iter()
+        .filter(|&&status| count(status) > 0)
+        .map(|&status| format!("{} {}", count(status), status.name()))
+        .collect();
+    let mut parts = vec![match (report.findings.len(), failing) {
+        (0, _) => "no findings".to_owned(),
+        (all, 0) => format!("{} ({}), none failing", plural(all, "finding"), counts.join(", ")),
+        (all, failing) => {
+            format!("{} ({}), {failing} failing", plural(all, "finding"), counts.join(", "))
+        }
+    }];
+    if let Some(crates) = &report.crates {
+        let tested = crates.iter().filter(|change| change.tested).count();
+        parts.push(format!("{tested} of {} tested", plural(crates.len(), "changed crate")));
+    }
+    if !report.runs.is_empty() {
+        parts.push(format!("{} comparisons in {:.0} s", thousands(report.comparisons), report.seconds));
+    }
+    let verdict = match report.verdict() {
+        Verdict::Pass => "PASS",
+        Verdict::Findings => "FINDINGS",
+        Verdict::Error => "ERROR",
+        Verdict::Incomplete => "INCOMPLETE",
+    };
+    format!("{verdict}: {}", parts.join("; "))
+}
+
+/// A long list by its first words, which are names. If those tell nothing apart, by its first entries.
+fn abridged(entries: &[&str]) -> String {
+    let mut names: Vec<&str> = entries.iter().filter_map(|entry| entry.split(' ').next()).collect();
+    names.dedup();
+    match names.len() {
+        1 => format!("{}, …", entries[..3].join(", ")),
+        _ => names.join(" "),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_list_still_names_something() {
+        assert_eq!(abridged(&["hex 1 → 2", "hex 3 → 4", "sha2 1 → 2"]), "hex sha2");
+        let costs = ["the cost of add", "the cost of sign", "the cost of verify", "the cost of prove"];
+        assert_eq!(abridged(&costs), "the cost of add, the cost of sign, the cost of verify, …");
+    }
+}

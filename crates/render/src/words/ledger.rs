@@ -1,0 +1,77 @@
+//! The units that didn't run, in words.
+
+use dissent_results::{End, Fault, Ledger, Skip, Step, Unit, Untested};
+
+/// Every unit that didn't run to its end. Two that read alike are listed once.
+pub fn untested(ledger: &Ledger) -> Vec<Untested> {
+    let mut list = Vec::new();
+    for entry in ledger.entries() {
+        let why = match &entry.end {
+            End::Ran { .. } => continue,
+            End::Open => "the run ended before it was done".to_owned(),
+            End::Skipped(reason) => skip(reason),
+            End::Failed(reason) => fault(reason),
+        };
+        let untested = Untested { what: unit(&entry.unit), why, fails: entry.end.fails() };
+        if !list.contains(&untested) {
+            list.push(untested);
+        }
+    }
+    list
+}
+
+pub fn unit(unit: &Unit) -> String {
+    let owner = unit.subject.as_ref().or(unit.package.as_ref());
+    let names = [owner, unit.primitive.as_ref(), unit.part.as_ref()];
+    let name = names.into_iter().flatten().cloned().collect::<Vec<_>>().join(" ");
+    let (step, link) = match unit.step {
+        Step::Command if name.is_empty() => return "the rest of the run".to_owned(),
+        Step::Command | Step::Compare | Step::Build | Step::Search => return name,
+        Step::Lead | Step::Import | Step::Replay | Step::Load => return name,
+        Step::Read => ("the source", "of"),
+        Step::Reach => ("the changed lines", "of"),
+        Step::Sweep => ("the uninstrumented builds", "of"),
+        Step::Threads => ("calls from several threads", "to"),
+        Step::Repeats => ("thousands of calls", "to"),
+        Step::SideEffects => ("side effects", "of"),
+        Step::Leak => ("leaks by timing", "in"),
+        Step::Taint => ("leaks by taint", "in"),
+        Step::Cost => ("the cost", "of"),
+        Step::Count => ("instruction counts", "of"),
+        Step::Write => ("the saving", "of"),
+    };
+    if name.is_empty() { step.to_owned() } else { format!("{step} {link} {name}") }
+}
+
+fn skip(reason: &Skip) -> String {
+    match reason {
+        Skip::NoTiming => "--no-timing was given".to_owned(),
+        Skip::Unconfined => "they are seen only in confined subjects".to_owned(),
+        Skip::NotInstalled { name } => format!("{name} is not installed"),
+
+        Skip::NotOffered => "no subject offers it".to_owned(),
+        Skip::Peer => "a peer runs in a process of its own, which is neither timed nor watched".to_owned(),
+        Skip::CoveredBy { primitives } => format!("the library is checked on {}", primitives.join(", ")),
+
+        Skip::TooSlow => "its calls would take too long".to_owned(),
+        Skip::TooNoisy => "the measurement was too noisy to tell".to_owned(),
+
+        Skip::Recorded { why } => why.clone(),
+    }
+}
+
+fn fault(reason: &Fault) -> String {
+    match reason {
+        Fault::Interrupted => "it was interrupted".to_owned(),
+        Fault::Error { message } => message.clone(),
+
+        // Searches.
+        Fault::NoComparison => "no case was compared".to_owned(),
+
+        // Measurements.
+        Fault::Inconclusive => "the run was too short or too noisy to tell; allow more --time".to_owned(),
+
+        // Stored files.
+        Fault::Recorded { why } => why.clone(),
+    }
+}

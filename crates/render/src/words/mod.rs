@@ -1,0 +1,5 @@
+//! The sentences for each kind of result.
+
+pub mod finding;
+pub mod ledger;
+pub mod note;

@@ -1,0 +1,33 @@
+//! What a finding says, before it is put into words.
+
+/// What a subject was seen to do. A finding's `summary` and `explanation` are worded from it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Deed {
+    // Answers.
+    /// It gives `observed` where `expected` was due.
+    Answers,
+
+    // Timing.
+    UsesOtherThreads,
+
+    // Builds.
+    /// The crate runs code at build time. `gained_by` is the changed crate that brought it in, if it is new.
+    RunsAtBuildTime {
+        gained_by: Option<String>,
+        script: Option<String>,
+    },
+}
+
+/// A finding's `remark` is worded from these.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Remark {
+    /// The catalogue's entry on a known difference.
+    Catalogue {
+        explanation: String,
+    },
+
+    // Acceptances.
+    Accepted {
+        reason: String,
+    },
+}

@@ -1,0 +1,209 @@
+//! A finding, as reports and files have it. Every name here is a part of the published format.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use dissent_oracles::{Case, Input, InputError, Kind, Outcome, Spec, Status};
+use serde::{Deserialize, Serialize};
+
+use crate::deed::{Deed, Remark};
+use crate::evidence::Evidence;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Finding {
+    pub id: String,
+    pub kind: Kind,
+    pub status: Disposition,
+    pub fails: bool,
+    /// Absent where a command saves nothing.
+    pub file: Option<PathBuf>,
+    pub subject: String,
+    pub primitive: String,
+    /// The operation, the route and the input.
+    #[serde(flatten)]
+    pub call: Call,
+    pub class: String,
+    pub outcomes: BTreeMap<String, Answer>,
+    /// What the subject does, in a few words.
+    pub summary: String,
+    pub explanation: String,
+    /// The subjects that an acceptance of this finding is bound to.
+    pub versions: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Answer>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub observed: Option<Answer>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub specification: Option<Specification>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub property: Option<Property>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub needs: Option<Needs>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timing: Option<Evidence>,
+    /// The system call that was blocked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blocked: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub advisory: Option<String>,
+    /// The catalogue's word on a known difference, or the user's on an acceptance.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remark: Option<String>,
+    /// The crate under audit. It may lie underneath the subject.
+    #[serde(default, rename = "crate", skip_serializing_if = "Option::is_none")]
+    pub audited: Option<String>,
+    /// Absent in a finding that was read from a file.
+    #[serde(skip)]
+    pub deed: Option<Deed>,
+    /// It sets a new side against an old one.
+    #[serde(skip)]
+    pub is_change: bool,
+    #[serde(skip)]
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Disposition {
+    New,
+    Accepted,
+    Shared,
+    Known,
+}
+
+/// A case by name. All of it is empty for a finding that no input causes.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Call {
+    pub operation: String,
+    pub route: String,
+    pub input: Input,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Answer {
+    pub status: Status,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hex: Option<String>,
+    /// The library's own words.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+}
+
+/// What the model says of the input.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Specification {
+    pub profile: String,
+    pub outcome: Answer,
+    /// The keys of `outcomes` that the profile allows.
+    pub conforming: Vec<String>,
+}
+
+/// A broken property, with the other answers that break it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Property {
+    pub name: String,
+    /// It is the old side of an audit that breaks it.
+    pub by_old_side: bool,
+    pub related: Vec<Related>,
+    /// Values in hex that show the impact.
+    pub proof: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Related {
+    #[serde(flatten)]
+    pub call: Call,
+    pub outcome: Answer,
+}
+
+/// What it takes to see a finding, beyond one call on the plain build.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(tag = "what", rename_all = "kebab-case")]
+pub enum Needs {
+    OverflowChecks,
+    /// In one process, `calls` and then the finding's own input, `rounds` times over.
+    EarlierCalls {
+        rounds: u64,
+        calls: Vec<Call>,
+    },
+    /// These calls and the finding's own, from several threads at once.
+    Threads {
+        calls: Vec<Call>,
+    },
+}
+
+impl Finding {
+    /// A new, failing finding with nothing but its identity.
+    pub fn bare(id: String, kind: Kind, subject: &str, class: &str) -> Self {
+        Finding {
+            id,
+            kind,
+            status: Disposition::New,
+            fails: true,
+            file: None,
+            subject: subject.to_owned(),
+            primitive: String::new(),
+            call: Call::default(),
+            class: class.to_owned(),
+            outcomes: BTreeMap::new(),
+            summary: String::new(),
+            explanation: String::new(),
+            versions: Vec::new(),
+            expected: None,
+            observed: None,
+            specification: None,
+            property: None,
+            needs: None,
+            timing: None,
+            blocked: None,
+            advisory: None,
+            remark: None,
+            audited: None,
+            deed: None,
+            is_change: false,
+            remarks: Vec::new(),
+        }
+    }
+
+    pub fn share(&mut self) {
+        (self.status, self.fails) = (Disposition::Shared, false);
+        self.summary = self.summary.trim_start_matches("now ").to_owned();
+    }
+}
+
+impl Disposition {
+    pub fn name(self) -> &'static str {
+        match self {
+            Disposition::New => "new",
+            Disposition::Accepted => "accepted",
+            Disposition::Shared => "shared",
+            Disposition::Known => "known",
+        }
+    }
+}
+
+impl Call {
+    pub fn of(spec: &Spec, case: &Case) -> Self {
+        let operation = spec.operation_of(case);
+        let route = operation.route_name(case.route()).to_owned();
+        Call { operation: operation.name.to_owned(), route, input: Input::of(spec, case) }
+    }
+
+    pub fn case(&self, spec: &Spec) -> Result<Case, InputError> {
+        self.input.to_case(spec, &self.operation, &self.route)
+    }
+}
+
+impl From<&Outcome> for Answer {
+    fn from(outcome: &Outcome) -> Self {
+        let hex = (outcome.is_ok() || !outcome.bytes.is_empty()).then(|| hex::encode(&outcome.bytes));
+        Answer { status: outcome.status, hex, detail: outcome.detail.clone() }
+    }
+}
+
+/// Wording is never compared.
+impl PartialEq for Answer {
+    fn eq(&self, other: &Self) -> bool {
+        (self.status, &self.hex) == (other.status, &other.hex)
+    }
+}

@@ -1,0 +1,37 @@
+//! What a run found, as typed data: findings, the ledger and the verdict.
+//!
+//! Nothing here reads a file or words a sentence.
+
+mod crates;
+mod deed;
+mod event;
+mod evidence;
+mod finding;
+mod groups;
+mod ledger;
+mod measurement;
+mod note;
+mod page;
+mod reasons;
+mod report;
+mod run;
+mod saved;
+mod shard;
+mod verdict;
+
+pub use crates::*;
+pub use deed::*;
+pub use event::*;
+pub use evidence::*;
+pub use finding::*;
+pub use groups::*;
+pub use ledger::*;
+pub use measurement::*;
+pub use note::*;
+pub use page::*;
+pub use reasons::*;
+pub use report::*;
+pub use run::*;
+pub use saved::*;
+pub use shard::*;
+pub use verdict::*;

@@ -1,0 +1,60 @@
+//! Why a unit didn't run, or didn't finish.
+
+use serde::Serialize;
+
+/// The only reasons for which a unit that didn't run still passes. `docs/verdicts.md` lists them.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "reason", rename_all = "kebab-case")]
+pub enum Skip {
+    /// `--no-timing` was given.
+    NoTiming,
+    /// Side effects are seen only in confined subjects.
+    Unconfined,
+    /// An optional tool or peer that the user didn't name.
+    NotInstalled { name: String },
+
+    /// No subject has this function, and the user didn't name it.
+    NotOffered,
+    /// A peer runs in its own process, where it can't be timed, raced or watched.
+    Peer,
+    /// The library's typical primitives take the slow checks in this one's place.
+    CoveredBy { primitives: Vec<String> },
+
+    /// The calls that it takes would last too long.
+    TooSlow,
+    /// The machine was too noisy for the measurement to tell.
+    TooNoisy,
+
+    /// What an earlier run listed as untested and passing, in its words.
+    Recorded { why: String },
+}
+
+/// Why a unit failed. Each makes the run incomplete.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "reason", rename_all = "kebab-case")]
+pub enum Fault {
+    Interrupted,
+    /// An error, as the library or tool that raised it put it.
+    Error {
+        message: String,
+    },
+
+    // Searches.
+    NoComparison,
+
+    // Measurements.
+    Inconclusive,
+
+    // Stored files.
+    /// What an earlier run listed as untested and failing, in its words.
+    Recorded {
+        why: String,
+    },
+}
+
+impl Fault {
+    /// With the whole chain of causes, if it is an `anyhow` error.
+    pub fn error(error: impl std::fmt::Display) -> Self {
+        Fault::Error { message: format!("{error:#}") }
+    }
+}

@@ -1,0 +1,147 @@
+//! The one result of a command. It is filled in as data, and rendered last.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::crates::{CrateChange, ReachTotal, Review, Unreached};
+use crate::finding::Finding;
+use crate::ledger::{Ledger, Step, Unit};
+use crate::note::Note;
+use crate::page::Page;
+use crate::reasons::{Fault, Skip};
+use crate::run::Run;
+use crate::verdict::Verdict;
+
+pub const DEFAULT_FOLDER: &str = "dissent.out";
+/// Of the JSON report, and of results in an output folder.
+pub const FORMAT: u32 = 1;
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+    pub comparisons: u64,
+    pub seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
+    /// The level reached, in words. Empty if no subject could have run.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub confinement: String,
+    /// Those by which the subjects chose their back ends.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cpu_features: Vec<&'static str>,
+    pub findings: Vec<Finding>,
+    #[serde(rename = "units")]
+    pub ledger: Ledger,
+    pub unreached: Vec<Unreached>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reach: Option<ReachTotal>,
+    /// The changed crates, in an audit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crates: Option<Vec<CrateChange>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub review: Vec<Review>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub runs: Vec<Run>,
+    #[serde(skip)]
+    pub notes: Vec<Note>,
+    /// What only one command has to say in JSON, and in text.
+    #[serde(flatten)]
+    pub details: serde_json::Map<String, serde_json::Value>,
+    #[serde(skip)]
+    pub page: Page,
+    #[serde(skip)]
+    pub view: View,
+    /// The output folder, where findings can be named by id.
+    #[serde(skip)]
+    pub out: PathBuf,
+    #[serde(skip)]
+    pub has_output: bool,
+    /// It is to be saved in the output folder, for `dissent merge`.
+    #[serde(skip)]
+    pub is_saved: bool,
+}
+
+/// How the text shows the findings.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum View {
+    /// The command judges nothing, so there is no verdict line.
+    #[default]
+    Plain,
+    /// Class by library.
+    Table,
+    /// Old against new.
+    Changes,
+    /// Each in full.
+    Full,
+}
+
+impl Report {
+    /// Something that was asked for and not tested. It makes the run incomplete.
+    pub fn gap(&mut self, what: impl ToString, why: impl ToString) {
+        self.untested(what, why, true);
+    }
+
+    /// Something untested that the user should know of, and didn't ask for.
+    pub fn aside(&mut self, what: impl ToString, why: impl ToString) {
+        self.untested(what, why, false);
+    }
+
+    pub fn untested(&mut self, what: impl ToString, why: impl ToString, fails: bool) {
+        let (unit, why) = (Unit::new(Step::Load).part(what).subject(""), why.to_string());
+        let unit = Unit { subject: None, ..unit };
+        if fails {
+            self.ledger.fail(&unit, Fault::Recorded { why });
+        } else {
+            self.ledger.skip(&unit, Skip::Recorded { why });
+        }
+    }
+
+    pub fn remark(&mut self, words: String) {
+        self.note(Note::Recorded(words));
+    }
+
+    pub fn note(&mut self, note: Note) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    pub fn detail(&mut self, key: &str, value: impl Serialize) {
+        self.details.insert(key.to_owned(), serde_json::to_value(value).expect("details are plain data"));
+    }
+
+    pub fn add_run(&mut self, run: Run) {
+        self.comparisons += run.comparisons;
+        self.seconds += run.seconds;
+        self.runs.push(run);
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of(&self.ledger, &self.findings, self.error.is_some())
+    }
+
+    /// Puts all in the order in which it is shown.
+    pub fn sort(&mut self) {
+        self.findings.sort_by_cached_key(order);
+        self.review.sort();
+        self.review.dedup();
+    }
+}
+
+/// By primitive, then as the primitive lists its operations and classes.
+fn order(finding: &Finding) -> impl Ord + use<> {
+    let spec = dissent_oracles::primitive(&finding.primitive).map(|primitive| primitive.spec());
+    let operation = spec.and_then(|spec| spec.operation(&finding.call.operation));
+    let class = spec.and_then(|spec| spec.classes.iter().position(|class| class.name == finding.class));
+    let place = (finding.primitive.clone(), operation, class, finding.class.clone());
+    (
+        place,
+        finding.status,
+        finding.kind,
+        finding.subject.clone(),
+        finding.call.route != "plain",
+        finding.id.clone(),
+    )
+}

@@ -1,0 +1,31 @@
+//! How much one search did.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::groups::Groups;
+
+/// One search.
+#[derive(Serialize, Deserialize)]
+pub struct Run {
+    pub primitive: String,
+    #[serde(rename = "crate", skip_serializing_if = "Option::is_none")]
+    pub audited: Option<String>,
+    pub profile: Option<String>,
+    pub subjects: Vec<String>,
+    /// For each subject, the operations that it took part in.
+    pub operations: Vec<Vec<String>>,
+    pub comparisons: u64,
+    /// The comparisons in which some subject answered `ok`.
+    pub accepted: u64,
+    pub seconds: f64,
+    /// Of the workers' time, by sampling.
+    pub share_in_subjects: f64,
+    /// Of the comparisons, those of each subject behind a pipe. Each goes at its own pace.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub piped: BTreeMap<String, u64>,
+    /// Where there are such subjects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub groups: Option<Groups>,
+}
