@@ -27,7 +27,7 @@ impl Subject {
         for entry in
             adapter.iter().copied().flatten().copied().flatten().filter(|entry| entry.mode != "parsing")
         {
-            let mode = or(entry.mode, "default");
+            let mode = if entry.mode.is_empty() { "default" } else { entry.mode };
             match subjects.iter_mut().find(|subject| subject.mode == mode) {
                 Some(subject) => subject.entries.push(entry),
                 None => {
@@ -116,9 +116,4 @@ fn let_subjects_unwind() {
             None => previous(panic),
         }));
     });
-}
-
-/// An [`Entry`] leaves the default mode and the plain route unnamed.
-fn or(name: &'static str, unnamed: &'static str) -> &'static str {
-    if name.is_empty() { unnamed } else { name }
 }

@@ -1,8 +1,12 @@
 //! ECDSA in libsecp256k1, the port to Rust.
 
+#[releases(">=0.5")]
 use libsecp256k1::{Message, PublicKey, RecoveryId, SecretKey, Signature};
+// Its library was then called secp256k1.
 #[releases("<0.5")]
 use secp256k1 as libsecp256k1;
+#[releases("<0.5")]
+use secp256k1::{Message, PublicKey, RecoveryId, SecretKey, Signature};
 use sha2::{Digest, Sha256};
 
 use super::family::Format;
