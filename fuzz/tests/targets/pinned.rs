@@ -23,7 +23,7 @@ fn every_subject_gives_the_known_answers() {
 fn seeds_are_silent_and_cover_every_class() {
     for target in Target::all() {
         let classes = target.family.members.iter().flat_map(|member| &member.spec().classes);
-        let mut missing: BTreeSet<_> = classes.map(|class| class.name).collect();
+        let mut missing: BTreeSet<_> = classes.map(|class| class.name.as_str()).collect();
         for seed in seeds(&target) {
             assert_eq!(target.check(&seed), []);
             let (harness, input) = target.route(&seed);
