@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::case::Case;
 use crate::outcome::{Outcome, Status};
-use crate::primitive::Breach;
+use crate::primitive::{Breach, Primitive};
 use crate::spec::{Operation, PLAIN};
 
 #[derive(Clone, Debug)]
@@ -45,6 +46,16 @@ pub enum Novelty {
     Known(usize),
     /// The baseline does the same.
     Shared,
+    /// The baseline doesn't offer this case. The fault is new unless both sides show it on other
+    /// cases, which only the caller can know; see [`Lead::is_fault_of`].
+    NewlyOffered,
+}
+
+impl Novelty {
+    /// Nothing that the judge knows of accounts for the fault.
+    pub fn may_be_new(self) -> bool {
+        matches!(self, Novelty::New | Novelty::NewlyOffered)
+    }
 }
 
 /// All that enters a finding's id. Seed, input, version, machine and the other subjects never do.
@@ -89,11 +100,41 @@ impl Lead {
         }
     }
 
+    /// Whether this lead on `case` is, as far as answers can tell, the fault that the same subject has in
+    /// `other` on `other_case`. It takes one id, one broken property and one place of panicking, and if
+    /// some rules predict the other wrong answer, one of them must predict this one.
+    pub fn is_fault_of(
+        &self,
+        case: &Case,
+        other: &Lead,
+        other_case: &Case,
+        primitive: &dyn Primitive,
+    ) -> bool {
+        let spec = primitive.spec();
+        let id = |lead: &Lead, case: &Case| lead.identity(&spec.name, spec.operation_of(case), "").id();
+        let property = |lead: &Lead| lead.breach.as_ref().map(|breach| breach.property);
+        let (reading, other_reading) = (primitive.read(case), primitive.read(other_case));
+        let habits: Vec<usize> = (0..spec.rules.len())
+            .filter(|&rule| other.breaks_profile && other_reading.allows(rule, &other.observed))
+            .collect();
+        self.subject == other.subject
+            && id(self, case) == id(other, other_case)
+            && property(self) == property(other)
+            && place_of_panic(&self.observed) == place_of_panic(&other.observed)
+            && (habits.is_empty() || habits.iter().any(|&rule| reading.allows(rule, &self.observed)))
+    }
+
     /// Whether `other`, on another input, may be the same fault.
     pub fn resembles(&self, other: &Lead) -> bool {
         (self.subject, self.kind, self.route, self.novelty, self.observed.status)
             == (other.subject, other.kind, other.route, other.novelty, other.observed.status)
     }
+}
+
+/// A panic's message ends in ` at FILE:LINE`, and may hold the input's sizes before that.
+fn place_of_panic(outcome: &Outcome) -> Option<&str> {
+    let (_, place) = outcome.detail.rsplit_once(" at ").filter(|_| outcome.status == Status::Panic)?;
+    Some(place)
 }
 
 impl Kind {

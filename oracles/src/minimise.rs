@@ -1,6 +1,7 @@
 //! Cuts a failing case down to one that a person can read.
 
 use crate::case::{self, Case};
+use crate::lowest::lower_bytes;
 use crate::primitive::Primitive;
 use crate::spec::{FieldKind, PLAIN};
 
@@ -12,7 +13,24 @@ const MOST_ITEMS: usize = 8;
 ///
 /// Cutting keeps the class, or reaches an ordinary one; otherwise `QR==` could slip to `QR`, which
 /// fails for another reason. Only the primitive's own repairs may go elsewhere.
+///
+/// With no model, the bytes that are left are then made as low as they go, so that one fault ends at one
+/// input wherever it was first seen. No class keeps faults apart there, so `still_fails` must.
 pub fn minimise(primitive: &dyn Primitive, case: Case, still_fails: &mut dyn FnMut(&Case) -> bool) -> Case {
+    let mut best = shorten(primitive, case, still_fails);
+    while !primitive.spec().has_model() {
+        let lowered = lower_bytes(primitive.spec(), best.clone(), still_fails);
+        if lowered == best {
+            break;
+        }
+        best = shorten(primitive, lowered, still_fails);
+    }
+    best
+}
+
+/// The first half of [`minimise`]: it cuts and blanks, and tries no other byte values. So it takes far
+/// fewer calls, and seldom strays to another fault.
+pub fn shorten(primitive: &dyn Primitive, case: Case, still_fails: &mut dyn FnMut(&Case) -> bool) -> Case {
     let class = primitive.read(&case).class();
     let mut minimiser = Minimiser { primitive, best: case, class, still_fails };
     minimiser.attempt(minimiser.best.clone().via(PLAIN));
@@ -54,7 +72,7 @@ impl Minimiser<'_> {
             }
             FieldKind::Text => {
                 self.cut(index, 1);
-                self.flatten(index, b"AB");
+                self.flatten(index, if self.primitive.spec().has_model() { b"AB" } else { &[0] });
             }
             FieldKind::Numbers => {
                 self.cut(index, 4);

@@ -51,7 +51,7 @@ impl Secret {
 
     /// The bytes of a case that are secret. In a list, it is the first item.
     pub fn bytes<'a>(&self, spec: &Spec, case: &'a Case) -> &'a [u8] {
-        let is_list = spec.operation_of(case).fields[self.field].kind == crate::FieldKind::List;
+        let is_list = spec.operation_of(case).fields[self.field].kind == crate::spec::FieldKind::List;
         let field = if is_list { case.list_at(self.field)[0] } else { case.field(self.field) };
         &field[..field.len() - self.public_tail]
     }

@@ -8,7 +8,7 @@ use dissent_engine::project::Project;
 use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject::{self, Subject, name_of};
 use dissent_engine::timing::leak;
-use dissent_oracles::{Kind, Novelty};
+use dissent_oracles::Kind;
 use dissent_results::{Finding, Report, View};
 use dissent_subjects::{DEFAULT_MODE, Flavour, Library, Origin, Pin, Recipe};
 use semver::Version;
@@ -88,7 +88,7 @@ fn fault(lineup: &Lineup, subject: usize, advisory: &Advisory) -> Result<Option<
     );
     let leads = lineup.judge.examine_one(&case, subject, &mut probes).leads.into_iter();
     let gravest =
-        leads.filter(|lead| lead.novelty == Novelty::New).max_by_key(|lead| lead.kind == Kind::Violation);
+        leads.filter(|lead| lead.novelty.may_be_new()).max_by_key(|lead| lead.kind == Kind::Violation);
     let finding = gravest.map(|lead| lineup.describe(&case, &lead, &mut probes));
     probes.check().map(|()| finding)
 }

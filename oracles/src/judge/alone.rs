@@ -1,12 +1,24 @@
 //! Judges a subject alone: against the model, its properties and its own other routes.
 
-use super::{Answers, Hearing, Panel};
+use super::examination::Answers;
+use super::role::{Panel, Role};
+use crate::case::Case;
 use crate::lead::{Kind, Lead, Novelty};
 use crate::outcome::Outcome;
-use crate::primitive::Breach;
+use crate::primitive::{Breach, Primitive, Reading, Related};
 use crate::spec::PLAIN;
 
-pub(super) const ROUTE_AGREEMENT: &str = "route-agreement";
+/// One case on its way through the judge.
+pub(super) struct Hearing<'a> {
+    pub primitive: &'a dyn Primitive,
+    pub profile: usize,
+    pub roles: &'a [Role],
+    pub case: &'a Case,
+    pub reading: &'a dyn Reading,
+    pub answers: &'a [Answers],
+}
+
+const ROUTE_AGREEMENT: &str = "route-agreement";
 
 impl Hearing<'_> {
     pub(super) fn faults(&self, subject: usize, panel: &mut dyn Panel, found: &mut Vec<Lead>) {
@@ -50,7 +62,7 @@ impl Hearing<'_> {
     }
 
     pub(super) fn allows(&self, outcome: &Outcome) -> bool {
-        !outcome.status.is_failure() && self.reading.allows(self.judge.profile, outcome)
+        !outcome.status.is_failure() && self.reading.allows(self.profile, outcome)
     }
 
     pub(super) fn suspect(
@@ -66,7 +78,7 @@ impl Hearing<'_> {
             kind,
             route,
             class: if route == PLAIN { self.reading.class() } else { self.reading.route_class() },
-            expected: self.reading.expected(self.judge.profile),
+            expected: self.reading.expected(self.profile),
             observed: observed.clone(),
             novelty: self.novelty(subject, route, observed, breach.as_ref()),
             breach,
@@ -77,14 +89,14 @@ impl Hearing<'_> {
     /// An entry excuses only what its rule predicts, for every answer involved, and only the
     /// properties that it lists. Otherwise a known difference could mask a new one.
     fn novelty(&self, subject: usize, route: u16, observed: &Outcome, breach: Option<&Breach>) -> Novelty {
-        let excuses = self.judge.roles[subject].excuses.iter();
+        let excuses = self.roles[subject].excuses.iter();
         excuses
             .filter(|excuse| excuse.operation == self.case.operation() && excuse.route == route)
             .filter(|excuse| self.reading.allows(excuse.rule, observed))
             .find(|excuse| {
                 breach.is_none_or(|breach| {
-                    let predicted = |related: &crate::Related| {
-                        self.judge.primitive.read(&related.case).allows(excuse.rule, &related.outcome)
+                    let predicted = |related: &Related| {
+                        self.primitive.read(&related.case).allows(excuse.rule, &related.outcome)
                     };
                     excuse.breaks.iter().any(|property| property == breach.property)
                         && breach.related.iter().all(predicted)

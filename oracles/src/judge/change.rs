@@ -1,6 +1,7 @@
 //! Judges a subject against its baseline. Every change is new, whichever side is right.
 
-use super::{Hearing, Panel};
+use super::alone::Hearing;
+use super::role::Panel;
 use crate::lead::{Kind, Lead, Novelty};
 use crate::outcome::Outcome;
 use crate::spec::PLAIN;
@@ -13,6 +14,7 @@ impl Hearing<'_> {
         panel: &mut dyn Panel,
         found: &mut Vec<Lead>,
     ) {
+        found.extend(self.withdrawal(subject, baseline, panel));
         let (mut own, mut inherited) = (Vec::new(), Vec::new());
         self.faults(subject, panel, &mut own);
         let changed = self.changed_route(subject, baseline);
@@ -39,11 +41,29 @@ impl Hearing<'_> {
             };
             if inherited.iter().any(alike) {
                 fault.novelty = Novelty::Shared;
-            } else if if fault.route == PLAIN { &before.plain } else { &before.routed }.is_answer() {
+            } else if before.by(fault.route).is_answer() {
                 fault.novelty = Novelty::New;
+            } else if fault.novelty == Novelty::New {
+                fault.novelty = Novelty::NewlyOffered;
             }
             found.push(fault);
         }
+    }
+
+    /// The change from any answer to none.
+    pub(super) fn withdrawal(&self, subject: usize, baseline: usize, panel: &mut dyn Panel) -> Option<Lead> {
+        let (before, after) = (&self.answers[baseline], &self.answers[subject]);
+        let route = [PLAIN, self.case.route()].into_iter().find(|&route| {
+            before.by(route).is_answer()
+                && !after.by(route).is_answer()
+                && panel.means_unsupported(subject, self.case, route)
+        })?;
+        Some(Lead {
+            expected: Some(before.by(route).clone()),
+            novelty: Novelty::New,
+            breaks_profile: false,
+            ..self.suspect(subject, Kind::Divergence, route, after.by(route), None)
+        })
     }
 
     /// The route on which the two sides differ, the plain one first, with both answers.

@@ -4,9 +4,12 @@
 
 use std::sync::LazyLock;
 
-use crate::secret::random_bytes;
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Example, Primitive, Reading};
+use crate::secret::{Fixed, Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Fixed, Operation, Outcome, Primitive, Reading, Secret, Spec};
+use crate::spec::{Class, Field, Operation, Spec};
 
 pub struct CtEq;
 
@@ -14,7 +17,7 @@ static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
     name: "ct-eq".to_owned(),
     about: "comparison of a secret with another byte string".to_owned(),
     operations: vec![Operation::new("compare", 1, [Field::bytes("secret"), Field::bytes("other")])],
-    rules: vec![crate::Rule::profile("equality", "01 if the strings are equal, and 00 if not")],
+    rules: vec![crate::spec::Rule::profile("equality", "01 if the strings are equal, and 00 if not")],
     classes: vec![
         Class::ordinary("equal", "The strings are equal, so a wrong answer refuses the right secret."),
         Class::ordinary("unequal", "The strings differ, so a wrong answer accepts a wrong secret."),

@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::{Example, Input, Outcome, Spec};
+use crate::input::Input;
+use crate::outcome::Outcome;
+use crate::primitive::Example;
+use crate::spec::Spec;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

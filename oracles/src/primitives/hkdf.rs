@@ -3,9 +3,12 @@
 use super::examples;
 use super::hash::{Algorithm, streaming};
 use super::settled::Settled;
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Example, Primitive, Reading};
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 pub struct Hkdf {
     hash: &'static Algorithm,
@@ -145,7 +148,7 @@ impl Primitive for Hkdf {
             settled = settled.but_under(NO_EMPTY_KEY, Outcome::rejected());
         }
         if is_expansion && key.len() > 64 {
-            settled = settled.but_under(SHORT_KEY, crate::Status::Panic);
+            settled = settled.but_under(SHORT_KEY, crate::outcome::Status::Panic);
         }
         Box::new(settled)
     }

@@ -3,9 +3,12 @@
 use super::examples;
 use super::hash::{Algorithm, streaming};
 use super::settled::Settled;
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Example, Primitive, Reading};
 use crate::secret::{Fixed, Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 pub struct Hmac {
     hash: &'static Algorithm,

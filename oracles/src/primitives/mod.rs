@@ -21,6 +21,10 @@ use std::sync::LazyLock;
 
 use dissent_curves::{Bls12381, Bn254};
 
+use self::encoding::base32::Base32;
+use self::encoding::base58::Base58;
+use self::encoding::bech32::Bech32;
+use self::encoding::hex::Hex;
 use self::pairing::bls::{Bls, MinPk, MinSig};
 use self::pairing::groth16::Groth16;
 use crate::primitive::Primitive;
@@ -43,7 +47,7 @@ pub static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("schnorr", vec![kept(schnorr::Schnorr::new())]),
         ("x25519", vec![kept(x25519::X25519::new())]),
         ("aead", aead::all().map(kept).collect()),
-        ("encoding", encoding::all()),
+        ("encoding", vec![kept(Hex::new()), kept(Base32::new()), kept(Base58::new()), kept(Bech32::new())]),
         ("bls12-381", vec![kept(pairing::bls12_381::Bls12381::new())]),
         ("bls", vec![kept(Bls::<MinPk>::new()), kept(Bls::<MinSig>::new())]),
         ("bn254", vec![kept(pairing::bn254::Bn254::new())]),

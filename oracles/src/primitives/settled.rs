@@ -1,19 +1,28 @@
 //! A reading whose answers are worked out at once, for models with no property to check.
 
-use crate::{Outcome, Reading};
+use crate::outcome::Outcome;
+use crate::primitive::Reading;
 
 pub struct Settled {
     class: &'static str,
     answer: Outcome,
     /// Another answer that the specification permits.
     alternative: Option<Outcome>,
+    /// The one rule that permits it, unless all do.
+    alternative_rule: Option<usize>,
     /// The rules under which the answer is another.
     exceptions: Vec<(usize, Outcome)>,
 }
 
 impl Settled {
     pub fn new(class: &'static str, answer: impl Into<Outcome>) -> Self {
-        Settled { class, answer: answer.into(), alternative: None, exceptions: Vec::new() }
+        Settled {
+            class,
+            answer: answer.into(),
+            alternative: None,
+            alternative_rule: None,
+            exceptions: Vec::new(),
+        }
     }
 
     pub fn ok(class: &'static str, bytes: impl Into<Vec<u8>>) -> Self {
@@ -26,6 +35,10 @@ impl Settled {
 
     pub fn or(self, alternative: Outcome) -> Self {
         Settled { alternative: Some(alternative), ..self }
+    }
+
+    pub fn or_under(self, rule: usize, alternative: Outcome) -> Self {
+        Settled { alternative_rule: Some(rule), ..self.or(alternative) }
     }
 
     pub fn but_under(mut self, rule: usize, answer: impl Into<Outcome>) -> Self {
@@ -50,7 +63,11 @@ impl Reading for Settled {
     fn allows(&self, rule: usize, outcome: &Outcome) -> bool {
         match self.exception(rule) {
             Some(answer) => outcome == answer,
-            None => *outcome == self.answer || self.alternative.as_ref() == Some(outcome),
+            None => {
+                *outcome == self.answer
+                    || (self.alternative.as_ref() == Some(outcome)
+                        && self.alternative_rule.is_none_or(|only| only == rule))
+            }
         }
     }
 }

@@ -7,9 +7,12 @@ use curve25519_dalek::constants::{EIGHT_TORSION, X25519_BASEPOINT};
 
 use super::examples;
 use super::settled::Settled;
+use crate::case::Case;
+use crate::outcome::{Outcome, Status};
+use crate::primitive::{Example, Primitive, Reading};
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec, Status};
+use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 pub struct X25519([Secret; 2]);
 

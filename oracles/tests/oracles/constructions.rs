@@ -127,3 +127,18 @@ fn every_possible_combination_of_key_r_and_equation_is_constructed() {
         missing.remove(&facts);
     }
 }
+
+/// blst 0.3.2 takes this for the identity.
+#[test]
+fn a_short_search_aggregates_an_uncompressed_signature_of_zeros() {
+    let bls = dissent_oracles::primitive("bls-min-pk").unwrap();
+    let generator = crate::support::generator(bls, Some("aggregate"));
+    for seed in 0..5 {
+        let (mut dice, mut buffer) = (fastrand::Rng::with_seed(seed), [0; 128]);
+        let mut cases = (0..500).map(|_| {
+            let length = dissent_oracles::Generator::fresh(&mut buffer, &mut dice);
+            generator.case(&buffer[..length])
+        });
+        assert!(cases.any(|case| case.list_at(0).contains(&[0; 192].as_slice())), "seed {seed}");
+    }
+}

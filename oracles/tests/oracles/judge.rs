@@ -14,7 +14,7 @@ use crate::support::{answer, base64, case, decoding, ed25519, generated, via};
 /// Answers a case by a route.
 pub type Fake = fn(&Case, u16) -> Outcome;
 
-struct Fakes<'a>(&'a [Fake]);
+pub struct Fakes<'a>(pub &'a [Fake]);
 
 impl Panel for Fakes<'_> {
     fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome {
@@ -22,8 +22,8 @@ impl Panel for Fakes<'_> {
     }
 }
 
-const CORRECT: Fake = |case, _| answer(base64(), "rfc4648", case);
-const LENIENT: Fake = |case, _| answer(base64(), "lenient", case);
+pub const CORRECT: Fake = |case, _| answer(base64(), "rfc4648", case);
+pub const LENIENT: Fake = |case, _| answer(base64(), "lenient", case);
 const CONCATENATING: Fake = |case, _| answer(base64(), "concatenating", case);
 
 pub fn judged(primitive: &'static dyn Primitive, case: &Case, roles: Vec<Role>, fakes: &[Fake]) -> Vec<Lead> {
@@ -36,7 +36,7 @@ pub fn alone(primitive: &'static dyn Primitive, case: &Case, subject: Fake) -> V
     judged(primitive, case, vec![Role::default()], &[subject])
 }
 
-fn audit(case: &Case, old: Fake, new: Fake) -> Vec<Lead> {
+pub fn audit(case: &Case, old: Fake, new: Fake) -> Vec<Lead> {
     let roles = vec![
         Role { is_old_side: true, ..catalogued("1.0.0") },
         Role { baseline: Some(0), ..catalogued("1.0.1") },

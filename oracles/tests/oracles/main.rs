@@ -1,11 +1,14 @@
 //! The oracles, through the interface that the engine uses.
 
 mod base64;
+mod bech32;
 mod cases;
+mod changes;
 mod constructions;
 mod ed25519;
 mod identity;
 mod judge;
+mod low_s;
 mod minimiser;
 mod modelless;
 mod nonces;

@@ -56,6 +56,37 @@ fn a_bls_signature_is_signed_again_and_keeps_its_oddity() {
     }
 }
 
+#[test]
+fn with_no_model_one_fault_ends_at_one_input_wherever_it_was_found() {
+    type Fault = fn(&[u8]) -> bool;
+    let large_number: Fault =
+        |input| str::from_utf8(input).is_ok_and(|text| text.parse::<u64>().is_ok_and(|number| number >= 350));
+    let faults: [(Fault, &[u8]); 6] = [
+        (|input| input.iter().any(|&byte| byte >= 0x80), b"\x80"),
+        (|input| input.len() >= 3 && input[2] % 16 == 5, b"\0\0\x05"),
+        (|input| input.contains(&b'7') && input.contains(&b'2'), b"27"),
+        (|input| input.windows(2).any(|pair| pair[0] == pair[1] && pair[0].is_ascii_digit()), b"00"),
+        (|input| input.iter().map(|&byte| u32::from(byte)).sum::<u32>() >= 300, b"\x2d\xff"),
+        (large_number, b"350"),
+    ];
+    let mut dice = fastrand::Rng::with_seed(1);
+    for (fails, lowest) in faults {
+        let inputs = std::iter::repeat_with(|| {
+            let bytes = if dice.bool() { b'0'..=b'9' } else { 0..=u8::MAX };
+            (0..dice.usize(..18)).map(|_| dice.u8(bytes.clone())).collect::<Vec<u8>>()
+        });
+        for input in inputs.filter(|input| fails(input)).take(20) {
+            let mut calls = 0;
+            let small = minimise(primitive("bytes").unwrap(), Case::new(0).bytes(&input), &mut |case| {
+                calls += 1;
+                fails(case.field(0))
+            });
+            assert_eq!(small.field(0), lowest, "from {input:?}");
+            assert!(calls < 10_000, "{calls} calls from {input:?}");
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(config(40))]
 

@@ -18,7 +18,7 @@ impl Lineup<'_> {
         let mut finding = self.about(lead.subject, id, lead.kind, lead.class, Some(case));
         let baseline =
             self.baseline(lead.subject).filter(|_| self.judge.primitive.read(case).is_repeatable());
-        let is_change = baseline.is_some() && lead.novelty == Novelty::New;
+        let is_change = baseline.is_some() && lead.novelty.may_be_new();
         self.add_evidence(&mut finding, lead.subject, case, &lead.observed, witnesses);
         finding.expected = lead.expected.as_ref().map(Answer::from);
         finding.explanation = spec.class(lead.class).map(|class| class.why.to_owned()).unwrap_or_default();
@@ -30,7 +30,7 @@ impl Lineup<'_> {
         };
         finding.summary = if is_change && self.audited.is_some() { format!("now {deed}") } else { deed };
         match lead.novelty {
-            Novelty::New => {}
+            Novelty::New | Novelty::NewlyOffered => {}
             Novelty::Shared => {
                 finding.share();
                 // What the fixed side does too is not the advisory's fault.
@@ -174,7 +174,8 @@ pub fn deed(expected: Option<&Outcome>, observed: &Outcome) -> &'static str {
         (Some(Status::Ok), Status::Ok) => "returns another value",
         (Some(Status::Rejected), Status::Rejected) => "returns other bytes with its refusal",
         (_, Status::Ok) => "accepts",
-        (_, Status::Rejected | Status::Unsupported) => "rejects",
+        (_, Status::Rejected) => "rejects",
+        (_, Status::Unsupported) => "doesn't support",
         (_, Status::Panic) => "panics",
         (_, Status::Crash) => "crashes",
         (_, Status::Hang) => "hangs",

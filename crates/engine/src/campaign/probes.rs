@@ -152,6 +152,10 @@ impl Panel for Probes<'_> {
             Ok(_) => out_of_turn(),
         }
     }
+
+    fn means_unsupported(&mut self, subject: usize, case: &Case, route: u16) -> bool {
+        self.failure.is_none() && (route == PLAIN || self.offers(subject, case.operation(), route))
+    }
 }
 
 fn out_of_turn() -> Outcome {

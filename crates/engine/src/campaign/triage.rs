@@ -33,6 +33,10 @@ pub struct Triage<'a> {
     old_ids: HashSet<String>,
     /// Findings on such cases, held back until the old sides have had their chance.
     pending: Vec<(usize, Finding)>,
+    /// Faults that both sides show.
+    shared: Vec<(Case, Lead)>,
+    /// Faults on cases that the old side doesn't offer, held back until all the shared ones are known.
+    newly_offered: Vec<(Case, Lead, Finding)>,
     /// Leads that a fresh process doesn't show.
     pub unconfirmed: Vec<ReportedLead>,
 }
@@ -59,6 +63,8 @@ impl<'a> Triage<'a> {
             best: HashMap::new(),
             old_ids: HashSet::new(),
             pending: Vec::new(),
+            shared: Vec::new(),
+            newly_offered: Vec::new(),
             unconfirmed: Vec::new(),
         }
     }
@@ -94,7 +100,10 @@ impl<'a> Triage<'a> {
             }
             return Ok(());
         };
-        if lead.kind == Kind::Hang || shown.class == class {
+        if shown.novelty == Novelty::NewlyOffered && lead.kind != Kind::Hang {
+            // It may come to nothing, so it mustn't use up the turns of changes that look like it.
+            self.followed.entry(look).and_modify(|followed| *followed -= 1);
+        } else if lead.kind == Kind::Hang || shown.class == class {
             self.settled.insert(look);
         }
         let mut finding = self.lineup.describe(&case, &shown, &mut self.witnesses);
@@ -102,9 +111,14 @@ impl<'a> Triage<'a> {
         finding.needs = (flavour == Flavour::Guided).then_some(Needs::OverflowChecks);
         if self.lineup.judge.roles[subject].is_old_side {
             self.old_ids.insert(finding.id);
-        } else if !is_repeatable && self.lineup.baseline(subject).is_some() {
+        } else if !is_repeatable && self.lineup.baseline(subject).is_some() && shown.observed.is_answer() {
             self.pending.push((subject, finding));
+        } else if shown.novelty == Novelty::NewlyOffered {
+            self.newly_offered.push((case, shown, finding));
         } else {
+            if shown.novelty == Novelty::Shared {
+                self.shared.push((case, shown));
+            }
             self.record(subject, finding, report)?;
         }
         Ok(())
@@ -123,6 +137,16 @@ impl<'a> Triage<'a> {
 
     /// Settles what was held back. Call it once no more leads can come.
     pub fn close(&mut self, report: &mut Report) -> Result<()> {
+        for (case, lead, finding) in std::mem::take(&mut self.newly_offered) {
+            let primitive = self.lineup.judge.primitive;
+            if !self
+                .shared
+                .iter()
+                .any(|(other_case, other)| lead.is_fault_of(&case, other, other_case, primitive))
+            {
+                self.record(lead.subject, finding, report)?;
+            }
+        }
         for (subject, mut finding) in std::mem::take(&mut self.pending) {
             let case = finding.call.case(self.lineup.spec())?;
             let old = self.lineup.baseline(subject).unwrap_or(subject);
@@ -145,7 +169,7 @@ impl<'a> Triage<'a> {
             }
             status => {
                 (shown.kind, shown.route, shown.observed.status) == (lead.kind, lead.route, status)
-                    && (shown.novelty == Novelty::New) == lead.is_new
+                    && shown.novelty.may_be_new() == lead.is_new
             }
         };
         for flavour in

@@ -1,7 +1,7 @@
 //! The subjects that are loaded into this worker.
 
 use anyhow::Result;
-use dissent_oracles::{Case, Outcome, Panel, Status};
+use dissent_oracles::{Case, Outcome, PLAIN, Panel, Status};
 use dissent_subjects::{Callable, Loaded};
 
 use super::board::Board;
@@ -48,5 +48,10 @@ impl Panel for Bench {
         let mut outcome = Status::Unsupported.into();
         self.call_into(subject, case, route, &mut outcome);
         outcome
+    }
+
+    fn means_unsupported(&mut self, subject: usize, case: &Case, route: u16) -> bool {
+        (route == PLAIN || self.subjects[subject].offers(case.operation(), route))
+            && !self.avoid.iter().any(|avoid| avoid.covers(subject, case, route))
     }
 }

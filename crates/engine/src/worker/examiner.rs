@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::net::UnixStream;
 
-use dissent_oracles::{Case, Examination, Judge, Kind, Lead, Novelty, Outcome, PLAIN, Status};
+use dissent_oracles::{Case, Examination, Judge, Kind, Lead, Outcome, PLAIN, Status};
 
 use super::bench::Bench;
 use super::board::Tally;
@@ -61,7 +61,7 @@ impl Examiner {
             let key = key(&case, lead, self.examination.variety);
             let sightings = self.sightings.entry(key).or_default();
             *sightings += 1;
-            let is_new = lead.novelty == Novelty::New;
+            let is_new = lead.novelty.may_be_new();
             if *sightings == 1 || (is_new && SIGHTINGS.contains(sightings)) {
                 let history = self.history.iter().filter(|_| is_new).cloned().collect();
                 self.send(&Reply::Lead(ReportedLead { key, history, ..ReportedLead::of(&case, lead) }));
@@ -89,7 +89,7 @@ impl Examiner {
                 };
                 self.bench.call_into(subject, case, route, answer);
             }
-            if self.all_agree() {
+            if self.judge.agree(|subject| &self.answers[subject]) {
                 self.tally.comparisons += 1;
                 self.tally.successes += u64::from(self.answers.iter().any(Outcome::is_ok));
                 continue;
@@ -123,22 +123,6 @@ impl Examiner {
         }
     }
 
-    /// In an audit each new side is held to its old one, and otherwise all to the first that answered.
-    fn all_agree(&self) -> bool {
-        let first = self.answers.iter().position(Outcome::is_answer).unwrap_or(0);
-        let mut pairs = 0;
-        for (at, (answer, role)) in self.answers.iter().zip(&self.judge.roles).enumerate() {
-            let other = role.baseline.unwrap_or(first);
-            if answer.is_answer() && !role.is_old_side && other != at {
-                if answer.status.is_failure() || *answer != self.answers[other] {
-                    return false;
-                }
-                pairs += 1;
-            }
-        }
-        pairs > 0
-    }
-
     pub fn last_case(&self) -> Option<&Case> {
         self.history.back()
     }
@@ -152,14 +136,11 @@ impl Examiner {
         unsafe { libc::_exit(0) }
     }
 
-    /// The other side of a comparison is a second subject, the model or, with neither, the subject's
-    /// own second answer.
     fn count(&mut self, case: &Case) {
-        let mut is_compared = false;
-        for (at, (outcome, role)) in self.examination.outcomes().zip(&self.judge.roles).enumerate() {
+        let is_compared = self.judge.was_compared(&self.examination);
+        for (at, outcome) in self.examination.outcomes().enumerate() {
             self.tally.answered |= u64::from(outcome.is_answer()) << at;
             self.tally.accepted |= u64::from(outcome.is_ok()) << case.operation();
-            is_compared |= outcome.is_answer() && !role.is_old_side;
         }
         self.tally.comparisons += u64::from(is_compared);
         self.tally.successes += u64::from(is_compared && self.examination.outcomes().any(Outcome::is_ok));

@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
-use dissent_oracles::{Case, Kind, Lead, Novelty, Outcome, PLAIN, Role, Status};
+use dissent_oracles::{Case, Kind, Lead, Outcome, PLAIN, Role, Status};
 use dissent_subjects::confine::Access;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -136,7 +136,7 @@ impl ReportedLead {
     /// With no key and no history.
     pub fn of(case: &Case, lead: &Lead) -> Self {
         let &Lead { subject, kind, route, novelty, .. } = lead;
-        let (observed, is_new) = (lead.observed.status, novelty == Novelty::New);
+        let (observed, is_new) = (lead.observed.status, novelty.may_be_new());
         ReportedLead {
             key: 0,
             subject,

@@ -2,109 +2,22 @@
 
 mod cipher;
 mod reading;
+mod spec;
 
 use self::cipher::{CIPHERS, Cipher};
+use self::spec::{DECRYPT, ENCRYPT, classes, operations, rules};
 use super::examples;
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Example, Primitive, Reading};
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::spec::Spec;
 
 pub struct Aead {
     cipher: &'static Cipher,
     spec: Spec,
     secrets: [Secret; 2],
-}
-
-const ENCRYPT: u16 = 0;
-const DECRYPT: u16 = 1;
-
-fn key_field() -> Field {
-    Field::bytes("key")
-}
-
-fn nonce_field() -> Field {
-    Field::bytes("nonce")
-}
-
-fn aad_field() -> Field {
-    Field::bytes("aad")
-}
-
-fn tag_length_field() -> Field {
-    Field::choice("tag_length", &["16", "12", "8", "4"])
-}
-
-/// `in-place` has the tag in the buffer, and `detached` apart from it. On a refusal both report what they left there.
-const ROUTES: &[&str] = &["plain", "in-place", "detached"];
-
-/// Encryption answers with the ciphertext and then the tag.
-fn operations() -> Vec<Operation> {
-    vec![
-        Operation::new(
-            "encrypt",
-            1,
-            [key_field(), nonce_field(), aad_field(), Field::bytes("plaintext"), tag_length_field()],
-        )
-        .with_routes(ROUTES),
-        Operation::new(
-            "decrypt",
-            2,
-            [
-                key_field(),
-                nonce_field(),
-                aad_field(),
-                Field::bytes("ciphertext"),
-                tag_length_field(),
-                Field::bytes("tag"),
-            ],
-        )
-        .with_routes(ROUTES),
-    ]
-}
-
-fn rules() -> Vec<Rule> {
-    vec![
-        Rule::profile(
-            "standard",
-            "a tag of the agreed length must match, and no plaintext is left behind if it doesn't",
-        ),
-        Rule::habit("any-tag-length", "as many bytes of the tag are checked as were given"),
-        Rule::habit(
-            "panics-on-short-input",
-            "a ciphertext and a tag that together are shorter than the agreed tag are a panic",
-        ),
-    ]
-}
-
-const ANY_TAG_LENGTH: usize = 1;
-const PANICS_ON_SHORT_INPUT: usize = 2;
-
-fn classes() -> Vec<Class> {
-    vec![
-        Class::ordinary("ordinary", "The input is ordinary, so a wrong answer loses or exposes real data."),
-        Class::ordinary(
-            "wrong-tag",
-            "The tag is not the ciphertext's. Accepting it, or leaving the plaintext in the buffer, lets a forger have data decrypted.",
-        ),
-        Class::odd(
-            "truncated-tag",
-            "The tag is the start of the right one. Accepting that unasked lets a forger choose how many bytes to guess.",
-        ),
-        Class::odd("wrong-tag-length", "The tag is empty, or neither right nor of the agreed length."),
-        Class::odd("short-tag", "Both sides have agreed on a tag of under 16 bytes."),
-        Class::odd(
-            "wrong-key-length",
-            "The key is of no defined length. Accepting it drops or makes up a part of it.",
-        ),
-        Class::odd(
-            "wrong-nonce-length",
-            "The nonce is of no defined length. Accepting it can make two nonces one.",
-        ),
-        Class::odd(
-            "unusual-nonce-length",
-            "The nonce isn't 12 bytes long, so GCM hashes it to get its first counter.",
-        ),
-    ]
 }
 
 pub fn all() -> impl Iterator<Item = Aead> {
@@ -209,8 +122,4 @@ fn case(operation: u16, parts: [&[u8]; 4], tag_choice: usize) -> Case {
 fn decryption(encryption: &Case, sealed: &[u8]) -> Case {
     let (text, tag) = sealed.split_at(sealed.len() - 16);
     case(DECRYPT, [encryption.field(0), encryption.field(1), encryption.field(2), text], 0).bytes(tag)
-}
-
-fn tag_length(case: &Case) -> usize {
-    16 - 4 * case.number_at(4)
 }

@@ -1,9 +1,11 @@
 //! The model's view of one encryption or decryption.
 
 use super::cipher::Cipher;
-use super::{ANY_TAG_LENGTH, ENCRYPT, PANICS_ON_SHORT_INPUT, tag_length};
+use super::spec::{ANY_TAG_LENGTH, ENCRYPT, PANICS_ON_SHORT_INPUT, tag_length};
+use crate::case::Case;
+use crate::outcome::{Outcome, Status};
+use crate::primitive::Reading;
 use crate::primitives::settled::Settled;
-use crate::{Case, Outcome, Reading, Status};
 
 /// So many bytes of plaintext in a row are no coincidence.
 const TELLING: usize = 8;

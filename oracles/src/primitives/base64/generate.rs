@@ -1,8 +1,8 @@
 //! Base64 cases: raw texts, honest ones, and honest ones with an oddity or two worked in.
 
 use super::codec::{self, Alphabet, Form, PAD};
-use super::{ENCODE, SLICE, SLICE_UNCHECKED, STREAM};
-use crate::Case;
+use super::spec::{ENCODE, SLICE, SLICE_UNCHECKED, STREAM};
+use crate::case::Case;
 use crate::source::Source;
 
 /// One payload in this many is over 4 KiB. Such a case costs as much as some hundreds of short ones.
@@ -36,7 +36,7 @@ pub fn case(operation: u16, route: u16, source: &mut Source) -> Case {
         _ => 0,
     };
     let chunks = if route == STREAM { source.chunks() } else { Vec::new() };
-    super::case(operation, content, form, capacity, &chunks)
+    super::spec::case(operation, content, form, capacity, &chunks)
 }
 
 fn capacity(operation: u16, length: usize, route: u16, dice: &mut fastrand::Rng) -> usize {

@@ -40,7 +40,7 @@ impl Oddities {
 
     /// The primitive lists `canonical` first, then the oddities' classes in their order.
     pub fn class(self) -> &'static str {
-        &super::SPEC.classes[(u32::BITS - self.0.leading_zeros()) as usize].name
+        &super::spec::SPEC.classes[(u32::BITS - self.0.leading_zeros()) as usize].name
     }
 
     fn add(&mut self, oddity: Oddity) {

@@ -3,8 +3,10 @@
 use super::codec::{self, Form, MIME, RULES, Switches};
 use super::oddities::Oddities;
 use super::runtimes::DECODERS;
-use super::{CAPACITY, CONTENT, ENCODE, SLICE, SLICE_UNCHECKED, form_of};
-use crate::{Breach, Case, Outcome, Reading, Related, Status};
+use super::spec::{CAPACITY, CONTENT, ENCODE, SLICE, SLICE_UNCHECKED, form_of};
+use crate::case::Case;
+use crate::outcome::{Outcome, Status};
+use crate::primitive::{Breach, Reading, Related};
 
 pub struct Text<'a> {
     case: &'a Case,
@@ -99,7 +101,8 @@ impl Reading for Text<'_> {
         if self.oddities.is_empty() || !outcome.is_ok() {
             return None;
         }
-        let twin = self.case.with_field(CONTENT, &codec::encode(&outcome.bytes, self.form)).via(crate::PLAIN);
+        let twin =
+            self.case.with_field(CONTENT, &codec::encode(&outcome.bytes, self.form)).via(crate::spec::PLAIN);
         let again = ask(&twin);
         (again == *outcome).then(|| Breach {
             property: "malleability",

@@ -7,9 +7,9 @@ use sha2::{Digest, Sha256};
 
 use super::forms::{self, KeyForm, element, integer};
 use super::signing::{Signing, public_key};
+use super::spec::{DERIVE, RECOVER, SIGN, SIGN_PREHASH, SIGN_RANDOMISED, VERIFY};
 use super::verifying::{is_high, key_for, truncated};
-use super::{DERIVE, RECOVER, SIGN, SIGN_PREHASH, SIGN_RANDOMISED, VERIFY};
-use crate::Case;
+use crate::case::Case;
 use crate::primitives::curve::{Curve, Field, Word, ZERO, add, is_odd, small};
 use crate::source::Source;
 

@@ -6,8 +6,10 @@ use sha2::{Digest, Sha256};
 
 use super::forms::{self, KeyForm};
 use super::signing::{Signing, public_key};
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Breach, Reading, Related};
 use crate::primitives::curve::{Curve, Word, ZERO, halves, is_odd};
-use crate::{Breach, Case, Outcome, Reading, Related};
 
 const MESSAGE: usize = 1;
 const SAMPLES: usize = 96;

@@ -3,12 +3,14 @@
 use sha2::{Digest, Sha256};
 
 use super::forms::{self, KeyForm};
+use super::spec::{DERIVE, SIGN, UNREDUCED_DIGEST};
 use super::verifying::{LOW_S, is_high, truncated};
-use super::{DERIVE, SIGN, UNREDUCED_DIGEST};
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Breach, Reading};
 use crate::primitives::curve::{Curve, Group, Word, halves, padded};
 use crate::primitives::hash::Algorithm;
 use crate::primitives::settled::Settled;
-use crate::{Breach, Case, Outcome, Reading};
 
 /// A key and a digest to be signed with it.
 #[derive(Clone, Copy)]

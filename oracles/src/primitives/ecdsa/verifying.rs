@@ -3,10 +3,12 @@
 use sha2::{Digest, Sha256};
 
 use super::forms::{self, KeyForm, Liberties};
-use super::{FORMAT, KEY, MESSAGE, SIGNATURE, VERIFY};
+use super::spec::{FORMAT, KEY, MESSAGE, SIGNATURE, VERIFY};
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::Reading;
 use crate::primitives::curve::{Curve, Group, Word, ZERO, add, halves, padded};
 use crate::primitives::settled::Settled;
-use crate::{Case, Outcome, Reading};
 
 #[derive(Clone, Copy)]
 struct Switches {
@@ -133,8 +135,9 @@ pub fn recovery<C: Curve>(case: &Case) -> Settled {
         Ok((key, ..)) if case.field(0).len() != 32 => {
             Settled::ok("unusual-digest-length", key).or(Outcome::rejected())
         }
+        // EIP-2 refuses a high s in a transaction, and leaves the ecrecover precompile to accept it.
         Ok((key, true, _)) => Settled::ok("high-s", key)
-            .but_under(LOW_S, Outcome::rejected())
+            .or_under(LOW_S, Outcome::rejected())
             .but_under(LOW_S_COMPACT, Outcome::rejected()),
         Ok((key, false, wraps)) => Settled::ok(if wraps { "large-r" } else { "valid" }, key),
     }

@@ -7,7 +7,8 @@ use curve25519_dalek::{EdwardsPoint, Scalar};
 
 use super::signing::{hash, join};
 use super::verifying::Facts;
-use crate::{Case, Reading};
+use crate::case::Case;
+use crate::primitive::Reading;
 
 /// `scalar`·B plus `torsion` times a point of order 8.
 #[derive(Clone, Copy)]
@@ -100,7 +101,7 @@ impl Signed {
     }
 
     pub fn case(&self) -> Case {
-        super::verification(&self.public_key, &self.message, &self.signature)
+        super::spec::verification(&self.public_key, &self.message, &self.signature)
     }
 }
 

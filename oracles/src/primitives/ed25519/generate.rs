@@ -4,8 +4,8 @@ use curve25519_dalek::Scalar;
 
 use super::construct::{self, Aim, Point, Signed};
 use super::signing::{Key, hash};
-use super::{DERIVE, SIGN, STREAM, VERIFY, VERIFY_BATCH};
-use crate::Case;
+use super::spec::{DERIVE, SIGN, STREAM, VERIFY, VERIFY_BATCH};
+use crate::case::Case;
 use crate::source::Source;
 
 /// One message in this many is over 4 KiB. Beside the curve arithmetic, hashing it costs little.

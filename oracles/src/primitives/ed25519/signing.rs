@@ -4,9 +4,11 @@ use curve25519_dalek::scalar::clamp_integer;
 use curve25519_dalek::{EdwardsPoint, Scalar};
 use sha2::{Digest, Sha512};
 
+use super::spec::{DERIVE, SIGN};
 use super::verifying::NO_ZERO_SEED;
-use super::{DERIVE, SIGN};
-use crate::{Breach, Case, Outcome, Reading, Related};
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Breach, Reading, Related};
 
 pub struct Key {
     scalar: Scalar,

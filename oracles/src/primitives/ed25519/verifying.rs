@@ -5,8 +5,10 @@ use curve25519_dalek::traits::IsIdentity;
 use curve25519_dalek::{EdwardsPoint, Scalar};
 
 use super::signing::{halves, hash};
+use crate::case::Case;
+use crate::outcome::{Outcome, Status};
+use crate::primitive::{Breach, Reading, Related};
 use crate::primitives::settled::Settled;
-use crate::{Breach, Case, Outcome, Reading, Related, Status};
 
 #[derive(Clone, Copy)]
 struct Switches {
@@ -144,7 +146,7 @@ impl Batch {
         let [keys, messages, signatures] = [0, 1, 2].map(|index| case.list_at(index));
         let share = |at: usize| {
             (
-                super::verification(keys[at], messages[at], signatures[at]),
+                super::spec::verification(keys[at], messages[at], signatures[at]),
                 Facts::of(keys[at], messages[at], signatures[at]),
             )
         };

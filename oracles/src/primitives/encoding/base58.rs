@@ -4,15 +4,18 @@ use std::sync::LazyLock;
 
 use sha2::{Digest, Sha256};
 
-use super::{
+use super::common::{
     Buffered, DECODE, ENCODE, ROUTES, SLICE, canonical_class, capacity, capacity_field, damage, data_field,
     invalid_character_class, position, short_buffer_class, text_field,
 };
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Example, Primitive, Reading};
 use crate::primitives::examples;
 use crate::primitives::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 pub struct Base58([Secret; 2]);
 

@@ -2,15 +2,18 @@
 
 use std::sync::LazyLock;
 
-use super::{
+use super::common::{
     Buffered, DECODE, ENCODE, ROUTES, SLICE, canonical_class, capacity, capacity_field, damage, data_field,
     invalid_character_class, short_buffer_class, text_field, wrong_case_class,
 };
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Example, Filler, Primitive, Reading};
 use crate::primitives::examples;
 use crate::primitives::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Filler, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 pub struct Hex([Secret; 2]);
 

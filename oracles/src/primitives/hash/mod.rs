@@ -7,9 +7,12 @@ pub use self::algorithm::Algorithm;
 use self::algorithm::{ALGORITHMS, Kind, Parameters};
 use super::examples;
 use super::settled::Settled;
+use crate::case::Case;
+use crate::outcome::Status;
+use crate::primitive::{Example, Filler, Primitive, Reading};
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Filler, Operation, Primitive, Reading, Rule, Spec, Status};
+use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 pub struct Hash {
     algorithm: &'static Algorithm,

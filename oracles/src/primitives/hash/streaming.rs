@@ -1,7 +1,8 @@
 //! The routes by which a message reaches a hash or a MAC piece by piece.
 
+use crate::case::Case;
 use crate::source::Source;
-use crate::{Case, Field};
+use crate::spec::Field;
 
 /// `clone` carries on with a copy after each piece. `reset` and `reuse` first feed `earlier`, and
 /// then reset the state, or finish it in a way that resets it.

@@ -4,14 +4,18 @@ use std::sync::LazyLock;
 
 use dissent_curves::{BigUint, Bls12381 as Bls, BlsG1, BlsG2, Curve, Hashed, Point};
 
+use super::classes;
 use super::form::Form::{self, Compressed};
 use super::points::{self, Known, Pooled};
 use super::reader::{Departure, Reader};
 use super::scalars;
+use crate::case::Case;
+use crate::outcome::{Outcome, Status};
+use crate::primitive::{Example, Primitive, Reading};
 use crate::primitives::examples;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec, Status};
+use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 pub struct Bls12381([Secret; 2]);
 
@@ -75,16 +79,16 @@ static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
         Rule::habit("panics-on-nothing", "a sum of no products is a panic"),
     ],
     classes: vec![
-        super::valid_class(),
-        super::wrong_length_class(),
-        super::wrong_flags_class(),
-        super::dirty_infinity_class(),
-        super::non_canonical_class(),
-        super::off_curve_class(),
-        super::outside_subgroup_class(),
-        super::infinity_class(),
-        super::related_points_class(),
-        super::empty_class(),
+        classes::valid(),
+        classes::wrong_length(),
+        classes::wrong_flags(),
+        classes::dirty_infinity(),
+        classes::non_canonical(),
+        classes::off_curve(),
+        classes::outside_subgroup(),
+        classes::infinity(),
+        classes::related_points(),
+        classes::empty(),
         Class::odd("zero-scalar", "A scalar is zero, so its product is the identity."),
         Class::odd(
             "scalar-out-of-range",

@@ -4,14 +4,18 @@ use std::sync::LazyLock;
 
 use dissent_curves::{BigUint, BnG1, BnG2, Curve, Point};
 
+use super::classes;
 use super::form::Form::Ethereum;
 use super::points::{self, Known};
 use super::reader::{Departure, Reader};
 use super::scalars;
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Example, Primitive, Reading};
 use crate::primitives::examples;
 use crate::secret::Secret;
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 pub struct Bn254([Secret; 1]);
 
@@ -42,14 +46,14 @@ static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
     ],
     rules: vec![Rule::profile("ethereum", "EIP-196 and EIP-197")],
     classes: vec![
-        super::valid_class(),
-        super::wrong_length_class(),
-        super::non_canonical_class(),
-        super::off_curve_class(),
-        super::outside_subgroup_class(),
-        super::infinity_class(),
-        super::related_points_class(),
-        super::empty_class(),
+        classes::valid(),
+        classes::wrong_length(),
+        classes::non_canonical(),
+        classes::off_curve(),
+        classes::outside_subgroup(),
+        classes::infinity(),
+        classes::related_points(),
+        classes::empty(),
         Class::odd("short-input", "The input is short. EIP-196 pads it with zeros."),
         Class::odd("long-input", "The input is long. EIP-196 ignores the rest."),
         Class::odd(

@@ -5,12 +5,16 @@ use std::sync::LazyLock;
 use dissent_curves::poseidon::{MOST_INPUTS, hash};
 use dissent_curves::{BigUint, BnG1, Point};
 
+use super::classes;
 use super::reader::{Departure, Reader};
 use super::scalars;
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Example, Primitive, Reading};
 use crate::primitives::examples;
 use crate::secret::Secret;
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 pub struct Poseidon([Secret; 1]);
 
@@ -32,8 +36,8 @@ static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
         Rule::habit("short-inputs", "an input of 1 to 31 bytes is padded"),
     ],
     classes: vec![
-        super::valid_class(),
-        super::empty_class(),
+        classes::valid(),
+        classes::empty(),
         Class::odd("too-many-inputs", "There are over 16 inputs, for which circomlib has no parameters."),
         Class::odd(
             "input-out-of-range",

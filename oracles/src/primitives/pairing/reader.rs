@@ -3,7 +3,7 @@
 use dissent_curves::{BigUint, Point};
 
 use super::form::Form;
-use crate::Outcome;
+use crate::outcome::Outcome;
 use crate::primitives::settled::Settled;
 
 /// How a rule departs from the specification, by the names of classes.

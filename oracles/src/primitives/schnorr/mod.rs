@@ -9,9 +9,12 @@ use super::curve::{Curve, Secp256k1 as K, ZERO, add, small};
 use super::ecdsa::{SECRET_KEYS, generate::secret_key};
 use super::examples;
 use super::settled::Settled;
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Example, Primitive, Reading};
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec};
+use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 pub struct Schnorr([Secret; 2]);
 

@@ -10,7 +10,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use dissent_oracles::{Case, Generator, Kind, Novelty, Outcome, PLAIN, Panel, Status};
+use dissent_oracles::{Case, Generator, Kind, Outcome, PLAIN, Panel, Status};
 
 use self::inputs::Inputs;
 pub use self::peer::Peer;
@@ -52,18 +52,19 @@ pub(super) fn search(job: &Job, subject: usize) -> Result<Searched> {
     let members =
         lineup.baseline(subject).into_iter().chain([subject]).map(|at| (at, Peer::new(lineup, at))).collect();
     let mut hunt = Hunt { lineup, members, sightings: HashMap::new(), shortest: HashMap::new() };
-    let (mut searched, mut offered) = (Searched::default(), Vec::new());
+    let mut searched = Searched::default();
     for (at, peer) in &mut hunt.members {
-        offered = (0..lineup.spec().operations.len() as u16)
+        let offered: Vec<bool> = (0..lineup.spec().operations.len() as u16)
             .map(|operation| peer.offers(operation))
             .collect::<Result<_>>()?;
         searched.offers.resize(searched.offers.len().max(*at + 1), Vec::new());
         searched.offers[*at] =
             (0..).zip(&offered).filter(|offer| *offer.1).map(|(operation, _)| (operation, PLAIN)).collect();
     }
+    let offers = searched.offers.concat();
     let is_wanted = |operation: u16, route| {
         route == PLAIN
-            && offered[usize::from(operation)]
+            && offers.contains(&(operation, PLAIN))
             && search.operation.is_none_or(|wanted| wanted == operation)
     };
     let Some(generator) = Generator::new(lineup.judge.primitive, is_wanted) else { return Ok(searched) };
@@ -78,11 +79,16 @@ pub(super) fn search(job: &Job, subject: usize) -> Result<Searched> {
         let answers: Vec<Vec<Outcome>> =
             hunt.members.iter_mut().map(|(_, peer)| peer.batch(&cases, PATIENCE)).collect::<Result<_>>()?;
         size = if started.elapsed() < BATCH_TIME { (2 * size).min(LARGEST_BATCH) } else { (size / 2).max(1) };
+        // A batch ends at the case that kills the worker, and the rest only stand as `Unsupported`.
+        let is_fatal = |answer: &Outcome| matches!(answer.status, Status::Crash | Status::Hang);
+        let asked = answers[answers.len() - 1].iter().position(is_fatal).map_or(cases.len(), |at| at + 1);
         let before = searched.tally.comparisons;
         for (at, case) in cases.iter().enumerate() {
             let answers = [&answers[0][at], &answers[answers.len() - 1][at]];
-            if answers.iter().all(|answer| answer.is_answer()) {
-                searched.tally.count(case, subject, answers.iter().any(|answer| answer.is_ok()));
+            if answers[0].is_answer() && at < asked {
+                if answers[1].is_answer() {
+                    searched.tally.count(case, subject, answers.iter().any(|answer| answer.is_ok()));
+                }
                 let (is_novel, leads) = hunt.examine(case, &answers[..hunt.members.len()]);
                 batch.get(at).filter(|_| is_novel).inspect(|input| inputs.keep(input));
                 let history = || cases[at.saturating_sub(HISTORY)..at].to_vec();
@@ -147,7 +153,7 @@ impl Hunt<'_> {
                 .shortest
                 .entry((it.subject, it.kind, case.operation(), it.class, it.observed.status))
                 .or_insert(usize::MAX);
-            it.novelty == Novelty::New
+            it.novelty.may_be_new()
                 || (case.wire().len() < *shortest / 4 * 3).then(|| *shortest = case.wire().len()).is_some()
         });
         (

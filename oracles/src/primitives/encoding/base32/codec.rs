@@ -1,7 +1,9 @@
 //! The model of base32, and of the libraries that are easier about it.
 
-use crate::primitives::encoding::{position, regroup};
-use crate::{Breach, Case, Outcome, Reading, Related};
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::{Breach, Reading, Related};
+use crate::primitives::encoding::common::{position, regroup};
 
 pub const PAD: u8 = b'=';
 
@@ -145,7 +147,8 @@ impl Reading for Decoding<'_> {
         if self.strict.is_ok() || !outcome.is_ok() {
             return None;
         }
-        let case = self.case.with_field(0, &Form::of(self.case).encode(&outcome.bytes)).via(crate::PLAIN);
+        let case =
+            self.case.with_field(0, &Form::of(self.case).encode(&outcome.bytes)).via(crate::spec::PLAIN);
         let twin = Related { outcome: ask(&case), case };
         (twin.outcome == *outcome).then(|| Breach {
             property: "malleability",

@@ -1,7 +1,8 @@
 //! The model of bech32 and bech32m.
 
-use crate::primitives::encoding::{position, regroup};
-use crate::{Outcome, Reading};
+use crate::outcome::Outcome;
+use crate::primitive::Reading;
+use crate::primitives::encoding::common::{position, regroup};
 
 const ALPHABET: &[u8; 32] = b"qpzry9x8gf2tvdw0s3jn54khce6mua7l";
 /// What the checksum leaves over, in bech32 and in bech32m.
@@ -36,7 +37,10 @@ pub struct Sound {
     length: usize,
     /// It is bech32m, and the caller hasn't said that it would be.
     is_unannounced: bool,
+    /// The symbols, taken all together, don't come to whole bytes.
     has_bad_padding: bool,
+    /// They do after the first, which is a witness version. The padding rule of BIP 173 is only about those.
+    is_address: bool,
 }
 
 pub fn write(prefix: &[u8], values: &[u8], variant: usize) -> Vec<u8> {
@@ -63,13 +67,31 @@ pub fn decode(text: &[u8], variant: Option<usize>) -> Result<Sound, &'static str
         };
     }
     let mut data = regroup(values.iter().copied(), 5, 8);
-    let padding = data.split_off(values.len() * 5 / 8);
+    data.truncate(values.len() * 5 / 8);
     Ok(Sound {
         answer: [&prefix[..], b"1", &data].concat(),
         length: text.len(),
         is_unannounced: found == 1,
-        has_bad_padding: values.len() * 5 % 8 > 4 || padding.iter().any(|&bits| bits != 0),
+        has_bad_padding: !is_well_padded(&values),
+        is_address: text.len() <= LONGEST && is_address(&values, found),
     })
+}
+
+/// At most four bits are left over, and none of them is set.
+fn is_well_padded(values: &[u8]) -> bool {
+    let spare = values.len() * 5 % 8;
+    spare <= 4 && values.last().is_none_or(|last| last & ((1 << spare) - 1) == 0)
+}
+
+/// A witness version and its program, as either BIP has them. Other chains do the same under their own prefixes.
+fn is_address(values: &[u8], variant: usize) -> bool {
+    let Some((version, program)) = values.split_first() else { return false };
+    is_well_padded(program)
+        && match (version, program.len() * 5 / 8) {
+            (0, 20 | 32) => variant == 0,
+            (1..=16, 2..=40) => true,
+            _ => false,
+        }
 }
 
 /// The prefix in lower case, the values without their checksum, and the variant.
@@ -107,6 +129,7 @@ impl Reading for Text {
     fn class(&self) -> &'static str {
         match self.0 {
             Err(class) => class,
+            Ok(Sound { has_bad_padding: true, is_address: true, .. }) => "witness-address",
             Ok(Sound { has_bad_padding: true, .. }) => "bad-padding",
             Ok(Sound { length, .. }) if length > CODE_LENGTH => "over-code-length",
             Ok(Sound { length, .. }) if length > LONGEST => "over-long",
@@ -120,8 +143,14 @@ impl Reading for Text {
         let passes = |sound: &&Sound| {
             sound.length <= longest
                 && (knows_bech32m || !sound.is_unannounced)
-                && !(checks_padding && sound.has_bad_padding)
+                && !(checks_padding && sound.has_bad_padding && !sound.is_address)
         };
         Some(self.0.as_ref().ok().filter(passes).map(|sound| sound.answer.clone()).into())
+    }
+
+    /// A call that decodes bytes knows of no version symbol, and may refuse what it can't make bytes of.
+    fn allows(&self, rule: usize, outcome: &Outcome) -> bool {
+        let is_optional = matches!(self.0, Ok(Sound { has_bad_padding: true, is_address: true, .. }));
+        self.expected(rule).as_ref() == Some(outcome) || (is_optional && *outcome == Outcome::rejected())
     }
 }

@@ -5,13 +5,15 @@ mod codec;
 use std::sync::LazyLock;
 
 use self::codec::{CODE_LENGTH, LONGEST, LONGEST_PREFIX, Text};
-use super::{
+use super::common::{
     DECODE, ENCODE, canonical_class, damage, data_field, invalid_character_class, regroup, text_field,
 };
+use crate::case::Case;
+use crate::primitive::{Example, Primitive, Reading};
 use crate::primitives::examples;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Operation, Primitive, Reading, Rule, Spec};
+use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 pub struct Bech32([Secret; 2]);
 
@@ -56,6 +58,10 @@ static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
         Class::odd(
             "bad-padding",
             "A whole symbol, or a set bit, is left over. Dropping it gives one value several texts.",
+        ),
+        Class::odd(
+            "witness-address",
+            "The text is a witness version and a program, whose symbols together aren't whole bytes. It is a valid address, which a call that decodes plain bytes may refuse.",
         ),
         Class::odd("mixed-case", "The text mixes upper and lower case, which both BIPs forbid."),
         Class::odd("bad-prefix", "The prefix is missing, over 83 characters long, or not printable ASCII."),

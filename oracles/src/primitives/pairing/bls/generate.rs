@@ -7,11 +7,12 @@ use super::super::form::Form::{Compressed, Uncompressed};
 use super::super::points::{self, Known, Pooled};
 use super::super::reader::Reader;
 use super::super::scalars;
-use super::{
+use super::model;
+use super::spec::{
     AGGREGATE, CHECK_SHARES, DERIVE, RULES, SIGN, VERIFY, VERIFY_MANY_MESSAGES, VERIFY_ONE_MESSAGE, Variant,
-    dst, model,
+    dst,
 };
-use crate::Case;
+use crate::case::Case;
 use crate::secret::random_bytes;
 use crate::source::Source;
 
@@ -167,25 +168,5 @@ impl<V: Variant> Signing<V> {
             _ => case.list(keys).bytes(&self.messages[0]).bytes(&signatures[0]),
         }
         .number(self.suite)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::{Generator, primitive};
-
-    /// blst 0.3.2 takes this for the identity.
-    #[test]
-    fn a_short_search_aggregates_an_uncompressed_signature_of_zeros() {
-        let bls = primitive("bls-min-pk").unwrap();
-        let generator = Generator::new(bls, |operation, _| operation == super::AGGREGATE).unwrap();
-        for seed in 0..5 {
-            let (mut dice, mut buffer) = (fastrand::Rng::with_seed(seed), [0; 128]);
-            let mut cases = (0..500).map(|_| {
-                let length = Generator::fresh(&mut buffer, &mut dice);
-                generator.case(&buffer[..length])
-            });
-            assert!(cases.any(|case| case.list_at(0).contains(&[0; 192].as_slice())), "seed {seed}");
-        }
     }
 }

@@ -4,8 +4,9 @@ use dissent_curves::{BigUint, Hashed, Point};
 
 use super::super::form::Form::{Compressed, Uncompressed};
 use super::super::reader::Reader;
-use super::{AGGREGATE, CHECK_SHARES, DERIVE, SIGN, VERIFY, VERIFY_ONE_MESSAGE, Variant, dst};
-use crate::{Case, Outcome};
+use super::spec::{AGGREGATE, CHECK_SHARES, DERIVE, SIGN, VERIFY, VERIFY_ONE_MESSAGE, Variant, dst};
+use crate::case::Case;
+use crate::outcome::Outcome;
 
 pub fn answer<V: Variant>(case: &Case, reader: &mut Reader) -> Option<Outcome> {
     let suite = || case.number_at(case.fields().count() - 1);

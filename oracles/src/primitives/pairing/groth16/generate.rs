@@ -7,8 +7,8 @@ use super::super::points::{self, Known, Pooled};
 use super::super::reader::{Departure, Reader};
 use super::super::scalars;
 use super::model::{Key, Proof, Proving};
-use super::{PREPARE_KEY, Setting, VERIFY};
-use crate::Case;
+use super::spec::{PREPARE_KEY, Setting, VERIFY};
+use crate::case::Case;
 use crate::source::Source;
 
 struct Trapdoor<C: Setting> {

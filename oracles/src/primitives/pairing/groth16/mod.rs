@@ -2,118 +2,30 @@
 
 mod generate;
 mod model;
+mod spec;
 
 use std::marker::PhantomData;
 
-use dissent_curves::{BigUint, Bls12381, Bn254, Curve, Point};
+use dissent_curves::{BigUint, Point};
 
+use self::spec::{
+    PANICS_ON_LARGE_G2, PREPARE_KEY, PROVE, Setting, UNCOUNTED_INPUTS, VERIFY, classes, operations, rules,
+};
 use super::form::Form;
-use super::points::Pooled;
 use super::reader::{Departure, Reader};
 use super::scalars;
+use crate::case::Case;
+use crate::outcome::{Outcome, Status};
+use crate::primitive::{Example, Primitive, Reading};
 use crate::primitives::examples;
 use crate::secret::Secret;
 use crate::source::Source;
-use crate::{Case, Class, Example, Field, Operation, Outcome, Primitive, Reading, Rule, Spec, Status};
+use crate::spec::Spec;
 
 pub struct Groth16<C> {
     spec: Spec,
     secrets: [Secret; 1],
     curve: PhantomData<C>,
-}
-
-pub trait Setting: Curve<G1: Pooled, G2: Pooled> {
-    const NAME: &str;
-    const ABOUT: &str;
-    const FORM: Form;
-    const PROOF_LENGTH: usize = 2 * Self::G1::WIDTH + Self::G2::WIDTH;
-}
-
-const PREPARE_KEY: u16 = 0;
-const VERIFY: u16 = 1;
-const PROVE: u16 = 2;
-
-fn operations() -> Vec<Operation> {
-    vec![
-        Operation::new("prepare-key", 2, [Field::bytes("verifying_key")]),
-        Operation::new(
-            "verify",
-            13,
-            [Field::bytes("verifying_key"), Field::bytes("proof"), Field::list("inputs")],
-        )
-        .with_routes(&["plain", "unprepared"]),
-        Operation::new("prove", 1, [Field::bytes("witness"), Field::bytes("r"), Field::bytes("s")]),
-    ]
-}
-
-fn rules() -> Vec<Rule> {
-    vec![
-        Rule::profile(
-            "groth16",
-            "the paper's equation, on valid encodings, with as many inputs as the key has",
-        ),
-        Rule::profile("no-infinity", "the same, and no point of a proof may be the identity"),
-        Rule::habit(
-            "uncounted-inputs",
-            "inputs aren't counted; on BN254, the bits beside the flag for infinity are ignored",
-        ),
-        Rule::habit(
-            "loose-encoding",
-            "on BN254, bytes after a value and bits beside the flag for infinity are ignored",
-        ),
-        Rule::habit("panics-on-large-g2", "a point of G2 whose x is p or more is a panic"),
-    ]
-}
-
-const UNCOUNTED_INPUTS: usize = 2;
-const PANICS_ON_LARGE_G2: usize = 4;
-fn classes() -> Vec<Class> {
-    vec![
-        super::valid_class(),
-        Class::ordinary(
-            "invalid-proof",
-            "The equation doesn't hold, so accepting the proof is accepting a forgery.",
-        ),
-        super::wrong_length_class(),
-        super::wrong_flags_class(),
-        super::dirty_infinity_class(),
-        super::non_canonical_class(),
-        super::off_curve_class(),
-        super::outside_subgroup_class(),
-        super::infinity_class(),
-        Class::odd(
-            "infinity-in-proof",
-            "A point of the proof is the identity, which no honest prover gives.",
-        ),
-        Class::odd(
-            "trailing-bytes",
-            "Bytes follow the key or the proof. Ignoring them gives it many encodings.",
-        ),
-        Class::odd(
-            "input-out-of-range",
-            "A public input is the modulus or more. If it is reduced, one proof passes for several statements, as for a nullifier that is spent twice.",
-        ),
-        Class::odd(
-            "wrong-input-count",
-            "There are more or fewer public inputs than the key has, so some go unchecked.",
-        ),
-        Class::odd(
-            "empty-key",
-            "The key has no point for its constant term, so nothing can be verified with it.",
-        ),
-    ]
-}
-
-impl Setting for Bls12381 {
-    const NAME: &str = "groth16-bls12-381";
-    const ABOUT: &str = "Groth16 proofs on BLS12-381";
-    const FORM: Form = Form::Compressed;
-}
-
-impl Setting for Bn254 {
-    const NAME: &str = "groth16-bn254";
-    const ABOUT: &str = "Groth16 proofs on BN254";
-    const FORM: Form = Form::Arkworks;
 }
 
 impl<C: Setting> Groth16<C> {

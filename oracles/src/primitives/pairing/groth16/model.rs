@@ -7,8 +7,10 @@ use dissent_curves::{BigUint, Point};
 
 use super::super::reader::{Departure, Reader};
 use super::super::scalars;
-use super::Setting;
-use crate::{Case, Outcome, Reading};
+use super::spec::Setting;
+use crate::case::Case;
+use crate::outcome::Outcome;
+use crate::primitive::Reading;
 
 pub struct Key<C: Setting> {
     alpha: C::G1,
