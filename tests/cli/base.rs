@@ -144,7 +144,7 @@ fn a_missing_project_or_revision_is_an_error() {
 #[test]
 #[ignore = "second tier: builds a heavy subject with two sets of features"]
 fn a_feature_that_another_crate_turns_on_is_a_change() {
-    let project = Folder::sharing();
+    let project = Folder::new();
     project.package("middle", "middle", "ed25519-dalek = '=2.2.0'");
     project.project("ed25519-dalek = '=2.2.0'\nmiddle.path = 'middle'");
     project.commit();

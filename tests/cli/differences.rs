@@ -97,8 +97,7 @@ fn the_corpus_carries_over_unless_it_is_turned_off() {
 #[ignore = "second tier: builds an old release"]
 fn old_base64_accepts_trailing_bits_and_missing_padding_under_ids_that_stay() {
     let fuzz = |rest: &str| {
-        Folder::sharing()
-            .dissent(&format!("fuzz base64 --subject base64@0.9.3 --runs 300000 --no-corpus {rest}"))
+        Folder::new().dissent(&format!("fuzz base64 --subject base64@0.9.3 --runs 300000 --no-corpus {rest}"))
     };
     let runs = ["--seed 1", "--seed 2", "--seed 3 --subject data-encoding"].map(|rest| fuzz(rest).exits(1));
     for class in ["trailing-bits", "missing-padding"] {
@@ -112,7 +111,7 @@ fn old_base64_accepts_trailing_bits_and_missing_padding_under_ids_that_stay() {
 fn old_dalek_signs_with_a_foreign_public_key_under_ids_that_stay() {
     let fuzz = |rest: &str| {
         let subject = "--subject ed25519-dalek@1.0.1";
-        Folder::sharing().dissent(&format!("fuzz ed25519 {subject} --runs 10000 --no-corpus {rest}")).exits(1)
+        Folder::new().dissent(&format!("fuzz ed25519 {subject} --runs 10000 --no-corpus {rest}")).exits(1)
     };
     let runs = ["--seed 1", "--seed 2", "--seed 3 --subject ed25519-zebra"].map(fuzz);
     let finding =

@@ -6,11 +6,11 @@ use serde_json::json;
 use crate::support::{Folder, Run, UNTIMED, text};
 
 fn audit(pair: &str, runs: u32) -> Run {
-    Folder::sharing().dissent(&format!("audit {pair} --no-corpus --seed 1 --runs {runs} {UNTIMED}"))
+    Folder::new().dissent(&format!("audit {pair} --no-corpus --seed 1 --runs {runs} {UNTIMED}"))
 }
 
 fn fixture(name: &str) -> Folder {
-    let folder = Folder::sharing();
+    let folder = Folder::new();
     folder.copy(name, ".");
     folder
 }
@@ -40,8 +40,7 @@ fn biased_nonces_and_a_verifier_that_takes_zero_for_r_are_caught() {
 
 #[test]
 fn a_family_stands_for_the_members_that_a_subject_offers() {
-    let run =
-        Folder::sharing().dissent("fuzz encoding --subject data-encoding --seed 1 --runs 2000").exits(0);
+    let run = Folder::new().dissent("fuzz encoding --subject data-encoding --seed 1 --runs 2000").exits(0);
     let searched: Vec<_> = run.all("runs", json!({})).iter().map(|run| text(&run["primitive"])).collect();
     assert_eq!(searched, ["hex", "base32"]);
     run.finding(json!({"primitive": "base32", "class": "concatenated", "status": "known"}));
@@ -55,7 +54,7 @@ fn the_default_subjects_of_each_family_differ_only_as_catalogued() {
         ["base64", "ed25519", "ct-eq", "bytes", "bls12-381", "bls", "bn254", "poseidon", "groth16"];
     let is_later = |name: &&str| !elsewhere.contains(name);
     for family in FAMILIES.iter().map(|family| family.name).filter(is_later) {
-        let run = Folder::sharing().dissent(&format!("fuzz {family} --seed 1 --runs 600")).exits(0);
+        let run = Folder::new().dissent(&format!("fuzz {family} --seed 1 --runs 600")).exits(0);
         run.has_no(json!({"status": "new"}));
         if family == "hash" {
             let sha256 = run.entry("runs", json!({"primitive": "sha256"}))["subjects"].to_string();
@@ -70,7 +69,7 @@ fn the_default_subjects_of_each_family_differ_only_as_catalogued() {
 fn bundled_c_guides_the_search() {
     // The bindings hardly branch, so the inputs that are kept are kept for what they reach in C.
     let kept = |compiler: &str| {
-        let folder = Folder::sharing();
+        let folder = Folder::new();
         let fuzz =
             "fuzz ecdsa-secp256k1 --subject secp256k1 --operation verify --seed 1 --runs 2000 --no-corpus";
         let run = Run::of(folder.command(fuzz).env("CC", compiler)).exits(0);
@@ -86,7 +85,7 @@ fn bundled_c_guides_the_search() {
 #[test]
 #[ignore = "second tier: builds a heavy library"]
 fn a_missing_system_library_is_named_with_its_package() {
-    let folder = Folder::sharing();
+    let folder = Folder::new();
     let mut command = folder.command("try sha256 digest message=abc --subject openssl");
     Run::of(command.env("OPENSSL_DIR", folder.path("nowhere"))).errs_with(&["libssl-dev"]);
 }
@@ -136,14 +135,13 @@ fn sha2_0_10_9_changes_nothing_on_either_back_end() {
 fn reproduce_shows_each_fault_and_its_fix() {
     let mut advisories =
         vec!["RUSTSEC-2019-0019", "RUSTSEC-2021-0076", "RUSTSEC-2023-0096", "RUSTSEC-2026-0074"];
-    let cpu =
-        Folder::sharing().dissent("try hex encode data=a --subject hex").json["cpu_features"].to_string();
+    let cpu = Folder::new().dissent("try hex encode data=a --subject hex").json["cpu_features"].to_string();
     match cpu.contains("avx2") {
         true => advisories.push("RUSTSEC-2021-0100"),
         false => eprintln!("skipped: RUSTSEC-2021-0100, which needs AVX2"),
     }
     for advisory in advisories {
-        Folder::unoptimised()
+        Folder::new()
             .dissent(&format!("reproduce {advisory}"))
             .exits(0)
             .finding(json!({"advisory": advisory}));

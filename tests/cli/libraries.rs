@@ -22,22 +22,22 @@ fn is_slow_to_build(library: &Library) -> bool {
 
 #[test]
 fn the_first_libraries_answer_as_the_standards_and_the_catalogue_say() {
-    assert_examples(&Folder::sharing(), is_first_tier);
-    assert_catalogue(&Folder::sharing(), is_first_tier);
+    assert_examples(&Folder::new(), is_first_tier);
+    assert_catalogue(&Folder::new(), is_first_tier);
 }
 
 #[test]
 #[ignore = "second tier: builds many libraries"]
 fn the_other_light_libraries_answer_as_the_standards_and_the_catalogue_say() {
-    assert_examples(&Folder::sharing(), is_other_light);
-    assert_catalogue(&Folder::sharing(), is_other_light);
+    assert_examples(&Folder::new(), is_other_light);
+    assert_catalogue(&Folder::new(), is_other_light);
 }
 
 #[test]
 #[ignore = "second tier: builds heavy libraries"]
 fn the_heavy_and_the_pairing_libraries_answer_as_the_standards_and_the_catalogue_say() {
-    assert_examples(&Folder::unoptimised(), is_slow_to_build);
-    assert_catalogue(&Folder::unoptimised(), is_slow_to_build);
+    assert_examples(&Folder::new(), is_slow_to_build);
+    assert_catalogue(&Folder::new(), is_slow_to_build);
 }
 
 fn pinned_primitives(library: &Library) -> Vec<&str> {

@@ -8,7 +8,7 @@ use crate::support::{Folder, UNTIMED};
 #[test]
 #[ignore = "second tier: builds curve arithmetic"]
 fn a_skipped_subgroup_check_a_reduced_input_and_a_shared_witness_are_caught() {
-    let folder = Folder::sharing();
+    let folder = Folder::new();
     folder.copy("toypairing", ".");
     let [decoding, proving] = [
         "fuzz bls12-381 --seed 1 --runs 400 --no-corpus --subject toygroup",
@@ -30,10 +30,10 @@ fn a_skipped_subgroup_check_a_reduced_input_and_a_shared_witness_are_caught() {
 fn the_thread_pool_of_blst_is_reported_unless_it_is_off() {
     let bench =
         "bench bls-min-sig --operation verify --size 32 --time 300ms --no-instructions --subject blst";
-    let run = Folder::sharing().dissent(bench).exits(0);
+    let run = Folder::new().dissent(bench).exits(0);
     run.finding(json!({"kind": "cost", "class": "other-threads"}));
     assert!(run.entry("measurements", json!({"subject": "blst@*"}))["threads"].as_u64() > Some(1), "{run}");
-    let run = Folder::sharing().dissent(&format!("{bench}+no-threads")).exits(0);
+    let run = Folder::new().dissent(&format!("{bench}+no-threads")).exits(0);
     run.has_no(json!({}));
     run.entry("measurements", json!({"subject": "blst+no-threads@*", "threads": 1}));
 }
@@ -51,7 +51,7 @@ fn ark_bls12_381_0_5_refuses_a_dirty_infinity() {
         generator.case(&buffer[..length])
     });
     let dirty = cases.find(|case| case.field(0).len() == 48 && bls.read(case).class() == "dirty-infinity");
-    let folder = Folder::unoptimised();
+    let folder = Folder::new();
     folder.write("input", Generator::spell(&dirty.unwrap()));
     let replay = "replay input --primitive bls12-381 --subject ark-bls12-381";
     let run = folder.dissent(&format!("{replay}@0.4.0")).exits(1);
@@ -63,6 +63,6 @@ fn ark_bls12_381_0_5_refuses_a_dirty_infinity() {
 #[ignore = "second tier: builds old releases"]
 fn light_poseidon_0_4_refuses_a_short_input() {
     let audit = format!("audit light-poseidon 0.3.0 0.4.0 --no-corpus --seed 1 --runs 500 {UNTIMED}");
-    let run = Folder::unoptimised().dissent(&audit).exits(1);
+    let run = Folder::new().dissent(&audit).exits(1);
     assert_eq!(run.values("class", json!({"status": "new"})), ["short-input"].into());
 }

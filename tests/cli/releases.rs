@@ -12,7 +12,7 @@ fn audit(folder: &Folder, pair: &str) -> Run {
 /// The old side accepts inputs of each class, and the new one rejects them.
 #[track_caller]
 fn assert_now_rejects(pair: &str, classes: &[&str]) -> Run {
-    let run = audit(&Folder::sharing(), pair).exits(1);
+    let run = audit(&Folder::new(), pair).exits(1);
     for class in classes {
         let outcomes = json!({"old": {"status": "ok"}, "new": {"status": "rejected"}});
         let change =
@@ -24,7 +24,7 @@ fn assert_now_rejects(pair: &str, classes: &[&str]) -> Run {
 
 #[track_caller]
 fn assert_same(pair: &str) -> Run {
-    let run = audit(&Folder::sharing(), pair).exits(0);
+    let run = audit(&Folder::new(), pair).exits(0);
     run.entry("crates", json!({"tested": true}));
     run
 }
@@ -87,8 +87,8 @@ fn ed25519_dalek_2_2_changes_nothing() {
 #[test]
 #[ignore = "second tier: builds old releases"]
 fn a_crate_underneath_is_tested_through_a_host_that_is_named() {
-    let run = Folder::sharing()
-        .dissent(&format!("audit curve25519-dalek 4.1.3 4.1.2 --seed 1 --runs 1000 {UNTIMED}"));
+    let run =
+        Folder::new().dissent(&format!("audit curve25519-dalek 4.1.3 4.1.2 --seed 1 --runs 1000 {UNTIMED}"));
     let change = run.entry("crates", json!({"name": "curve25519-dalek", "new": "4.1.2", "tested": true}));
     assert!(text(&change["through"][0]).starts_with("ed25519-"), "{run}");
 }
@@ -96,7 +96,7 @@ fn a_crate_underneath_is_tested_through_a_host_that_is_named() {
 #[test]
 #[ignore = "second tier: builds old releases"]
 fn bisect_names_the_first_release_that_behaves_the_new_way() {
-    let folder = Folder::sharing();
+    let folder = Folder::new();
     let run = audit(&folder, "base64 0.13.0 0.22.1").exits(1);
     let finding = run.finding(json!({"kind": "divergence", "class": "missing-padding", "status": "new"}));
     let run = folder.dissent(&format!("bisect {}", text(&finding["id"]))).exits(0);
@@ -106,7 +106,7 @@ fn bisect_names_the_first_release_that_behaves_the_new_way() {
 #[test]
 #[ignore = "second tier: builds old releases"]
 fn bisect_names_the_release_that_mended_a_fault() {
-    let folder = Folder::sharing();
+    let folder = Folder::new();
     let run = folder.dissent("fuzz base64 --subject base64@0.9.3 --seed 1 --runs 10000").exits(1);
     let finding = run.finding(json!({"kind": "divergence", "class": "trailing-bits"}));
     let run = folder.dissent(&format!("bisect {}", text(&finding["id"]))).exits(0);
@@ -123,7 +123,7 @@ fn reproduce_shows_the_fault_and_fails_only_an_affected_project() {
     for (advisory, name, affected, fixed) in advisories {
         for (version, is_affected) in [(None, None), (Some(fixed), Some(false)), (Some(affected), Some(true))]
         {
-            let folder = Folder::sharing();
+            let folder = Folder::new();
             if let Some(version) = version {
                 folder.project(&format!("{name} = '={version}'"));
             }

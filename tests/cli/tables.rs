@@ -44,7 +44,7 @@ impl Table {
         let marks = row.accepts.split(' ').nth(columns as usize).unwrap();
         assert_eq!(marks.len(), subjects.len());
         let named: String = subjects.iter().map(|subject| format!(" --subject {subject}")).collect();
-        let run = Folder::sharing().dissent(&format!("{command}{named}")).exits(0);
+        let run = Folder::new().dissent(&format!("{command}{named}")).exits(0);
         let mismatch = |(subject, mark): (&String, char)| {
             let outcome = &run.json["outcomes"][subject];
             let agrees = match mark {
@@ -126,7 +126,7 @@ fn the_generators_own_signature_of_each_class_gets_the_recorded_answers() {
 
 #[test]
 fn a_field_is_text_hex_or_a_file_and_choices_reach_the_library() {
-    let folder = Folder::sharing();
+    let folder = Folder::new();
     folder.write("token", "-_8");
     for value in ["-_8", "hex:2d5f38", "file:token"] {
         let run = folder.dissent(&format!("try base64 decode text={value} alphabet=url padding=no")).exits(0);

@@ -136,7 +136,7 @@ fn added_work_is_traced_to_its_function() {
 #[test]
 #[ignore = "second tier: needs Valgrind and old releases"]
 fn the_leak_in_curve25519_dalek_is_reproduced_with_its_line() {
-    let run = Folder::sharing().dissent("reproduce RUSTSEC-2024-0344").exits(0);
+    let run = Folder::new().dissent("reproduce RUSTSEC-2024-0344").exits(0);
     let leak = run.finding(json!({ "kind": "leak", "class": "secret_key", "advisory": "RUSTSEC-2024-0344" }));
     let site = &leak["timing"]["sites"][0];
     assert!(site["crate"] == "curve25519-dalek" && site["line"].as_u64() > Some(0), "{leak}");

@@ -1,8 +1,10 @@
-//! The build cache. Entries appear by atomic rename, so a killed or concurrent run damages nothing.
+//! The folder in which runs keep their work, and the locks by which several of them share it.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
@@ -26,14 +28,22 @@ impl Cache {
         let root = root.ok_or_else(|| {
             Error::at("the cache".as_ref())(io::Error::other("there is no home folder; set DISSENT_CACHE"))
         })?;
-        fs::create_dir_all(root.join("scratch")).map_err(Error::at(&root))?;
-        let cache = Cache(root.canonicalize().map_err(Error::at(&root))?);
+        Self::at(&root)
+    }
+
+    /// Opens the cache in this folder, making it if need be.
+    pub fn at(root: &Path) -> Result<Self, Error> {
+        let unusable = |cause| Error::Cache { folder: root.to_owned(), cause };
+        fs::create_dir_all(root.join("scratch")).map_err(unusable)?;
+        let cache = Cache(root.canonicalize().map_err(unusable)?);
         let tag = cache.0.join("CACHEDIR.TAG");
         if !tag.exists() {
             // The signature that backup tools, and our own walk over a package, look for: https://bford.info/cachedir/
-            write_atomically(&tag, b"Signature: 8a477f597d28d172789f06886806bc55\n")?;
+            write_atomically(&tag, b"Signature: 8a477f597d28d172789f06886806bc55\n")
+                .map_err(|error| cache.explain(error))?;
         }
-        cache.sweep();
+        // What can't be removed now is tried again by the next run.
+        cache.sweep(|folder| drop(fs::remove_dir_all(folder)));
         Ok(cache)
     }
 
@@ -56,7 +66,7 @@ impl Cache {
             claim.lock()?;
             Ok(Scratch { folder, _claim: claim })
         };
-        claim().map_err(Error::at(&parent))
+        claim().map_err(|cause| self.unusable(cause))
     }
 
     /// Waits until no other run is making this entry, so that the work is done once.
@@ -64,7 +74,7 @@ impl Cache {
         let path = self.path("claims", key);
         let file = fs::create_dir_all(self.0.join("claims"))
             .and_then(|()| File::create(&path))
-            .map_err(Error::at(&path))?;
+            .map_err(|cause| self.unusable(cause))?;
         while let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
             if process::interrupted() {
                 return Err(Error::Interrupted);
@@ -78,10 +88,42 @@ impl Cache {
     pub fn publish(&self, folder: &Path, entry: &Path) -> Result<(), Error> {
         let moved =
             entry.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::rename(folder, entry));
-        if entry.is_dir() { Ok(()) } else { moved.map_err(Error::at(entry)) }
+        if entry.is_dir() { Ok(()) } else { moved.map_err(|cause| self.unusable(cause)) }
     }
 
-    fn sweep(&self) {
+    pub(crate) fn unusable(&self, cause: io::Error) -> Error {
+        Error::Cache { folder: self.0.clone(), cause }
+    }
+
+    /// Turns a failure on one of the cache's files into one that says what to do about it.
+    pub(crate) fn explain(&self, error: Error) -> Error {
+        use io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        match error {
+            Error::File { path, cause }
+                if path.starts_with(&self.0)
+                    && matches!(
+                        cause.kind(),
+                        PermissionDenied | QuotaExceeded | ReadOnlyFilesystem | StorageFull
+                    ) =>
+            {
+                self.unusable(cause)
+            }
+            other => other,
+        }
+    }
+
+    pub(crate) fn has_less_room_than(&self, bytes: u64) -> bool {
+        // Some file systems report no size at all.
+        rustix::fs::statvfs(&self.0).is_ok_and(|disk| {
+            let lacks_blocks = disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < bytes;
+            lacks_blocks || (disk.f_files > 0 && disk.f_favail == 0)
+        })
+    }
+
+    /// Removes the scratch folders of killed runs. One may hold millions of files, so the command waits only
+    /// briefly. The rest goes on beside it, and the next command takes up what is left when this one ends.
+    fn sweep(&self, remove: impl Fn(&Path) + Send + 'static) {
+        const PATIENCE: Duration = Duration::from_millis(500);
         let parent = self.0.join("scratch");
         let Some(guard) = File::open(&parent).ok().filter(|guard| guard.try_lock().is_ok()) else { return };
         let unclaimed = |path: PathBuf| {
@@ -94,9 +136,16 @@ impl Cache {
             .filter_map(|entry| unclaimed(entry.path()))
             .collect();
         drop(guard);
-        for (path, _claim) in abandoned {
-            // What can't be removed now is tried again by the next run.
-            let _ = fs::remove_dir_all(path);
+        if abandoned.is_empty() {
+            return;
+        }
+        let (working, finished) = mpsc::channel::<()>();
+        std::thread::spawn(move || {
+            abandoned.iter().for_each(|(path, _claim)| remove(path));
+            drop(working);
+        });
+        if finished.recv_timeout(PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
+            tracing::debug!("still removing what a killed run left in the cache");
         }
     }
 }
@@ -123,4 +172,40 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 pub(crate) fn key_of(contents: &impl serde::Serialize) -> String {
     let bytes = serde_json::to_vec(contents).expect("keys are plain data");
     hex::encode(&Sha256::digest(bytes)[..16])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sweep_takes_only_abandoned_folders_and_is_not_waited_for() {
+        let root = tempfile::tempdir().unwrap();
+        let cache = Cache::at(root.path()).unwrap();
+        let (_in_use, abandoned) = (cache.scratch().unwrap(), cache.path("scratch", "killed"));
+        fs::create_dir(&abandoned).unwrap();
+        // Each removal blocks until it is received, which is only after the sweep has returned.
+        let (sender, removed) = mpsc::sync_channel(0);
+        cache.sweep(move |folder| sender.send(folder.to_owned()).unwrap());
+        assert_eq!(removed.iter().collect::<Vec<_>>(), [abandoned]);
+    }
+
+    #[test]
+    fn a_cache_that_cannot_be_made_is_named_with_its_variable() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let folder = file.path().join("dissent");
+        let error = Cache::at(&folder).err().unwrap();
+        let message = error.to_string();
+        assert!(message.contains(folder.to_str().unwrap()) && message.contains("DISSENT_CACHE"), "{message}");
+        assert!(error.is_environmental());
+    }
+
+    #[test]
+    fn a_full_disk_is_the_machines_fault() {
+        let root = tempfile::tempdir().unwrap();
+        let cache = Cache::at(root.path()).unwrap();
+        let error = cache.explain(Error::at(&cache.path("builds", "a"))(io::ErrorKind::StorageFull.into()));
+        assert!(error.is_environmental() && error.to_string().contains("Free some space"), "{error}");
+        assert!(cache.has_less_room_than(u64::MAX) && !cache.has_less_room_than(1));
+    }
 }

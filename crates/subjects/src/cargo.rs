@@ -16,6 +16,8 @@ pub struct Toolchain {
     /// As `rustc -V` prints it.
     pub version: String,
     pub host: String,
+    /// What holds in an optimised build for the host, as `rustc --print cfg` has it.
+    pub cfg: Vec<String>,
 }
 
 impl Toolchain {
@@ -31,10 +33,13 @@ impl Toolchain {
             };
         let about = ask(&["-vV"])?;
         let host = about.lines().find_map(|line| line.strip_prefix("host: "));
+        let printed = ask(&["-Copt-level=3", "--print", "sysroot", "--print", "cfg"])?;
+        let mut printed = printed.lines();
         Ok(Toolchain {
             host: host.ok_or_else(|| Error::NoCompiler("`rustc -vV` names no host".to_owned()))?.to_owned(),
             version: about.lines().next().unwrap_or_default().to_owned(),
-            sysroot: ask(&["--print", "sysroot"])?.trim().into(),
+            sysroot: printed.next().unwrap_or_default().into(),
+            cfg: printed.map(str::to_owned).collect(),
         })
     }
 
@@ -43,7 +48,7 @@ impl Toolchain {
         Some(self.sysroot.join("bin").join(name)).filter(|path| path.exists()).unwrap_or_else(|| name.into())
     }
 
-    pub fn cargo(&self, subcommand: &str, manifest: &Path) -> Command {
+    fn cargo(&self, subcommand: &str, manifest: &Path) -> Command {
         let mut command = Command::new(self.tool("cargo"));
         command.current_dir("/").env("RUSTC", self.tool("rustc"));
         command.args([subcommand, "--color", "never", "--manifest-path"]).arg(manifest);
@@ -58,7 +63,35 @@ impl Toolchain {
         settings: &str,
         arguments: &[&str],
     ) -> Result<String, Error> {
-        let mut command = self.cargo(subcommand, manifest);
+        Self::run(self.cargo(subcommand, manifest).args(arguments), settings)
+    }
+
+    /// `cargo metadata`, for the host with `cfg` set.
+    pub fn describe(&self, manifest: &Path, settings: &str, cfg: &[String]) -> Result<String, Error> {
+        let mut command = self.cargo("metadata", manifest);
+        command.args(["--locked", "--format-version", "1", "--filter-platform", &self.host]);
+        Self::run(set_cfg(&mut command, cfg), settings)
+    }
+
+    /// The graph of what a release build would compile and run. None of it is.
+    pub fn plan_build(
+        &self,
+        manifest: &Path,
+        settings: &str,
+        cfg: &[String],
+        arguments: &[&str],
+    ) -> Result<String, Error> {
+        let mut command = self.cargo("build", manifest);
+        // Naming the target tells what is linked in from what serves build scripts and macros.
+        command.args(["--locked", "--release", "--target", &self.host]).args(arguments);
+        // Cargo keeps this graph behind its gate for unstable options. The variable
+        // opens the gate for this command alone, and never reaches the compiler in a build.
+        command.args(["--unit-graph", "-Zunstable-options"]).env("RUSTC_BOOTSTRAP", "1");
+        Self::run(set_cfg(&mut command, cfg), settings)
+    }
+
+    fn run(command: &mut Command, settings: &str) -> Result<String, Error> {
+        tracing::debug!(arguments = ?command.get_args().collect::<Vec<_>>(), "running Cargo");
         let mut file =
             tempfile::Builder::new().suffix(".toml").tempfile().map_err(Error::at(&std::env::temp_dir()))?;
         std::io::Write::write_all(&mut file, settings.as_bytes()).map_err(Error::at(file.path()))?;
@@ -67,11 +100,16 @@ impl Toolchain {
             .env("RUSTC_WRAPPER", "")
             .env("RUSTC_WORKSPACE_WRAPPER", "")
             .env("CARGO_CACHE_RUSTC_INFO", "0");
-        let output = process::run(command.arg("--config").arg(file.path()).args(arguments))?;
+        let output = process::run(command.arg("--config").arg(file.path()))?;
         if output.status.success() {
             return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }
         let text = excerpt(&output.stderr);
+        // Only Cargo has run, so its word holds.
+        if ["No space left on device", "Disk quota exceeded"].iter().any(|sign| output.stderr.contains(sign))
+        {
+            return Err(Error::DiskFull(text));
+        }
         let signs = [
             "spurious network error",
             "failed to download",
@@ -86,6 +124,12 @@ impl Toolchain {
             Error::Resolve(text)
         })
     }
+}
+
+/// It takes the place of any flags that the user has set.
+fn set_cfg<'a>(command: &'a mut Command, cfg: &[String]) -> &'a mut Command {
+    let flags: Vec<String> = cfg.iter().map(|cfg| format!("--cfg={cfg}")).collect();
+    command.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
 }
 
 /// The part of Cargo's output from its first error on, indented.

@@ -1,5 +1,6 @@
 //! What can go wrong on the way to a subject. Each message names the cause and the next step.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
@@ -26,8 +27,24 @@ pub enum Error {
     NoAdapter { library: String, version: semver::Version, covered: String },
     #[error("{} holds no package named `{name}`. Give the folder of the crate or of its workspace", folder.display())]
     NoPackage { name: String, folder: PathBuf },
-    #[error("it doesn't build:\n{output}\n{advice}")]
-    Build { output: String, advice: String },
+    /// The fault lies in the code. One of the machine's, such as a full disk, has another variant.
+    #[error("it doesn't build:\n{output}\n{}", advice(fault, blocked.is_some()))]
+    Build {
+        fault: Box<BuildFault>,
+        is_confined: bool,
+        /// The line of the output that tells of something which confinement refused, if one does.
+        blocked: Option<String>,
+        /// What the compiler or the script said. Like `blocked`, it is untrusted text.
+        output: String,
+    },
+    #[error(
+        "the build of {0} was killed, most likely for lack of memory. Free some, or set CARGO_BUILD_JOBS=1"
+    )]
+    Killed(String),
+    #[error("can't use the cache in {}: {cause}. {}", folder.display(), cache_advice(cause))]
+    Cache { folder: PathBuf, cause: std::io::Error },
+    #[error("Cargo ran out of disk space:\n{0}\nFree some, and run again")]
+    DiskFull(String),
     #[error(
         "refusing to fetch {name} {version}: {advisory} calls it malicious. Choose another version. Such lists are partial, so a release that isn't on one may still be hostile"
     )]
@@ -46,6 +63,28 @@ pub enum Error {
     Interrupted,
 }
 
+/// Whose code kept a subject from being built.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BuildFault {
+    /// Every crate compiled, and the adapter doesn't compile against them.
+    Adapter,
+    /// This crate doesn't compile, or doesn't link. It is the release, or a crate beneath it.
+    Crate(CrateId),
+    /// This crate's build script ran, and failed.
+    BuildScript(CrateId),
+    /// This crate's procedural macro ran, and failed. Where the compiler doesn't say which of several
+    /// macros it was, this is the crate that called it.
+    ProcMacro(CrateId),
+    /// Our worker for another language doesn't compile with that language's tools.
+    Peer { needs: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CrateId {
+    pub name: String,
+    pub version: semver::Version,
+}
+
 impl Error {
     /// The fault lies with this machine, so no other subject or version would fare better.
     pub fn is_environmental(&self) -> bool {
@@ -54,6 +93,9 @@ impl Error {
             Error::NoCompiler(_)
                 | Error::Network(_)
                 | Error::NoConfinement(_)
+                | Error::Killed(_)
+                | Error::Cache { .. }
+                | Error::DiskFull(_)
                 | Error::File { .. }
                 | Error::Interrupted
         )
@@ -61,5 +103,28 @@ impl Error {
 
     pub(crate) fn at(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
         move |cause| Error::File { path: path.to_owned(), cause }
+    }
+}
+
+fn advice(fault: &BuildFault, was_blocked: bool) -> String {
+    match fault {
+        BuildFault::Peer { needs } => return format!("The worker needs {needs}"),
+        _ if was_blocked => {
+            "The build reached for something outside its own folder, and was stopped. Read its build script before you try --no-sandbox"
+        }
+        BuildFault::Adapter => {
+            "The adapter doesn't fit this API. If it is yours, mend it; if not, write one with `dissent init --adapter NAME`"
+        }
+        _ => "Mend the crate, or choose a version that builds with this compiler",
+    }
+    .to_owned()
+}
+
+fn cache_advice(cause: &std::io::Error) -> &'static str {
+    match cause.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+            "Free some space, or set DISSENT_CACHE to a folder on another disk"
+        }
+        _ => "Set DISSENT_CACHE to a folder that you can write to",
     }
 }

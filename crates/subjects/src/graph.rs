@@ -8,6 +8,7 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use crate::cargo::Toolchain;
+use crate::task::{CargoPlan, Task};
 use crate::{Error, Origin};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,11 +38,33 @@ pub struct Package {
 impl Graph {
     /// Downloads the packages, compiles nothing, and never changes the lockfile.
     pub(crate) fn read(toolchain: &Toolchain, manifest: &Path, settings: &str) -> Result<Self, Error> {
-        let arguments = ["--locked", "--format-version", "1", "--filter-platform", &toolchain.host];
-        let json = toolchain.fetch("metadata", manifest, settings, &arguments)?;
-        Ok(Self::from_metadata(
-            &MetadataCommand::parse(json).map_err(|cause| Error::Resolve(cause.to_string()))?,
-        ))
+        Ok(Self::from_metadata(&metadata(toolchain, manifest, settings, &[])?))
+    }
+
+    /// What a build of one package compiles, and the tasks of that build, but for the package `unused`.
+    pub(crate) fn of_build(
+        toolchain: &Toolchain,
+        manifest: &Path,
+        settings: &str,
+        cfg: &[String],
+        unused: &str,
+    ) -> Result<(Self, Vec<Task>), Error> {
+        let metadata = metadata(toolchain, manifest, settings, cfg)?;
+        let plan = CargoPlan::parse(&toolchain.plan_build(manifest, settings, cfg, &[])?)?;
+        let (mut graph, mut kept, mut manifests) =
+            (Self::from_metadata(&metadata), Vec::new(), HashMap::new());
+        let nodes = metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
+        for (node, package) in nodes.zip(&mut graph.packages) {
+            let units = plan.units.iter().filter(|unit| unit.pkg_id == node.id);
+            let shipped = units.min_by_key(|unit| unit.is_build_time());
+            kept.push(shipped.is_some());
+            if let Some(unit) = shipped {
+                package.features.clone_from(&unit.features);
+                manifests.insert(&node.id, (manifests.len(), &metadata[&node.id]));
+            }
+        }
+        graph.retain(&kept);
+        Ok((graph, plan.tasks(&manifests, unused)?))
     }
 
     /// `cargo metadata` merges in the features that only tests and build scripts ask for, and lists
@@ -76,6 +99,11 @@ impl Graph {
                 package.features.clone_from(features);
             }
         }
+        self.retain(&kept);
+        Ok(())
+    }
+
+    fn retain(&mut self, kept: &[bool]) {
         let positions: Vec<usize> = kept
             .iter()
             .scan(0, |next, &kept| Some(std::mem::replace(next, *next + usize::from(kept))))
@@ -87,7 +115,6 @@ impl Graph {
         {
             *edges = edges.iter().filter(|&&at| kept[at]).map(|&at| positions[at]).collect();
         }
-        Ok(())
     }
 
     /// The package and all that it needs in order to build.
@@ -156,6 +183,16 @@ impl Package {
     pub fn is_downloaded(&self) -> bool {
         self.source.is_some() && home::cargo_home().is_ok_and(|home| self.folder.starts_with(home))
     }
+}
+
+fn metadata(
+    toolchain: &Toolchain,
+    manifest: &Path,
+    settings: &str,
+    cfg: &[String],
+) -> Result<Metadata, Error> {
+    MetadataCommand::parse(toolchain.describe(manifest, settings, cfg)?)
+        .map_err(|cause| Error::Resolve(cause.to_string()))
 }
 
 /// From lines such as `base64 v0.22.1 (/some/path)|alloc,std (*)`.

@@ -2,11 +2,10 @@
 //!
 //! This crate is a part of the `dissent` command. Its items are not a stable interface.
 
+mod build;
 mod bundled_c;
 mod cache;
 mod cargo;
-mod commons;
-mod compile;
 pub mod confine;
 mod declaration;
 mod derived;
@@ -20,22 +19,26 @@ pub mod lockfile;
 mod name;
 mod package_files;
 mod pipe;
+mod places;
+mod plan;
 pub mod process;
 mod project;
 mod recipe;
 mod releases;
+mod resolution;
 mod resolve;
 mod runtime;
-mod shortcuts;
+mod sealed;
 mod sources;
+mod task;
 mod workshop;
 
+pub use build::{Artifact, Flavour};
 pub use cache::{Cache, Scratch, write_atomically};
 pub use cargo::{make_absolute, source_settings};
-pub use compile::{Artifact, Flavour};
 pub use declaration::{Adapter, DEFAULT_MODE, Mode};
 pub use derived::renew_derived_files;
-pub use error::Error;
+pub use error::{BuildFault, CrateId, Error};
 pub use graph::{Graph, Package};
 pub use index::Release;
 pub use library::{Library, Traits};
@@ -43,9 +46,9 @@ pub use load::{Callable, Loaded};
 pub use name::{Origin, SubjectName};
 pub use package_files::source_digest;
 pub use pipe::Pipe;
+pub use plan::Plan;
 pub use project::{API_SOURCE, dependency};
 pub use recipe::{Pin, Recipe};
-pub use resolve::Plan;
 pub use runtime::{Program, Runtime};
 pub use sources::files_of;
 pub use workshop::{Banned, Workshop};

@@ -88,3 +88,10 @@ pub(crate) fn digest(items: &[Item]) -> String {
     }
     hex::encode(hash.finalize())
 }
+
+/// Covers which files can be run, too.
+pub(crate) fn digest_with_modes(items: &[Item]) -> String {
+    let mode = |item: &Item| u8::from(matches!(item.content, Content::File { is_executable: true, .. }));
+    let modes: Vec<u8> = items.iter().map(mode).collect();
+    hex::encode(Sha256::new().chain_update(digest(items)).chain_update(modes).finalize())
+}

@@ -3,6 +3,8 @@
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
+use crate::error::Error;
+
 pub const CRATES_IO: &str = "registry+https://github.com/rust-lang/crates.io-index";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +25,10 @@ struct Lockfile {
 
 pub fn entries(text: &str) -> Result<Vec<Entry>, toml::de::Error> {
     toml::from_str::<Lockfile>(text).map(|lockfile| lockfile.package)
+}
+
+pub(crate) fn read(text: &str) -> Result<Vec<Entry>, Error> {
+    entries(text).map_err(|cause| Error::Resolve(format!("    the lockfile is malformed: {cause}")))
 }
 
 /// Versions for Cargo to prefer. It also takes a yanked release that it finds here, and nowhere else.
@@ -69,6 +75,10 @@ impl Seed {
             self.0.push(Entry { name, version, source: Some(CRATES_IO.to_owned()), checksum: None });
         }
         is_new
+    }
+
+    pub fn has_source(&self, source: &str) -> bool {
+        self.0.iter().any(|held| held.source.as_deref() == Some(source))
     }
 
     pub fn text(&self) -> String {

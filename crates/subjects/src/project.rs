@@ -48,9 +48,6 @@ impl Project {
 
         let mut root = manifest(PACKAGE, dependencies);
         root.extend(toml::toml! { [lib] crate-type = ["cdylib"] [workspace] resolver = "2" });
-        if recipe.lightly_optimised {
-            root.extend(toml::toml! { [profile.release] opt-level = 1 });
-        }
         if !recipe.patch.is_empty() {
             root.insert("patch".to_owned(), recipe.patch.clone().into());
         }
@@ -81,6 +78,24 @@ impl Project {
             format!("{ROOT_SOURCE}\n{modules}\nconst ADAPTERS: &[&[&[&[api::Entry]]]] = &[{entries}];\n");
         files.push(("src/lib.rs".to_owned(), root));
         Project(files)
+    }
+
+    pub fn manifests(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|(path, _)| path.ends_with("Cargo.toml")).map(|(_, text)| text.as_str())
+    }
+
+    /// What the compiler reads. Macros look in the manifest for the names of dependencies, and no more.
+    pub fn without_places(&self) -> Project {
+        let own: Table = self.manifests().next().and_then(|text| text.parse().ok()).unwrap_or_default();
+        let mut dependencies = Table::new();
+        for (name, entry) in own.get("dependencies").and_then(Value::as_table).into_iter().flatten() {
+            let package = entry.get("package").and_then(Value::as_str).unwrap_or(name);
+            dependencies.insert(name.clone(), toml::toml! { package = package version = "*" }.into());
+        }
+        let mut own = manifest(PACKAGE, dependencies);
+        own.extend(toml::toml! { [workspace] });
+        let code = self.0.iter().filter(|(path, _)| path.starts_with("src/")).cloned();
+        Project(code.chain([("Cargo.toml".to_owned(), own.to_string())]).collect())
     }
 
     pub fn write(&self, folder: &Path, lockfile: &str) -> Result<(), Error> {

@@ -232,7 +232,8 @@ impl Workshop {
             program: Some(program),
             project: Project(Vec::new()),
             cfg: Vec::new(),
-            source_settings: String::new(),
+            lightly_optimised: false,
+            tasks: Vec::new(),
         })
     }
 
@@ -252,11 +253,15 @@ impl Workshop {
         let run = |words: &[String], folder: &Path| {
             let output = process::run(&mut program(words, folder).command(scratch.path())?)?;
             let said = format!("{}{}", String::from_utf8_lossy(&output.stdout), output.stderr);
-            let advice = format!("The worker needs {}", runtime.needs);
             if output.status.success() {
                 Ok(said)
             } else {
-                Err(Error::Build { output: crate::cargo::excerpt(&said), advice })
+                Err(Error::Build {
+                    fault: Box::new(crate::BuildFault::Peer { needs: runtime.needs.clone() }),
+                    is_confined: program(words, folder).is_confined,
+                    blocked: None,
+                    output: crate::cargo::excerpt(&said),
+                })
             }
         };
         // A compiler's file may be a wrapper that stays the same as its version changes, so it is asked.

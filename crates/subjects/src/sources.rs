@@ -25,28 +25,12 @@ pub(crate) fn digest(package: &Path) -> Result<String, Error> {
     Ok(hex::encode(hash.finalize()))
 }
 
-/// What a confined build of the package may read. It is named entry by entry, since the package may
-/// be the user's whole project, with a token in `.git/config` or `.env`.
-pub(crate) fn readable(package: &Path) -> Vec<PathBuf> {
-    let entries = WalkDir::new(package).min_depth(1).max_depth(1).into_iter().flatten();
-    let own = entries.filter(|entry| is_source(entry) && !entry.path_is_symlink()).map(DirEntry::into_path);
-    own.chain(manifests_above(package)).collect()
-}
-
-/// The folders whose names a confined build of the package may list. Cargo reads a workspace's manifest
-/// whole, and looks for the targets that it declares.
-pub(crate) fn listable(package: &Path) -> Vec<PathBuf> {
-    let targets = |root: &Path| ["benches", "examples", "src/bin", "tests"].map(|name| root.join(name));
-    let is_real = |folder: &PathBuf| folder.canonicalize().is_ok_and(|real| real == *folder);
-    workspaces_above(package).flat_map(targets).filter(is_real).chain([package.to_owned()]).collect()
-}
-
-fn workspaces_above(package: &Path) -> impl Iterator<Item = &Path> {
+pub(crate) fn workspaces_above(package: &Path) -> impl Iterator<Item = &Path> {
     package.ancestors().skip(1).filter(|folder| folder.join("Cargo.toml").is_file())
 }
 
 /// A package can inherit from its workspace's manifest, and often includes the README beside it.
-fn manifests_above(package: &Path) -> impl Iterator<Item = PathBuf> {
+pub(crate) fn manifests_above(package: &Path) -> impl Iterator<Item = PathBuf> {
     let files = workspaces_above(package)
         .flat_map(|folder| ["Cargo.toml", "README.md"].map(|name| folder.join(name)));
     files.filter(|file| file.symlink_metadata().is_ok_and(|about| about.is_file()))
@@ -61,6 +45,12 @@ fn is_source(entry: &DirEntry) -> bool {
     };
     // Below the top nothing is left out, or a package could keep code where the digest doesn't look.
     entry.depth() != 1 || !(name.starts_with('.') || name == "target" || is_output())
+}
+
+/// The version that the package's own manifest gives, if it doesn't inherit one.
+pub(crate) fn declared_version(package: &Path) -> Option<semver::Version> {
+    let manifest: toml::Table = fs::read_to_string(package.join("Cargo.toml")).ok()?.parse().ok()?;
+    manifest.get("package")?.get("version")?.as_str()?.parse().ok()
 }
 
 /// The folder of the package called `name`: `folder` itself, or a member of the workspace there.

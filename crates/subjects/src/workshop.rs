@@ -1,6 +1,8 @@
 //! What resolving and building need to hand: the toolchain, the cache and the rules of the run.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use semver::{Version, VersionReq};
 
@@ -13,6 +15,8 @@ pub struct Workshop {
     pub sandbox: bool,
     pub banned: Vec<Banned>,
     pub(crate) toolchain: Toolchain,
+    /// For each library that this run has handed out, the subjects that got it.
+    users: Mutex<HashMap<String, Vec<String>>>,
 }
 
 /// A crate of which every release is malicious, but for the `clean` ones.
@@ -24,7 +28,21 @@ pub struct Banned {
 
 impl Workshop {
     pub fn open(sandbox: bool, banned: Vec<Banned>) -> Result<Self, Error> {
-        Ok(Workshop { toolchain: Toolchain::find()?, cache: Cache::open()?, sandbox, banned })
+        Self::with_cache(Cache::open()?, sandbox, banned)
+    }
+
+    pub fn with_cache(cache: Cache, sandbox: bool, banned: Vec<Banned>) -> Result<Self, Error> {
+        Ok(Workshop { toolchain: Toolchain::find()?, cache, sandbox, banned, users: Mutex::default() })
+    }
+
+    /// How many other subjects asked for this library before this one first did.
+    pub(crate) fn rank_among_users(&self, library: &str, subject: String) -> usize {
+        let mut users = self.users.lock().unwrap_or_else(PoisonError::into_inner);
+        let users = users.entry(library.to_owned()).or_default();
+        users.iter().position(|user| *user == subject).unwrap_or_else(|| {
+            users.push(subject);
+            users.len() - 1
+        })
     }
 
     pub fn compiler(&self) -> &str {

@@ -11,25 +11,13 @@ use super::{DISSENT, Run, shared_cache, source};
 /// It lies outside this repository, whose own lockfile and history must not be taken for the user's.
 pub struct Folder {
     root: PathBuf,
-    /// The variables that make its builds cheaper.
-    shortcuts: &'static [&'static str],
     _guard: TempDir,
 }
 
 impl Folder {
     pub fn new() -> Self {
         let guard = tempfile::Builder::new().prefix("dissent-test-").tempdir().unwrap();
-        Folder { root: guard.path().canonicalize().unwrap(), shortcuts: &[], _guard: guard }
-    }
-
-    /// For a test of what subjects answer, and not of how they are built: they share compiled dependencies.
-    pub fn sharing() -> Self {
-        Folder { shortcuts: &["DISSENT_TEST_SHARING"], ..Folder::new() }
-    }
-
-    /// The same, where the few calls cost far less than optimising the subjects would.
-    pub fn unoptimised() -> Self {
-        Folder { shortcuts: &["DISSENT_TEST_SHARING", "DISSENT_TEST_UNOPTIMISED"], ..Folder::new() }
+        Folder { root: guard.path().canonicalize().unwrap(), _guard: guard }
     }
 
     pub fn root(&self) -> &Path {
@@ -81,7 +69,6 @@ impl Folder {
         let mut command = Command::new(program.as_ref());
         command.args(shlex::split(arguments).unwrap()).current_dir(&self.root);
         command.env("DISSENT_CACHE", shared_cache()).env_remove("CARGO_TARGET_DIR");
-        command.envs(self.shortcuts.iter().map(|name| (name, "1")));
         // Under a Git hook these would point every Git command at this repository.
         for name in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
             command.env_remove(name);

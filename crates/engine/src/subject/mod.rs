@@ -76,7 +76,9 @@ impl Subject {
         let announce = || session.reporter.event(Event::Building { subject: &self.label });
         let built = session.workshop.build(&self.plan, flavours, announce);
         let label = match (&built, &self.library.traits.needs) {
-            (Err(Error::Build { output, .. }), Some(packages)) if output.contains("custom build command") => {
+            (Err(Error::Build { fault, .. }), Some(packages))
+                if matches!(**fault, dissent_subjects::BuildFault::BuildScript(_)) =>
+            {
                 format!("{} needs a system library; install {packages}", self.label)
             }
             _ => self.label.clone(),

@@ -1,0 +1,179 @@
+//! A built subject, and the run of jobs that makes it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::diagnosis::Failure;
+use super::directives::Directives;
+use super::flavour::Flavour;
+use super::jobs::{Jobs, KIND};
+use super::launch::{Launcher, PRINTED, WRITABLE};
+use super::schedule;
+use crate::cache::key_of;
+use crate::confine::{self, Access};
+use crate::error::Error;
+use crate::graph::Package;
+use crate::plan::Plan;
+use crate::process;
+use crate::sealed::Sealed;
+use crate::task::Kind;
+use crate::workshop::Workshop;
+
+/// A subject's library, in the cache.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Artifact {
+    library: PathBuf,
+    /// From each package's own folder to the copy that was compiled.
+    copies: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl Artifact {
+    pub fn library(&self) -> PathBuf {
+        self.library.clone()
+    }
+
+    /// Where the package's source was when it was compiled, which is how the library refers to it.
+    pub fn compiled_in(&self, package: &Package) -> Result<PathBuf, Error> {
+        let absent = || Error::Load(format!("{} {} is no part of it", package.name, package.version));
+        self.copies.get(&package.folder).cloned().ok_or_else(absent)
+    }
+}
+
+impl Workshop {
+    pub fn must_confine(&self, plan: &Plan) -> bool {
+        self.sandbox && !plan.is_trusted
+    }
+
+    /// Returns an artifact for each flavour, compiling only the crates that the cache lacks.
+    /// `announce` is called before any real work.
+    pub fn build(
+        &self,
+        plan: &Plan,
+        flavours: &[Flavour],
+        announce: impl FnOnce(),
+    ) -> Result<Vec<Artifact>, Error> {
+        if self.must_confine(plan) {
+            confine::level()?;
+        }
+        let jobs = Jobs::new(self, plan, flavours)?;
+        let launcher = Launcher { workshop: self, jobs: &jobs };
+        let is_missing = |root: &usize| Sealed::find(&self.cache, KIND, &jobs.list[*root].key).is_none();
+        let missing: Vec<usize> = jobs.roots.iter().copied().filter(is_missing).collect();
+        let (package, lacking) = (&plan.package().name, missing.len());
+        tracing::debug!(package, ?flavours, lacking, "looked for a subject in the cache");
+        if !missing.is_empty() {
+            announce();
+            Build::run(&launcher, plan, &missing).map_err(|error| self.cache.explain(error))?;
+        }
+
+        let mut copies = BTreeMap::new();
+        for (&at, snapshot) in &jobs.snapshots {
+            copies.insert(plan.graph.packages[at].folder.clone(), snapshot.folder.clone());
+        }
+        let mut artifacts = Vec::new();
+        for root in jobs.roots.iter().map(|&root| &jobs.list[root]) {
+            let library = self.own_file(plan, &root.key, launcher.product(root));
+            let library = library.map_err(|error| self.cache.explain(error))?;
+            artifacts.push(Artifact { library, copies: copies.clone() });
+        }
+        Ok(artifacts)
+    }
+
+    /// Two subjects with the same contents have one library. A process that loads one file twice gets one
+    /// set of its statics, so that each subject would see the other's calls: the second gets a copy.
+    fn own_file(&self, plan: &Plan, key: &str, library: PathBuf) -> Result<PathBuf, Error> {
+        let rank = self.rank_among_users(key, key_of(&(&plan.project, &plan.lockfile)));
+        if rank == 0 {
+            return Ok(library);
+        }
+        let name = library.file_name().unwrap_or_default();
+        let copy = |files: &Path| fs::copy(&library, files.join(name)).map(drop).map_err(Error::at(files));
+        Ok(Sealed::obtain(&self.cache, KIND, &format!("{key}-{rank}"), "", copy)?.files.join(name))
+    }
+}
+
+struct Build<'a> {
+    launcher: &'a Launcher<'a>,
+    plan: &'a Plan,
+    /// By position in the graph. A package that is compiled in place has none.
+    sources: BTreeMap<usize, Sealed>,
+    /// By job.
+    results: Vec<OnceLock<Sealed>>,
+}
+
+impl<'a> Build<'a> {
+    fn run(launcher: &'a Launcher, plan: &'a Plan, roots: &[usize]) -> Result<(), Error> {
+        let mut sources = BTreeMap::new();
+        for (&at, snapshot) in &launcher.jobs.snapshots {
+            sources.extend(snapshot.lay_out(&launcher.workshop.cache)?.map(|copy| (at, copy)));
+        }
+        let results = launcher.jobs.list.iter().map(|_| OnceLock::new()).collect();
+        let build = Build { launcher, plan, sources, results };
+        schedule::run(launcher.jobs, roots, &|at| build.obtain(at))
+    }
+
+    fn obtain(&self, at: usize) -> Result<(), Error> {
+        let job = &self.launcher.jobs.list[at];
+        let needed = job.needs.iter().filter_map(|&need| self.results[need].get());
+        let made_from = key_of(&needed.map(|entry| &entry.digest).collect::<Vec<_>>());
+        let cache = &self.launcher.workshop.cache;
+        let entry = Sealed::obtain(cache, KIND, &job.key, &made_from, |files| self.make(at, files))?;
+        self.results[at].get_or_init(|| entry);
+        Ok(())
+    }
+
+    /// The entries that a job may read: its own source, and all that it needs, with their sources.
+    fn inputs(&self, at: usize) -> Vec<&Sealed> {
+        let jobs = self.launcher.jobs;
+        let beneath = jobs.beneath(at, |_| true);
+        let results = beneath.iter().filter_map(|&at| self.results[at].get());
+        let sources =
+            beneath.iter().chain([&at]).filter_map(|&at| self.sources.get(&jobs.list[at].task.package));
+        results.chain(sources).collect()
+    }
+
+    fn make(&self, at: usize, files: &Path) -> Result<(), Error> {
+        let (launcher, workshop) = (self.launcher, self.launcher.workshop);
+        let job = &launcher.jobs.list[at];
+        let (package, version) = (&job.package.name, &job.package.version);
+        tracing::debug!(package, %version, task = ?job.kind(), key = job.key, "building");
+        let scratch = workshop.cache.scratch()?;
+        fs::create_dir_all(launcher.output(job)).map_err(Error::at(files))?;
+        let mut command = launcher.command(at, scratch.path())?;
+        let is_confined = workshop.must_confine(self.plan);
+        if is_confined {
+            let mut read: Vec<PathBuf> = self.inputs(at).iter().map(|entry| entry.files.clone()).collect();
+            read.extend(["bin", "lib", "libexec"].map(|part| workshop.toolchain.sysroot.join(part)));
+            let write = vec![files.join(WRITABLE), scratch.path().to_owned()];
+            confine::build(&mut command, &Access { read, write, ..Access::default() })?;
+        }
+        let output = process::run(&mut command)?;
+
+        let has_succeeded = output.status.success()
+            && match job.kind() {
+                Kind::RunScript => {
+                    Directives::parse(&String::from_utf8_lossy(&output.stdout)).errors.is_empty()
+                }
+                // A macro could leave a link in its place, to a file that no seal covers.
+                _ => launcher.product(job).symlink_metadata().is_ok_and(|about| about.is_file()),
+            };
+        if !has_succeeded {
+            if !self.inputs(at).iter().all(|entry| entry.is_intact()) {
+                return Err(workshop.cache.unusable(io::Error::other("it changed during the build")));
+            }
+            let subject = self.plan.package();
+            return Err(Failure { launcher, at, subject, is_confined, output: &output }.into_error());
+        }
+        if job.kind() == Kind::RunScript {
+            // A script may take a failed write for a missing feature, and that answer must not be kept.
+            if workshop.cache.has_less_room_than(1 << 20) {
+                return Err(workshop.cache.unusable(ErrorKind::StorageFull.into()));
+            }
+            fs::write(files.join(PRINTED), &output.stdout).map_err(Error::at(files))?;
+        }
+        Ok(())
+    }
+}

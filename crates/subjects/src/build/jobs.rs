@@ -1,0 +1,145 @@
+//! A plan's tasks in each flavour, with the keys under which their results are kept.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::flavour::Flavour;
+use super::snapshot::Snapshot;
+use crate::bundled_c;
+use crate::cache::key_of;
+use crate::error::Error;
+use crate::graph::Package;
+use crate::plan::Plan;
+use crate::task::{Kind, Task};
+use crate::workshop::Workshop;
+
+pub(super) const KIND: &str = "builds";
+
+/// Raise it when a job is run in a new way that its key doesn't otherwise show.
+const REVISION: u32 = 1;
+
+/// The variables that a build needs in order to find the system's C compiler and libraries.
+const PASSED_ON: [&str; 10] = [
+    "CC",
+    "CXX",
+    "AR",
+    "CFLAGS",
+    "CXXFLAGS",
+    "PKG_CONFIG_PATH",
+    "OPENSSL_DIR",
+    "OPENSSL_LIB_DIR",
+    "OPENSSL_INCLUDE_DIR",
+    "SDKROOT",
+];
+
+pub(super) struct Jobs<'a> {
+    /// Each comes after all that it needs. Flavours share the jobs that come out the same.
+    pub list: Vec<Job<'a>>,
+    /// For each flavour, the job that links the library.
+    pub roots: Vec<usize>,
+    /// By position in the graph.
+    pub snapshots: BTreeMap<usize, Snapshot>,
+    pub environment: BTreeMap<&'static str, String>,
+}
+
+pub(super) struct Job<'a> {
+    pub task: &'a Task,
+    pub package: &'a Package,
+    /// Covers all that can shape the result: the job's own inputs, and the keys of all that it needs.
+    pub key: String,
+    /// Tells the crate's symbols from those of its namesakes. As with Cargo, an edit doesn't change it.
+    pub symbol_suffix: String,
+    pub opt_level: u8,
+    pub flags: Vec<String>,
+    pub guides_c: bool,
+    /// Jobs, in the order of the task's needs.
+    pub needs: Vec<usize>,
+}
+
+impl<'a> Jobs<'a> {
+    pub fn new(workshop: &Workshop, plan: &'a Plan, flavours: &[Flavour]) -> Result<Self, Error> {
+        let mut snapshots = BTreeMap::new();
+        for at in plan.tasks.iter().map(|task| task.package).collect::<BTreeSet<_>>() {
+            let snapshot = match &plan.graph.packages[at] {
+                package if package.is_member => Snapshot::of_project(&workshop.cache, &plan.project),
+                package => Snapshot::of_package(&workshop.cache, package, workshop.sandbox)?,
+            };
+            snapshots.insert(at, snapshot);
+        }
+        let environment = PASSED_ON.iter().filter_map(|&name| Some((name, std::env::var(name).ok()?)));
+        let mut jobs =
+            Jobs { list: Vec::new(), roots: Vec::new(), snapshots, environment: environment.collect() };
+        let mut by_key = HashMap::new();
+        for &flavour in flavours {
+            let mut by_task: Vec<usize> = Vec::new();
+            for task in &plan.tasks {
+                let needs = task.needs.iter().map(|need| by_task[need.task]).collect();
+                let job = jobs.job(workshop, plan, task, flavour, needs);
+                let at = *by_key.entry(job.key.clone()).or_insert(jobs.list.len());
+                if at == jobs.list.len() {
+                    jobs.list.push(job);
+                }
+                by_task.push(at);
+            }
+            jobs.roots.push(*by_task.last().ok_or(Error::Load("it has no crate to build".to_owned()))?);
+        }
+        Ok(jobs)
+    }
+
+    /// All the jobs that `start` needs, at any depth, the nearest first. `follows` can prune the walk.
+    pub fn beneath(&self, start: usize, follows: impl Fn(&Job) -> bool) -> Vec<usize> {
+        let (mut seen, mut pending) = (BTreeSet::new(), vec![start]);
+        while let Some(at) = pending.pop() {
+            let needs = self.list[at].needs.iter().filter(|&&next| follows(&self.list[next]));
+            pending.extend(needs.filter(|&&next| seen.insert(next)));
+        }
+        seen.into_iter().rev().collect()
+    }
+
+    fn job(
+        &self,
+        workshop: &Workshop,
+        plan: &'a Plan,
+        task: &'a Task,
+        flavour: Flavour,
+        needs: Vec<usize>,
+    ) -> Job<'a> {
+        let (work, package) = (&task.work, &plan.graph.packages[task.package]);
+        let (mut opt_level, mut flags) = (0, Vec::new());
+        if !work.is_build_time {
+            opt_level = if plan.lightly_optimised { 1 } else { 3 };
+            flags = flavour.flags();
+            flags.extend(plan.cfg.iter().map(|cfg| format!("--cfg={cfg}")));
+        }
+        if work.kind == Kind::Wrapper && flavour == Flavour::Reach {
+            flags.push("--cfg=dissent_reach".to_owned());
+        }
+        let may_compile_c = || {
+            let is_cc = |&at: &usize| self.list[at].package.name == "cc";
+            needs.iter().any(|&script| self.beneath(script, |_| true).iter().any(is_cc))
+        };
+        let guides_c = work.kind == Kind::RunScript
+            && !work.is_build_time
+            && flavour == Flavour::Guided
+            && may_compile_c()
+            && workshop.can_guide_c();
+
+        let suffixes: Vec<&str> = needs.iter().map(|&at| &*self.list[at].symbol_suffix).collect();
+        let symbol_suffix = key_of(&(&package.source, work, suffixes))[..16].to_owned();
+        let needed: Vec<(&str, &str)> =
+            task.needs.iter().zip(&needs).map(|(need, &at)| (&*need.name, &*self.list[at].key)).collect();
+        let toolchain = &workshop.toolchain;
+        // With no sandbox a build can take in what a confined one can't, so the two never share an entry.
+        // An entry names its own folder, so it is of no use in a cache that has moved.
+        let setting = (REVISION, workshop.sandbox, workshop.cache.root().as_os_str(), &self.environment);
+        let compiler = (&toolchain.version, &toolchain.host, opt_level, &flags);
+        let own = (&symbol_suffix, work, &self.snapshots[&task.package].key);
+        let key = key_of(&(setting, compiler, own, needed, guides_c.then_some(bundled_c::HEADER)));
+        Job { task, package, key, symbol_suffix, opt_level, flags, guides_c, needs }
+    }
+}
+
+impl Job<'_> {
+    pub fn kind(&self) -> Kind {
+        self.task.work.kind
+    }
+}

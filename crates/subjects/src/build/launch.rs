@@ -1,0 +1,212 @@
+//! The command for one job, as Cargo would give it in a release build.
+
+use std::collections::BTreeMap;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::directives::Directives;
+use super::jobs::{self, Job, Jobs};
+use super::schedule;
+use crate::bundled_c;
+use crate::error::Error;
+use crate::sealed::Sealed;
+use crate::task::Kind;
+use crate::workshop::Workshop;
+
+/// In a job's entry, the one folder that the job may write to.
+pub(super) const WRITABLE: &str = "target";
+/// In a build script's entry, what it printed.
+pub(super) const PRINTED: &str = "printed";
+
+pub(super) struct Launcher<'a> {
+    pub workshop: &'a Workshop,
+    pub jobs: &'a Jobs<'a>,
+}
+
+impl Launcher<'_> {
+    /// `scratch` is the job's home and its temporary folder.
+    pub fn command(&self, at: usize, scratch: &Path) -> Result<Command, Error> {
+        let (job, toolchain) = (&self.jobs.list[at], &self.workshop.toolchain);
+        let is_script = job.kind() == Kind::RunScript;
+        let program = match self.direct(job, Kind::CompileScript).next() {
+            Some(script) if is_script => self.product(script),
+            _ => toolchain.tool("rustc"),
+        };
+        let mut command = Command::new(program);
+        command.env_clear();
+        if !self.workshop.sandbox {
+            // It sees the user's variables, but for those that would change how Cargo builds.
+            let is_cargos = |name: &OsString| {
+                ["CARGO", "RUST"].iter().any(|own| name.as_encoded_bytes().starts_with(own.as_bytes()))
+            };
+            command.envs(std::env::vars_os().filter(|(name, _)| !is_cargos(name)));
+        }
+        let source = self.source(job);
+        command
+            .current_dir(source)
+            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .envs(&self.jobs.environment)
+            .envs(["HOME", "CARGO_HOME", "TMPDIR"].map(|name| (name, scratch)))
+            .envs(&job.task.work.variables)
+            .env("CARGO", toolchain.tool("cargo"))
+            .env("RUSTC", toolchain.tool("rustc"))
+            .env("CARGO_MANIFEST_DIR", source)
+            .env("CARGO_MANIFEST_PATH", source.join("Cargo.toml"));
+        if is_script {
+            self.run_script(job, &mut command, scratch)?;
+        } else {
+            self.compile(at, &mut command)?;
+        }
+        Ok(command)
+    }
+
+    pub fn source(&self, job: &Job) -> &Path {
+        &self.jobs.snapshots[&job.task.package].folder
+    }
+
+    /// Where the job's results go. Some build scripts look for Cargo's layout around theirs.
+    pub fn output(&self, job: &Job) -> PathBuf {
+        let target = self.entry(job).join(WRITABLE);
+        match job.kind() {
+            Kind::RunScript => target.join("release/build").join(&job.package.name).join("out"),
+            _ => target,
+        }
+    }
+
+    /// The file that the compiler makes.
+    pub fn product(&self, job: &Job) -> PathBuf {
+        let stem = format!("{}-{}", job.task.work.crate_name, job.symbol_suffix);
+        self.output(job).join(match job.kind() {
+            Kind::Library => format!("lib{stem}.rlib"),
+            Kind::ProcMacro | Kind::Wrapper => format!("{DLL_PREFIX}{stem}{DLL_SUFFIX}"),
+            Kind::CompileScript | Kind::RunScript => stem,
+        })
+    }
+
+    fn compile(&self, at: usize, command: &mut Command) -> Result<(), Error> {
+        let job = &self.jobs.list[at];
+        let work = &job.task.work;
+        let (root_file, crate_type) = match work.kind {
+            // Reports know the adapter's files by their relative names.
+            Kind::Wrapper => (work.root_file.clone(), "cdylib"),
+            Kind::Library => (self.source(job).join(&work.root_file), "lib"),
+            Kind::ProcMacro => (self.source(job).join(&work.root_file), "proc-macro"),
+            Kind::CompileScript | Kind::RunScript => (self.source(job).join(&work.root_file), "bin"),
+        };
+        command
+            .env("CARGO_CRATE_NAME", &work.crate_name)
+            .arg(root_file)
+            .args(["--crate-name", &work.crate_name, "--crate-type", crate_type, "--edition", &work.edition])
+            .args(["--error-format=json", "--cap-lints=allow"])
+            .args(["-Cembed-bitcode=no", "-Cdebug-assertions=off", "-Cstrip=debuginfo"])
+            .arg(format!("-Copt-level={}", job.opt_level))
+            .arg(format!("-Cmetadata={}", job.symbol_suffix))
+            .arg(format!("-Cextra-filename=-{}", job.symbol_suffix))
+            .args(work.features.iter().map(|feature| format!("--cfg=feature=\"{feature}\"")))
+            .arg("--out-dir")
+            .arg(self.output(job))
+            .args(&job.flags);
+        if work.kind == Kind::ProcMacro {
+            command.args(["-Cprefer-dynamic", "--extern", "proc_macro"]);
+        }
+        for (need, &needed) in job.task.needs.iter().zip(&job.needs) {
+            let needed = &self.jobs.list[needed];
+            if needed.kind() != Kind::RunScript {
+                command.arg("--extern").arg(joined(&format!("{}=", need.name), &self.product(needed)));
+            }
+        }
+        for needed in self.beneath(at, |job| job.kind() != Kind::RunScript) {
+            command.arg("-L").arg(joined("dependency=", &self.output(needed)));
+        }
+        self.obey_scripts(at, command)
+    }
+
+    fn obey_scripts(&self, at: usize, command: &mut Command) -> Result<(), Error> {
+        let job = &self.jobs.list[at];
+        let linked = self.beneath(at, |job| matches!(job.kind(), Kind::Library | Kind::RunScript));
+        let mut search_paths = Vec::new();
+        for script in linked.filter(|job| job.kind() == Kind::RunScript) {
+            let directives = self.directives(script)?;
+            search_paths.extend(directives.search_paths);
+            if job.kind() == Kind::Wrapper {
+                command.args(directives.cdylib_arguments);
+            }
+        }
+        // As in Cargo, a library that a script has built comes before the system's.
+        let cache = self.workshop.cache.root().to_string_lossy();
+        search_paths.sort_by_key(|path| !path.contains(&*cache));
+        command.args(search_paths.iter().flat_map(|path| ["-L", path]));
+        for script in self.direct(job, Kind::RunScript) {
+            let directives = self.directives(script)?;
+            command.env("OUT_DIR", self.output(script)).envs(directives.variables).args(directives.arguments);
+        }
+        Ok(())
+    }
+
+    fn run_script(&self, job: &Job, command: &mut Command, scratch: &Path) -> Result<(), Error> {
+        let (work, toolchain) = (&job.task.work, &self.workshop.toolchain);
+        command
+            .env("OUT_DIR", self.output(job))
+            .envs([("TARGET", &toolchain.host), ("HOST", &toolchain.host)])
+            .envs([("PROFILE", "release"), ("DEBUG", "false")])
+            .env("OPT_LEVEL", job.opt_level.to_string())
+            .env("NUM_JOBS", schedule::width().to_string())
+            .env("RUSTDOC", toolchain.tool("rustdoc"))
+            .env("CARGO_ENCODED_RUSTFLAGS", job.flags.join("\x1f"))
+            .envs(work.links.iter().map(|links| ("CARGO_MANIFEST_LINKS", links)))
+            .envs(work.features.iter().map(|feature| (format!("CARGO_FEATURE_{}", shouted(feature)), "1")));
+
+        let features = work.features.iter().map(String::as_str).collect();
+        let mut settings: BTreeMap<&str, Vec<&str>> = BTreeMap::from([("feature", features)]);
+        let added = job.flags.iter().filter_map(|flag| flag.strip_prefix("--cfg="));
+        for cfg in toolchain.cfg.iter().map(String::as_str).chain(added) {
+            let (name, value) = cfg.split_once('=').map_or((cfg, None), |(name, value)| (name, Some(value)));
+            settings
+                .entry(name.trim())
+                .or_default()
+                .extend(value.map(|value| value.trim().trim_matches('"')));
+        }
+        for (name, values) in settings {
+            command.env(format!("CARGO_CFG_{}", shouted(name)), values.join(","));
+        }
+
+        for script in self.direct(job, Kind::RunScript) {
+            let Some(links) = &script.task.work.links else { continue };
+            for (name, value) in self.directives(script)?.metadata {
+                command.env(format!("DEP_{}_{}", shouted(links), shouted(&name)), value);
+            }
+        }
+        if job.guides_c {
+            bundled_c::instrument(command, scratch, self.jobs.environment.get("CFLAGS"))?;
+        }
+        Ok(())
+    }
+
+    fn entry(&self, job: &Job) -> PathBuf {
+        Sealed::folder(&self.workshop.cache, jobs::KIND, &job.key)
+    }
+
+    fn directives(&self, script: &Job) -> Result<Directives, Error> {
+        let file = self.entry(script).join(PRINTED);
+        Ok(Directives::parse(&String::from_utf8_lossy(&fs::read(&file).map_err(Error::at(&file))?)))
+    }
+
+    fn direct(&self, job: &Job, kind: Kind) -> impl Iterator<Item = &Job<'_>> {
+        job.needs.clone().into_iter().map(|at| &self.jobs.list[at]).filter(move |job| job.kind() == kind)
+    }
+
+    fn beneath(&self, at: usize, follows: fn(&Job) -> bool) -> impl Iterator<Item = &Job<'_>> {
+        self.jobs.beneath(at, follows).into_iter().map(|at| &self.jobs.list[at])
+    }
+}
+
+fn joined(prefix: &str, path: &Path) -> OsString {
+    [prefix.as_ref(), path.as_os_str()].into_iter().collect()
+}
+
+fn shouted(name: &str) -> String {
+    name.to_uppercase().replace('-', "_")
+}

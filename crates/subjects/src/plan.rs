@@ -1,0 +1,75 @@
+//! A subject, resolved: exact versions, and a project that is ready to build.
+
+use crate::cache::key_of;
+use crate::error::Error;
+use crate::graph::{Graph, Package};
+use crate::lockfile::{self, Entry};
+use crate::project::Project;
+use crate::sources;
+use crate::task::Task;
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub graph: Graph,
+    /// The library's position in the graph.
+    pub own: usize,
+    pub lockfile: String,
+    /// Every crate in it is one that we pin, so it may run unconfined.
+    pub is_trusted: bool,
+    /// For a subject behind a pipe, which has no crates.
+    pub program: Option<crate::Program>,
+    pub(crate) project: Project,
+    pub(crate) cfg: Vec<String>,
+    pub(crate) lightly_optimised: bool,
+    pub(crate) tasks: Vec<Task>,
+}
+
+impl Plan {
+    pub fn package(&self) -> &Package {
+        &self.graph.packages[self.own]
+    }
+
+    /// The crate of this name that is linked in with the library, which may be the library itself.
+    pub fn linked(&self, name: &str) -> impl Iterator<Item = &Package> {
+        self.graph
+            .linked_closure(self.own)
+            .into_iter()
+            .map(|at| &self.graph.packages[at])
+            .filter(move |package| package.name == name)
+    }
+
+    /// All that the subject is made of, without the project that we put around it.
+    pub fn packages(&self) -> impl Iterator<Item = &Package> {
+        self.graph.packages.iter().filter(|package| !package.is_member)
+    }
+
+    /// Some crate in it has the means to compile C.
+    pub fn may_compile_c(&self) -> bool {
+        self.packages().any(|package| package.name == "cc")
+    }
+
+    /// A word for each part of the subject, which changes when that part does: `NAME@VERSION`, then
+    /// any features, and for source that no version pins down, `#` and a digest.
+    pub fn ingredients(&self) -> Result<Vec<String>, Error> {
+        let word = |package: &Package| {
+            let features: String = package.features.iter().map(|feature| format!("+{feature}")).collect();
+            let digest = match &package.source {
+                None => format!("#{:.8}", sources::digest(&package.folder)?),
+                Some(source) if source.starts_with("git+") => format!("#{:.8}", key_of(source)),
+                Some(_) => String::new(),
+            };
+            Ok(format!("{}@{}{features}{digest}", package.name, package.version))
+        };
+        let adapter: Vec<_> = self.project.0.iter().filter(|(path, _)| path.ends_with(".rs")).collect();
+        self.packages()
+            .map(word)
+            .chain([Ok(format!("adapter@{:.8}", key_of(&(adapter, &self.cfg))))])
+            .collect()
+    }
+
+    pub fn checksum(&self) -> Option<String> {
+        let is_own =
+            |entry: &Entry| entry.name == self.package().name && entry.version == self.package().version;
+        lockfile::entries(&self.lockfile).ok()?.into_iter().find(is_own)?.checksum
+    }
+}

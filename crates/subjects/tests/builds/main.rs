@@ -1,0 +1,9 @@
+//! Builds of tiny crates: what is compiled once, what a build can't touch, and whose fault a failure is.
+
+#![cfg(target_os = "linux")]
+
+mod failures;
+mod fidelity;
+mod isolation;
+mod reuse;
+mod yard;
