@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 use dissent_audit::underneath::{self, Guest};
-use dissent_engine::campaign::Retrial;
 use dissent_engine::finding_file::{FindingFile, Stored};
 use dissent_engine::output::Output;
+use dissent_engine::retrial::Retrial;
 use dissent_engine::session::Session;
 use dissent_engine::subject::{Subject, is_environmental};
 use dissent_oracles::Kind;

@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use dissent_bench::history::Recorder;
-use dissent_engine::campaign::{Budget, Campaign, FLAVOURS, Lineup, Retrial};
+use dissent_engine::campaign::{Budget, Campaign, FLAVOURS, Lineup};
 use dissent_engine::finding_file::FindingFile;
 use dissent_engine::output::Output;
 use dissent_engine::project::Project;
+use dissent_engine::retrial::Retrial;
 use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject::{self, Subject, is_environmental, modes_for, name_of};
 use dissent_engine::{shard, timing};

@@ -1,10 +1,11 @@
 //! `dissent replay`.
 
 use anyhow::{Context, Result, ensure};
-use dissent_engine::campaign::{Lineup, Retrial};
+use dissent_engine::campaign::Lineup;
 use dissent_engine::files;
 use dissent_engine::finding_file::FindingFile;
 use dissent_engine::output::Output;
+use dissent_engine::retrial::Retrial;
 use dissent_engine::session::Session;
 use dissent_engine::subject::{self, Choice, Peers, Subject};
 use dissent_oracles::{Generator, Kind};

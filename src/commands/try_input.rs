@@ -74,10 +74,10 @@ pub fn run(arguments: &Try, report: &mut Report) -> Result<()> {
         .map(|answer| row("", answer))
         .chain(profiles.iter().map(|answer| row("profile ", answer)));
     report.page.columns(2, &rows.collect::<Vec<_>>());
-    for sighting in probes.sightings() {
+    for blocked in probes.blocked_calls() {
         report.remark(format!(
             "{} was stopped from calling {}.",
-            lineup.subjects[sighting.subject].label, sighting.effect.call
+            lineup.subjects[blocked.subject].label, blocked.effect.call
         ));
     }
     report.detail("class", reading.class());

@@ -105,7 +105,7 @@ impl Config {
         for (at, adapter) in config.adapters.iter().enumerate() {
             let name = &adapter.name;
             check_adapter_name(name)?;
-            crate::subject::primitive(&adapter.primitive)?;
+            crate::primitives::primitive(&adapter.primitive)?;
             ensure!(
                 config.adapters[..at].iter().all(|other| other.name != *name),
                 "two adapters are named `{name}`; rename one"
@@ -126,7 +126,7 @@ impl Config {
                 !command.is_empty() && !primitives.is_empty(),
                 "the program `{name}` needs a word in `command`, and one in `primitives`"
             );
-            primitives.iter().try_for_each(|primitive| crate::subject::primitive(primitive).map(drop))?;
+            primitives.iter().try_for_each(|primitive| crate::primitives::primitive(primitive).map(drop))?;
         }
         Ok(config)
     }

@@ -13,7 +13,8 @@ use dissent_subjects::{Scratch, files_of, write_atomically};
 use include_dir::{Dir, include_dir};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Budget, Lineup};
+use super::budget::Budget;
+use super::lineup::Lineup;
 use crate::files;
 use crate::output::Output;
 

@@ -4,7 +4,8 @@ use dissent_oracles::{Breach, Case, Identity, Kind, Lead, Novelty, Outcome, Stat
 use dissent_results::{Answer, Call, Disposition, Finding, Property, Related, Specification};
 use dissent_subjects::DEFAULT_MODE;
 
-use super::{Lineup, Probes};
+use super::lineup::Lineup;
+use super::probes::Probes;
 use crate::catalogue::{ADVISORIES, Advisory, DIFFERENCES};
 use crate::finding_file::{Reproduction, Stored};
 use crate::subject::{Subject, family_of};

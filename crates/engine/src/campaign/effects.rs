@@ -10,9 +10,11 @@ use dissent_subjects::Flavour;
 use dissent_subjects::confine::{Effect, EffectKind};
 use dissent_subjects::process::interrupted;
 
+use super::lineup::Lineup;
+use super::probes::Probes;
+use super::state;
 use super::triage::Triage;
-use super::{Lineup, Probes, state};
-use crate::worker::Sighting;
+use crate::worker::BlockedCall;
 
 /// Different effects of one kind that are kept for a subject.
 const MOST_KEPT: usize = 8;
@@ -22,24 +24,24 @@ const MINIMISING_TIME: Duration = Duration::from_secs(3);
 const REPEATING_MS: u64 = 2000;
 
 #[derive(Default)]
-pub struct Effects(Vec<Sighting>);
+pub struct Effects(Vec<BlockedCall>);
 
 impl Effects {
-    pub fn add(&mut self, sighting: Sighting) {
+    pub fn add(&mut self, blocked: BlockedCall) {
         let kin = || {
             self.0
                 .iter()
-                .filter(|seen| (seen.subject, seen.effect.kind) == (sighting.subject, sighting.effect.kind))
+                .filter(|seen| (seen.subject, seen.effect.kind) == (blocked.subject, blocked.effect.kind))
         };
-        if kin().count() < MOST_KEPT && !kin().any(|seen| is_alike(&seen.effect, &sighting.effect)) {
-            self.0.push(sighting);
+        if kin().count() < MOST_KEPT && !kin().any(|seen| is_alike(&seen.effect, &blocked.effect)) {
+            self.0.push(blocked);
         }
     }
 
     /// The kernel saw each of these, so one that doesn't recur is reported all the same.
     pub fn report(mut self, triage: &mut Triage, report: &mut Report) -> Result<()> {
         let lineup = triage.lineup;
-        self.0.retain(|Sighting { effect, subject, .. }| {
+        self.0.retain(|BlockedCall { effect, subject, .. }| {
             let library = &lineup.subjects[*subject].library;
             let is_read = |file: &&String| {
                 effect.kind == EffectKind::FileRead && effect.call.ends_with(&format!("/{file})"))
@@ -54,36 +56,36 @@ impl Effects {
             settings.is_none()
         });
         let attributed =
-            self.0.into_iter().map(|sighting| attribute(lineup, sighting)).collect::<Result<Vec<_>>>()?;
-        for (sighting, rounds) in
+            self.0.into_iter().map(|blocked| attribute(lineup, blocked)).collect::<Result<Vec<_>>>()?;
+        for (blocked, rounds) in
             attributed.iter().filter(|(seen, _)| !lineup.judge.roles[seen.subject].is_old_side)
         {
-            let mut sighting = sighting.clone();
-            if let (Some(case), Some(1)) = (sighting.case.clone(), rounds) {
+            let mut blocked = blocked.clone();
+            if let (Some(case), Some(1)) = (blocked.case.clone(), rounds) {
                 let deadline = Instant::now() + MINIMISING_TIME;
                 let mut recurs = |case: &Case| {
                     let seen = (Instant::now() < deadline && !interrupted())
-                        .then(|| provoke(lineup, sighting.subject, Some(case), 1, Duration::ZERO));
+                        .then(|| provoke(lineup, blocked.subject, Some(case), 1, Duration::ZERO));
                     seen.is_some_and(|seen| {
-                        seen.is_ok_and(|seen| seen.iter().any(|effect| is_alike(effect, &sighting.effect)))
+                        seen.is_ok_and(|seen| seen.iter().any(|effect| is_alike(effect, &blocked.effect)))
                     })
                 };
-                sighting.case = Some(minimise(lineup.judge.primitive, case, &mut recurs));
+                blocked.case = Some(minimise(lineup.judge.primitive, case, &mut recurs));
             }
-            let mut finding = describe(lineup, &sighting, rounds.unwrap_or(1), &mut triage.witnesses)?;
+            let mut finding = describe(lineup, &blocked, rounds.unwrap_or(1), &mut triage.witnesses)?;
             if rounds.is_none() {
                 finding.remark = Some(
                     "It was seen during the search, and this input alone doesn't bring it back.".to_owned(),
                 );
             }
-            let by_old_side = |(seen, _): &(Sighting, _)| {
-                Some(seen.subject) == lineup.baseline(sighting.subject)
-                    && is_alike(&seen.effect, &sighting.effect)
+            let by_old_side = |(seen, _): &(BlockedCall, _)| {
+                Some(seen.subject) == lineup.baseline(blocked.subject)
+                    && is_alike(&seen.effect, &blocked.effect)
             };
             if attributed.iter().any(by_old_side) {
                 finding.share();
             }
-            triage.record(sighting.subject, finding, report)?;
+            triage.record(blocked.subject, finding, report)?;
         }
         Ok(())
     }
@@ -91,19 +93,18 @@ impl Effects {
 
 /// Finds the subject that has the effect when it runs alone, and after how many calls.
 /// A thread can act while another subject is being called, so the first suspect may be the wrong one.
-fn attribute(lineup: &Lineup, sighting: Sighting) -> Result<(Sighting, Option<u64>)> {
-    let others =
-        (0..lineup.subjects.len()).filter(|&other| other != sighting.subject).map(|other| (other, 1));
-    let repeats = [1, 1 << 10, 1 << 15, u64::MAX].map(|rounds| (sighting.subject, rounds));
+fn attribute(lineup: &Lineup, blocked: BlockedCall) -> Result<(BlockedCall, Option<u64>)> {
+    let others = (0..lineup.subjects.len()).filter(|&other| other != blocked.subject).map(|other| (other, 1));
+    let repeats = [1, 1 << 10, 1 << 15, u64::MAX].map(|rounds| (blocked.subject, rounds));
     for (subject, rounds) in repeats.into_iter().chain(others).take_while(|_| !interrupted()) {
-        if provoke(lineup, subject, sighting.case.as_ref(), rounds, LINGER)?
+        if provoke(lineup, subject, blocked.case.as_ref(), rounds, LINGER)?
             .iter()
-            .any(|effect| is_alike(effect, &sighting.effect))
+            .any(|effect| is_alike(effect, &blocked.effect))
         {
-            return Ok((Sighting { subject, ..sighting }, Some(rounds)));
+            return Ok((BlockedCall { subject, ..blocked }, Some(rounds)));
         }
     }
-    Ok((sighting, None))
+    Ok((blocked, None))
 }
 
 /// The effects of loading a subject in a fresh process, and giving it the case `rounds` times.
@@ -124,16 +125,16 @@ pub fn provoke(
     }
     std::thread::sleep(linger);
     probes.check()?;
-    Ok(probes.sightings().into_iter().map(|sighting| sighting.effect).collect())
+    Ok(probes.blocked_calls().into_iter().map(|blocked| blocked.effect).collect())
 }
 
 pub fn describe(
     lineup: &Lineup,
-    sighting: &Sighting,
+    blocked: &BlockedCall,
     rounds: u64,
     witnesses: &mut Probes,
 ) -> Result<Finding> {
-    let Sighting { effect, subject, case } = sighting;
+    let BlockedCall { effect, subject, case } = blocked;
     let mut finding =
         lineup.describe_conduct(*subject, Kind::SideEffect, effect.kind.name(), "", case.as_ref());
     if let Some(case) = case {

@@ -10,7 +10,7 @@ use dissent_oracles::{Case, Status};
 use dissent_results::Report;
 use memchr::memmem;
 
-use super::Lineup;
+use super::lineup::Lineup;
 use crate::worker::protocol::{Avoid, Pattern};
 
 /// A crash is one strike, and a hang, which costs far more time, several.

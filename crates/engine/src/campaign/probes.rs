@@ -6,10 +6,10 @@ use anyhow::Result;
 use dissent_oracles::{Case, Outcome, PLAIN, Panel, Status};
 use dissent_subjects::Flavour;
 
-use super::Lineup;
-use super::piped::Peer;
-use crate::worker::protocol::{Reply, Request, Stress, Stressed};
-use crate::worker::{Sighting, Worker};
+use super::lineup::Lineup;
+use super::peer::Peer;
+use crate::worker::protocol::{Reply, Stress, Stressed};
+use crate::worker::{BlockedCall, Request, Worker};
 
 /// A call that takes longer is a hang.
 pub const PATIENCE: Duration = Duration::from_secs(5);
@@ -21,7 +21,7 @@ pub struct Probes<'a> {
     workers: Vec<Option<Worker>>,
     /// For the subjects that follow the workers'.
     peers: Vec<Peer<'a>>,
-    sightings: Vec<Sighting>,
+    blocked_calls: Vec<BlockedCall>,
     /// The first failure to start a worker. The judge has no way to pass it on.
     failure: Option<anyhow::Error>,
 }
@@ -30,7 +30,15 @@ impl<'a> Probes<'a> {
     pub(super) fn new(lineup: &'a Lineup, flavour: Flavour) -> Self {
         let workers = (0..lineup.loaded()).map(|_| None).collect();
         let peers = (lineup.loaded()..lineup.subjects.len()).map(|at| Peer::new(lineup, at)).collect();
-        Probes { lineup, flavour, patience: PATIENCE, workers, peers, sightings: Vec::new(), failure: None }
+        Probes {
+            lineup,
+            flavour,
+            patience: PATIENCE,
+            workers,
+            peers,
+            blocked_calls: Vec::new(),
+            failure: None,
+        }
     }
 
     /// Must pass before anything is concluded from the answers so far.
@@ -77,9 +85,9 @@ impl<'a> Probes<'a> {
     }
 
     /// The side effects since this was last asked.
-    pub fn sightings(&mut self) -> Vec<Sighting> {
+    pub fn blocked_calls(&mut self) -> Vec<BlockedCall> {
         (0..self.workers.len()).for_each(|subject| self.collect(subject));
-        std::mem::take(&mut self.sightings)
+        std::mem::take(&mut self.blocked_calls)
     }
 
     /// A stress on one thread, from here.
@@ -111,8 +119,8 @@ impl<'a> Probes<'a> {
     }
 
     fn collect(&mut self, subject: usize) {
-        let seen = self.workers[subject].iter().flat_map(Worker::sightings);
-        self.sightings.extend(seen.map(|sighting| Sighting { subject, ..sighting }));
+        let seen = self.workers[subject].iter().flat_map(Worker::blocked_calls);
+        self.blocked_calls.extend(seen.map(|blocked| BlockedCall { subject, ..blocked }));
     }
 
     fn worker(&mut self, subject: usize) -> Option<&mut Worker> {

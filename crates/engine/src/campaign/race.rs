@@ -5,8 +5,10 @@ use dissent_oracles::{Case, Kind, Outcome, Panel};
 use dissent_results::{Call, Finding, Needs, Report};
 use dissent_subjects::Flavour;
 
+use super::lineup::Lineup;
+use super::probes::Probes;
+use super::state;
 use super::triage::Triage;
-use super::{Lineup, Probes, state};
 use crate::worker::protocol::{Stress, Stressed};
 
 pub const CLASS: &str = "concurrent-calls";

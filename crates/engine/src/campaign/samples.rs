@@ -6,7 +6,8 @@ use anyhow::Result;
 use dissent_oracles::{Case, Generator, Outcome, Panel};
 use dissent_subjects::Flavour;
 
-use super::{Budget, Lineup};
+use super::budget::Budget;
+use super::lineup::Lineup;
 use crate::worker::protocol::Avoid;
 
 const FRESH_CASES: usize = 400;

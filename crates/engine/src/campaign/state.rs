@@ -9,8 +9,9 @@ use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
 
 use super::describe::deed;
+use super::lineup::Lineup;
+use super::probes::Probes;
 use super::triage::Triage;
-use super::{Lineup, Probes};
 use crate::worker::protocol::{ReportedLead, Stress};
 
 pub const CLASS: &str = "earlier-calls";
@@ -36,7 +37,7 @@ pub fn soak(
     subject: usize,
     samples: &[(Case, Outcome)],
     report: &mut Report,
-) -> Result<(Vec<ReportedLead>, Vec<crate::worker::Sighting>)> {
+) -> Result<(Vec<ReportedLead>, Vec<crate::worker::BlockedCall>)> {
     let mut functions: Vec<&(Case, Outcome)> = samples.iter().filter(|(_, usual)| usual.is_ok()).collect();
     functions.sort_by_key(|(case, usual)| {
         (case.operation(), case.route(), usual.bytes.is_empty(), case.wire().len().abs_diff(96))
@@ -64,7 +65,7 @@ pub fn soak(
         leads.extend(stressed.slip.map(|(_, observed)| lead(subject, case, &observed, Vec::new())));
     }
     probes.check()?;
-    Ok((leads, probes.sightings()))
+    Ok((leads, probes.blocked_calls()))
 }
 
 pub fn lead(subject: usize, case: &Case, observed: &Outcome, history: Vec<Case>) -> ReportedLead {

@@ -9,7 +9,8 @@ use dissent_results::{Disposition, Finding, Needs, Report};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
 
-use super::{Lineup, Probes};
+use super::lineup::Lineup;
+use super::probes::Probes;
 use crate::output::Output;
 use crate::worker::protocol::ReportedLead;
 

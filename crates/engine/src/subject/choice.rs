@@ -5,9 +5,12 @@ use dissent_oracles::Primitive;
 use dissent_results::Report;
 use dissent_subjects::{Error, Flavour, Library, Origin, SubjectName};
 
-use super::{Subject, is_environmental, library, members, modes_for, name_of};
+use super::release::{Subject, is_environmental, library, modes_for, name_of};
+use crate::primitives::members;
 use crate::session::{Session, in_parallel};
-use crate::worker::Tally;
+
+/// The most subjects in one run.
+const MOST_SUBJECTS: usize = 64;
 
 pub struct Choice<'a> {
     /// These replace the default set.
@@ -102,11 +105,7 @@ impl<'a> Choice<'a> {
                 count > 0,
                 "no subject offers {primitive}; name one with --subject, or write an adapter with `dissent init --adapter NAME`"
             );
-            ensure!(
-                count <= Tally::MOST_SUBJECTS,
-                "a run takes at most {} subjects; name fewer",
-                Tally::MOST_SUBJECTS
-            );
+            ensure!(count <= MOST_SUBJECTS, "a run takes at most {MOST_SUBJECTS} subjects; name fewer");
         }
         Ok(())
     }

@@ -9,8 +9,8 @@ use dissent_timing::leak::Pair;
 use serde::de::DeserializeOwned;
 
 use crate::campaign::Lineup;
-use crate::worker::protocol::{Reply, Request};
-use crate::worker::{Event, Timed, Worker};
+use crate::worker::protocol::Reply;
+use crate::worker::{Event, Request, Timed, Worker};
 
 /// Valgrind is some fifty times slower than the machine.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -18,7 +18,7 @@ pub struct Bench {
 impl Bench {
     pub fn load(board: Board, members: &[Member]) -> Result<Self> {
         let load = |(at, member): (usize, &Member)| {
-            let spec = crate::subject::primitive(&member.primitive)?.spec();
+            let spec = crate::primitives::primitive(&member.primitive)?.spec();
             board.enter(at, None);
             let callable = Loaded::open(&member.library)?.bind(spec, &member.mode);
             board.leave();

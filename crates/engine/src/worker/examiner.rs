@@ -13,16 +13,16 @@ use super::protocol::{self, Reply, ReportedLead};
 /// How many earlier cases go with a lead, in case its answer depended on them.
 const HISTORY: usize = 16;
 
-/// The sightings of one key that are passed on. Two faults can share a key, and the first may be
+/// The recurrences of one key that are passed on. Two faults can share a key, and the first may be
 /// minimised into another class.
-const SIGHTINGS: [u64; 4] = [1, 8, 64, 4096];
+const RECURRENCES: [u64; 4] = [1, 8, 64, 4096];
 
 pub struct Examiner {
     pub judge: Judge,
     pub bench: Bench,
     parent: UnixStream,
     examination: Examination,
-    sightings: HashMap<u64, u64>,
+    times_seen: HashMap<u64, u64>,
     history: VecDeque<Case>,
     tally: Tally,
     /// The answers to the last case of a burst.
@@ -38,7 +38,7 @@ impl Examiner {
             bench: Bench { explain: false, ..bench },
             parent,
             examination: Examination::default(),
-            sightings: HashMap::new(),
+            times_seen: HashMap::new(),
             history: VecDeque::new(),
             tally: Tally::default(),
             waverings: 0,
@@ -59,10 +59,10 @@ impl Examiner {
         self.count(&case);
         for lead in &self.examination.leads {
             let key = key(&case, lead, self.examination.variety);
-            let sightings = self.sightings.entry(key).or_default();
-            *sightings += 1;
+            let times_seen = self.times_seen.entry(key).or_default();
+            *times_seen += 1;
             let is_new = lead.novelty.may_be_new();
-            if *sightings == 1 || (is_new && SIGHTINGS.contains(sightings)) {
+            if *times_seen == 1 || (is_new && RECURRENCES.contains(times_seen)) {
                 let history = self.history.iter().filter(|_| is_new).cloned().collect();
                 self.send(&Reply::Lead(ReportedLead { key, history, ..ReportedLead::of(&case, lead) }));
             }
@@ -103,7 +103,7 @@ impl Examiner {
                 .zip(&self.answers)
                 .position(|(now, then)| then.is_answer() && now != then);
             if let Some(subject) =
-                wavered.filter(|_| self.examination.is_repeatable && self.waverings < SIGHTINGS.len())
+                wavered.filter(|_| self.examination.is_repeatable && self.waverings < RECURRENCES.len())
             {
                 self.waverings += 1;
                 let (case, route, observed) = (case.clone(), case.route(), self.answers[subject].status);

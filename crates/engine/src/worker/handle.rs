@@ -17,11 +17,12 @@ use dissent_subjects::process::{Child, TICK};
 use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
 
 use super::board::{Board, Tally};
-use super::protocol::{self, FRAME_LIMIT, Reply, Request, Setup};
+use super::protocol::{self, FRAME_LIMIT, Reply, Setup};
+use super::request::Request;
 
 const LOAD_PATIENCE: Duration = Duration::from_secs(30);
 /// Side effects past this many, between two looks, are blocked and not recorded.
-const MOST_SIGHTINGS: usize = 256;
+const MOST_BLOCKED_CALLS: usize = 256;
 
 /// Dropping it kills the process. It must stay on the thread that started it.
 pub struct Worker {
@@ -32,7 +33,7 @@ pub struct Worker {
     socket: UnixStream,
     inbox: Vec<u8>,
     board: Arc<Board>,
-    sightings: mpsc::Receiver<Sighting>,
+    blocked_calls: mpsc::Receiver<BlockedCall>,
     /// The count of calls when it last moved, and how long we have waited on it since.
     pulse: (u64, Duration),
 }
@@ -47,7 +48,7 @@ pub enum Event {
 
 /// A side effect that was blocked.
 #[derive(Clone)]
-pub struct Sighting {
+pub struct BlockedCall {
     pub effect: Effect,
     pub subject: usize,
     /// Absent if the subject was being loaded.
@@ -84,7 +85,7 @@ impl Worker {
         drop(command);
 
         protocol::send(&socket, setup)?;
-        let (board, (report, sightings)) = (Arc::new(board), mpsc::sync_channel(MOST_SIGHTINGS));
+        let (board, (report, blocked_calls)) = (Arc::new(board), mpsc::sync_channel(MOST_BLOCKED_CALLS));
         if setup.access.is_some()
             && let Some(listener) = take_over(&socket)?
         {
@@ -94,14 +95,14 @@ impl Worker {
                 let in_subject = |thread| thread != main_thread || board.is_inside();
                 confine::watch(listener, &libraries, in_subject, |effect| {
                     let (subject, case) = board.last_call(spec);
-                    let _ = report.try_send(Sighting { effect, subject, case });
+                    let _ = report.try_send(BlockedCall { effect, subject, case });
                 })
             });
         }
         socket.set_read_timeout(Some(TICK))?;
         socket.set_write_timeout(Some(LOAD_PATIENCE))?;
         let (offers, inbox, pulse) = (Vec::new(), Vec::new(), (0, Duration::ZERO));
-        let mut worker = Worker { offers, spec, child, socket, inbox, board, sightings, pulse };
+        let mut worker = Worker { offers, spec, child, socket, inbox, board, blocked_calls, pulse };
         let cause = match worker.wait(LOAD_PATIENCE) {
             Ok(Reply::Ready(offers)) if offers.len() == setup.members.len() => {
                 worker.offers = offers;
@@ -197,8 +198,8 @@ impl Worker {
         self.board.last_call(self.spec)
     }
 
-    pub fn sightings(&self) -> impl Iterator<Item = Sighting> {
-        self.sightings.try_iter().take(MOST_SIGHTINGS)
+    pub fn blocked_calls(&self) -> impl Iterator<Item = BlockedCall> {
+        self.blocked_calls.try_iter().take(MOST_BLOCKED_CALLS)
     }
 
     fn next_frame(&mut self) -> io::Result<Option<Reply>> {

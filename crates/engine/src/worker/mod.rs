@@ -14,11 +14,13 @@ mod examiner;
 mod handle;
 mod mutator;
 pub mod protocol;
+mod request;
 mod serve;
 mod stress;
 mod timed;
 
 pub use board::Tally;
-pub use handle::{Event, LoadFailure, Sighting, Worker};
+pub use handle::{BlockedCall, Event, LoadFailure, Worker};
+pub use request::Request;
 pub use serve::main;
 pub use timed::{CANARY, Climb, Climbed, LeakTest, Timed, contest};

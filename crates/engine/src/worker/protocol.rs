@@ -31,16 +31,6 @@ pub struct Member {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Request {
-    /// Puts a case, by its own route, to the first member.
-    Call(Case),
-    /// Examines cases until the board says stop. The worker then ends.
-    Search(Search),
-    Stress(Stress),
-    Timed(super::Timed),
-}
-
-#[derive(Serialize, Deserialize)]
 pub enum Reply {
     /// For each member, the operations and routes that it offers.
     Ready(Vec<Vec<(u16, u16)>>),

@@ -15,7 +15,8 @@ use rustix::process::{Resource, Rlimit, setrlimit};
 use super::bench::Bench;
 use super::board::Board;
 use super::examiner::Examiner;
-use super::protocol::{self, Reply, Request, Setup};
+use super::protocol::{self, Reply, Setup};
+use super::request::Request;
 use super::{engine, stress, timed};
 
 /// A subject that allocates without end dies here, and doesn't take the machine with it.

@@ -1,10 +1,5 @@
 //! The search of a subject behind a pipe. Each has a thread and a pace of its own, so none holds up another.
 
-pub mod groups;
-mod inputs;
-mod peer;
-mod witnesses;
-
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
@@ -12,18 +7,18 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use dissent_oracles::{Case, Generator, Kind, Outcome, PLAIN, Panel, Status};
 
-use self::inputs::Inputs;
-pub use self::peer::Peer;
-use super::Lineup;
-use super::probes::PATIENCE;
-use super::search::{Job, News, Searched};
+use super::job::{Job, News, Searched};
+use super::peer_inputs::Inputs;
+use crate::campaign::lineup::Lineup;
+use crate::campaign::peer::Peer;
+use crate::campaign::probes::PATIENCE;
 use crate::worker::protocol::ReportedLead;
 
 /// Batches are sized to take about this long, so that a search ends on time and a hang is soon seen.
 const BATCH_TIME: Duration = Duration::from_millis(40);
 const LARGEST_BATCH: usize = 2048;
-/// The sightings of one unforeseen kind of answer that are looked into.
-const SIGHTINGS: [u64; 4] = [1, 8, 64, 4096];
+/// The recurrences of one unforeseen kind of answer that are looked into.
+const RECURRENCES: [u64; 4] = [1, 8, 64, 4096];
 /// The cases before a lead that go with it, in case its answer depended on them.
 const HISTORY: usize = 16;
 /// The Rust subjects come first when cores are short, since their coverage guides the others.
@@ -33,7 +28,7 @@ const NICENESS: i32 = 10;
 struct Hunt<'a> {
     lineup: &'a Lineup<'a>,
     members: Vec<(usize, Peer<'a>)>,
-    sightings: HashMap<u64, u64>,
+    times_seen: HashMap<u64, u64>,
     /// For each known difference: the length of the shortest case that was passed on.
     shortest: HashMap<(usize, Kind, u16, &'static str, Status), usize>,
 }
@@ -51,7 +46,7 @@ pub(super) fn search(job: &Job, subject: usize) -> Result<Searched> {
     let _ = cfg!(target_os = "linux").then(|| rustix::process::nice(NICENESS));
     let members =
         lineup.baseline(subject).into_iter().chain([subject]).map(|at| (at, Peer::new(lineup, at))).collect();
-    let mut hunt = Hunt { lineup, members, sightings: HashMap::new(), shortest: HashMap::new() };
+    let mut hunt = Hunt { lineup, members, times_seen: HashMap::new(), shortest: HashMap::new() };
     let mut searched = Searched::default();
     for (at, peer) in &mut hunt.members {
         let offered: Vec<bool> = (0..lineup.spec().operations.len() as u16)
@@ -113,7 +108,7 @@ pub(super) fn search(job: &Job, subject: usize) -> Result<Searched> {
                 .map(|how| format!("in {}, on no case that does it alone: {how}", lineup.subjects[at].label)),
         );
     }
-    searched.piped = vec![(subject, searched.tally.comparisons)];
+    searched.peers = vec![(subject, searched.tally.comparisons)];
     Ok(Searched { elapsed: job.started.elapsed(), ..searched })
 }
 
@@ -131,8 +126,10 @@ impl Hunt<'_> {
             is_foreseen &= rule.is_some();
         }
         let key = hasher.finish();
-        let sightings = *self.sightings.entry(key).and_modify(|count| *count += 1).or_insert(1);
-        if sightings > 1 && !(SIGHTINGS.contains(&sightings) && (!is_foreseen || !reading.is_repeatable())) {
+        let times_seen = *self.times_seen.entry(key).and_modify(|count| *count += 1).or_insert(1);
+        if times_seen > 1
+            && !(RECURRENCES.contains(&times_seen) && (!is_foreseen || !reading.is_repeatable()))
+        {
             return (false, Vec::new());
         }
         // Answers that vary are judged on each side alone.
@@ -157,7 +154,7 @@ impl Hunt<'_> {
                 || (case.wire().len() < *shortest / 4 * 3).then(|| *shortest = case.wire().len()).is_some()
         });
         (
-            sightings == 1,
+            times_seen == 1,
             leads.iter().map(|lead| ReportedLead { key, ..ReportedLead::of(case, lead) }).collect(),
         )
     }

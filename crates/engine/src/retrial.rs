@@ -5,12 +5,12 @@ use dissent_oracles::{Case, Kind, Lead, Panel, Primitive};
 use dissent_results::{Call, Finding, Needs};
 use dissent_subjects::Flavour;
 
-use super::{Lineup, effects, race, state};
+use crate::campaign::{Lineup, effects, race, state};
 use crate::finding_file::FindingFile;
 use crate::session::Session;
 use crate::subject::{self, Subject};
 use crate::vectors;
-use crate::worker::Sighting;
+use crate::worker::BlockedCall;
 
 /// Calls are repeated for at most this long.
 const REPEATING_MS: u64 = 20_000;
@@ -77,7 +77,7 @@ impl<'a> Retrial<'a> {
                 .map(|effect| {
                     effects::describe(
                         &lineup,
-                        &Sighting { effect, subject: at, case },
+                        &BlockedCall { effect, subject: at, case },
                         rounds,
                         &mut witnesses,
                     )

@@ -1,19 +1,4 @@
-//! All that is done to the subjects of one primitive: a guided search, a sweep of the plain builds,
-//! calls from several threads and calls by the thousand.
-
-mod corpus;
-mod describe;
-mod effects;
-mod lineup;
-mod obstacles;
-mod piped;
-mod probes;
-mod race;
-mod retrial;
-mod samples;
-mod search;
-mod state;
-mod triage;
+//! The steps of a campaign, in order.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -24,16 +9,14 @@ use dissent_results::{Report, Run};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
 
-use self::corpus::Corpus;
-pub use self::corpus::merge as merge_corpora;
-use self::effects::Effects;
-pub use self::lineup::Lineup;
-use self::obstacles::Obstacles;
-pub use self::probes::Probes;
-pub use self::retrial::Retrial;
-use self::search::{News, Search, Searched};
-use self::triage::Triage;
-use crate::options::SearchOptions;
+use super::budget::Budget;
+use super::corpus::Corpus;
+use super::effects::Effects;
+use super::lineup::Lineup;
+use super::obstacles::Obstacles;
+use super::search::{News, Search, Searched};
+use super::triage::Triage;
+use super::{groups, race, samples, state};
 use crate::output::Output;
 use crate::worker::protocol::Guide;
 
@@ -44,43 +27,6 @@ const SWEEP_DIVISOR: u32 = 10;
 const RACE_MS: u64 = 60;
 const AUDIT_RACE_MS: u64 = 200;
 const SAVE_EVERY: Duration = Duration::from_secs(30);
-
-#[derive(Clone)]
-pub struct Budget {
-    /// The search ends at whichever of these comes first. One at least is set.
-    pub time: Option<Duration>,
-    pub runs: Option<u64>,
-    pub jobs: usize,
-    pub seed: u64,
-    pub from_stored: bool,
-    pub operation: Option<u16>,
-    /// Inputs to start from, with or without the stored ones.
-    pub extra_inputs: Vec<Vec<u8>>,
-    /// Call each function many thousands of times, which takes seconds whatever the budget.
-    pub soaks: bool,
-}
-
-impl Budget {
-    /// For one of `parts` searches, which share a `--time` and each get the whole default.
-    pub fn of(options: &SearchOptions, default: Duration, parts: usize, seed: u64) -> Self {
-        let SearchOptions { time, runs, jobs, from_stored, .. } = *options;
-        let time = time.map(|time| time / parts.max(1) as u32).or(runs.is_none().then_some(default));
-        Budget { time, runs, jobs, from_stored, ..Budget::of_time(default, seed) }
-    }
-
-    pub fn of_time(time: Duration, seed: u64) -> Self {
-        Budget {
-            time: Some(time),
-            runs: None,
-            jobs: 1,
-            seed,
-            from_stored: true,
-            operation: None,
-            extra_inputs: Vec::new(),
-            soaks: true,
-        }
-    }
-}
 
 pub struct Campaign<'a> {
     lineup: &'a Lineup<'a>,
@@ -187,7 +133,7 @@ impl<'a> Campaign<'a> {
         Search {
             lineup: self.lineup,
             members: (0..self.lineup.loaded()).collect(),
-            piped: Vec::new(),
+            peers: Vec::new(),
             flavour,
             folders: (self.corpus.root().to_owned(), self.corpus.folder()),
             guide: None,
@@ -216,11 +162,11 @@ impl<'a> Campaign<'a> {
         };
         reporter.event(Event::Searching { primitive: &self.lineup.spec().name });
         let mut saved = Instant::now();
-        let piped = self.lineup.accused().filter(|&at| at >= self.lineup.loaded()).collect();
-        Search { guide: Some(guide), jobs, piped, ..self.search(Flavour::Guided) }.run(|news| {
+        let peers = self.lineup.accused().filter(|&at| at >= self.lineup.loaded()).collect();
+        Search { guide: Some(guide), jobs, peers, ..self.search(Flavour::Guided) }.run(|news| {
             match news {
                 News::Lead(lead) => triage.follow(lead, report)?,
-                News::Sighting(sighting) => effects.add(sighting),
+                News::Blocked(blocked) => effects.add(blocked),
                 News::Progress(share, comparisons) => {
                     reporter.event(Event::Searched { share, comparisons, findings: report.findings.len() })
                 }
@@ -241,7 +187,7 @@ impl<'a> Campaign<'a> {
         let swept = Search { time, runs, ..self.search(Flavour::Plain) }.run(|news| {
             match news {
                 News::Lead(lead) => triage.follow(lead, report)?,
-                News::Sighting(sighting) => effects.add(sighting),
+                News::Blocked(blocked) => effects.add(blocked),
                 News::Progress(..) => {}
             }
             Ok(())
@@ -264,9 +210,9 @@ impl<'a> Campaign<'a> {
             let samples = samples::answered(lineup, subject, cases, &avoid)?;
             // This takes seconds, so fuzzing spares our own pinned releases.
             if self.budget.soaks && (lineup.audited.is_some() || !lineup.subjects[subject].plan.is_trusted) {
-                let (leads, sightings) = state::soak(lineup, subject, &samples, report)?;
+                let (leads, blocked_calls) = state::soak(lineup, subject, &samples, report)?;
                 triage.unconfirmed.extend(leads);
-                sightings.into_iter().for_each(|sighting| effects.add(sighting));
+                blocked_calls.into_iter().for_each(|blocked| effects.add(blocked));
             }
             race::check(
                 triage,
@@ -290,7 +236,7 @@ impl<'a> Campaign<'a> {
         );
         if lineup.audited.is_none() && lineup.subjects.len() > 1 && !lineup.spec().rules.is_empty() {
             lineup.session.reporter.event(Event::Grouping);
-            let groups = piped::groups::find(triage, &self.corpus.inputs(), &self.budget, report)?;
+            let groups = groups::find(triage, &self.corpus.inputs(), &self.budget, report)?;
             report.runs.last_mut().expect("the search has been accounted for").groups = Some(groups);
         }
         Ok(())
@@ -356,7 +302,7 @@ impl<'a> Campaign<'a> {
             seconds: searched.elapsed.as_secs_f64(),
             share_in_subjects: searched.looks.0 as f64 / searched.looks.1.max(1) as f64,
             piped: searched
-                .piped
+                .peers
                 .iter()
                 .map(|&(at, count)| (lineup.subjects[at].label.clone(), count))
                 .collect(),

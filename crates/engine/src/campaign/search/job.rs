@@ -9,10 +9,10 @@ use dissent_oracles::{Case, Kind, Outcome, Status};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
 
-use super::Lineup;
-use super::obstacles::Obstacles;
-use crate::worker::protocol::{self, Guide, Reply, ReportedLead, Request};
-use crate::worker::{Event, Sighting, Tally, Worker};
+use crate::campaign::lineup::Lineup;
+use crate::campaign::obstacles::Obstacles;
+use crate::worker::protocol::{self, Guide, Reply, ReportedLead};
+use crate::worker::{BlockedCall, Event, Request, Tally, Worker};
 
 /// A call that takes this long ends the job. Whether it is a hang is settled later, with more patience.
 const STALL: Duration = Duration::from_secs(1);
@@ -24,7 +24,7 @@ pub struct Search<'a> {
     pub lineup: &'a Lineup<'a>,
     /// Those that are loaded into workers, and those that are each searched behind a pipe.
     pub members: Vec<usize>,
-    pub piped: Vec<usize>,
+    pub peers: Vec<usize>,
     pub flavour: Flavour,
     /// The staged corpus: what workers may write in, and the folder of inputs there.
     pub folders: (std::path::PathBuf, std::path::PathBuf),
@@ -40,7 +40,7 @@ pub struct Search<'a> {
 
 pub enum News {
     Lead(ReportedLead),
-    Sighting(Sighting),
+    Blocked(BlockedCall),
     /// Nothing; the share of the time that is spent, and the comparisons so far.
     Progress(f64, u64),
 }
@@ -58,82 +58,20 @@ pub struct Searched {
     /// Looks at a running job: those that found it inside a subject, and all.
     pub looks: (u64, u64),
     /// The comparisons of each subject behind a pipe.
-    pub piped: Vec<(usize, u64)>,
-}
-
-impl Search<'_> {
-    /// `hear` runs on this thread while the jobs go on.
-    pub fn run(&self, mut hear: impl FnMut(News) -> Result<()>) -> Result<Searched> {
-        let (sender, receiver) = mpsc::sync_channel(4096);
-        let (started, comparisons, abandoned) = (Instant::now(), AtomicU64::new(0), AtomicBool::new(false));
-        std::thread::scope(|scope| {
-            let spawn = |(index, piped): (usize, Option<usize>)| {
-                let job = Job {
-                    search: self,
-                    index,
-                    started,
-                    news: sender.clone(),
-                    comparisons: &comparisons,
-                    abandoned: &abandoned,
-                };
-                scope.spawn(move || {
-                    let searched =
-                        piped.map_or_else(|| job.run(), |subject| super::piped::search(&job, subject));
-                    searched.inspect_err(|_| job.abandoned.store(true, Relaxed))
-                })
-            };
-            let loaded = std::iter::repeat_n(None, if self.members.is_empty() { 0 } else { self.jobs });
-            let jobs: Vec<_> =
-                loaded.chain(self.piped.iter().copied().map(Some)).enumerate().map(spawn).collect();
-            drop(sender);
-            let heard = loop {
-                let news = match receiver.recv_timeout(Duration::from_millis(200)) {
-                    Ok(news) => news,
-                    Err(mpsc::RecvTimeoutError::Disconnected) => break Ok(()),
-                    Err(mpsc::RecvTimeoutError::Timeout) => {
-                        let share = self.time.map_or(0.0, |time| started.elapsed().div_duration_f64(time));
-                        News::Progress(share, comparisons.load(Relaxed))
-                    }
-                };
-                if let Err(error) = hear(news) {
-                    break Err(error);
-                }
-            };
-            abandoned.store(true, Relaxed);
-            drop(receiver);
-            let mut whole = Searched::default();
-            for job in jobs {
-                let part = job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-                whole.tally.add(part.tally);
-                whole.elapsed = whole.elapsed.max(part.elapsed);
-                whole.mishaps.extend(part.mishaps);
-                whole.looks = (whole.looks.0 + part.looks.0, whole.looks.1 + part.looks.1);
-                whole.piped.extend(part.piped);
-                whole.profiles.extend(part.profiles);
-                whole.offers.resize(whole.offers.len().max(part.offers.len()), Vec::new());
-                whole
-                    .offers
-                    .iter_mut()
-                    .zip(part.offers)
-                    .filter(|(_, own)| !own.is_empty())
-                    .for_each(|(all, own)| *all = own);
-            }
-            heard.map(|()| whole)
-        })
-    }
+    pub peers: Vec<(usize, u64)>,
 }
 
 pub(super) struct Job<'a> {
     pub search: &'a Search<'a>,
-    index: usize,
+    pub index: usize,
     pub started: Instant,
-    news: mpsc::SyncSender<News>,
-    comparisons: &'a AtomicU64,
-    abandoned: &'a AtomicBool,
+    pub news: mpsc::SyncSender<News>,
+    pub comparisons: &'a AtomicU64,
+    pub abandoned: &'a AtomicBool,
 }
 
 impl Job<'_> {
-    fn run(&self) -> Result<Searched> {
+    pub fn run(&self) -> Result<Searched> {
         let (search, mut searched) = (self.search, Searched::default());
         let jobs = search.jobs as u64;
         let mut runs = search.runs.map(|runs| runs / jobs + u64::from((self.index as u64) < runs % jobs));
@@ -170,9 +108,9 @@ impl Job<'_> {
                 worker.stop();
             }
             let event = worker.poll(STALL);
-            for sighting in worker.sightings() {
-                let subject = self.search.members.get(sighting.subject);
-                subject.inspect(|&&subject| self.tell(News::Sighting(Sighting { subject, ..sighting })));
+            for blocked in worker.blocked_calls() {
+                let subject = self.search.members.get(blocked.subject);
+                subject.inspect(|&&subject| self.tell(News::Blocked(BlockedCall { subject, ..blocked })));
             }
             let comparisons = worker.tally().comparisons;
             self.count(comparisons.saturating_sub(std::mem::replace(&mut counted, comparisons)));

@@ -1,15 +1,11 @@
 //! A subject, from its name to its builds.
 
-mod choice;
-
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use dissent_oracles::{Family, PRIMITIVES, Primitive};
 use dissent_results::Event;
 use dissent_subjects::{Artifact, DEFAULT_MODE, Error, Flavour, Library, Origin, Plan, Recipe, SubjectName};
 
-pub use self::choice::{Choice, Peers};
 use crate::project::Project;
 use crate::session::Session;
 
@@ -131,25 +127,6 @@ pub fn ends_audit(error: &anyhow::Error) -> bool {
     is_environmental(error) || matches!(error.downcast_ref(), Some(Error::Malicious { .. }))
 }
 
-pub fn family_of(primitive: &str) -> Option<&'static str> {
-    dissent_oracles::primitive(primitive)
-        .and_then(|member| Family::of(member.spec()))
-        .map(|family| family.name)
-}
-
-pub fn primitive(name: &str) -> Result<&'static dyn Primitive> {
-    let known =
-        || PRIMITIVES.iter().map(|primitive| primitive.spec().name.as_str()).collect::<Vec<_>>().join(", ");
-    dissent_oracles::primitive(name)
-        .ok_or_else(|| anyhow!("unknown primitive `{name}`; choose from: {}", known()))
-}
-
-/// The members of a family, or one primitive.
-pub fn members(name: &str) -> Result<Vec<&'static dyn Primitive>> {
-    dissent_oracles::family(name)
-        .map_or_else(|| Ok(vec![primitive(name)?]), |family| Ok(family.members.clone()))
-}
-
 pub fn name_of(library: &Library, mode: &str) -> SubjectName {
     SubjectName {
         library: library.name.clone(),
@@ -163,7 +140,7 @@ pub fn modes_for<'a>(library: &'a Library, primitive: &'a str) -> impl Iterator<
     library.mode_names().filter(move |mode| library.adapters_for(primitive, mode).next().is_some())
 }
 
-fn library<'a>(session: &'a Session, name: &SubjectName, primitive: &str) -> Result<&'a Library> {
+pub(super) fn library<'a>(session: &'a Session, name: &SubjectName, primitive: &str) -> Result<&'a Library> {
     let offering = || session.libraries.iter().filter(|library| library.offers(primitive));
     let Some(library) = offering().find(|library| library.name == name.library) else {
         let known: Vec<&str> = offering().map(|library| library.name.as_str()).collect();

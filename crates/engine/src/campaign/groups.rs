@@ -9,9 +9,10 @@ use dissent_results::{Finding, Groups, Report};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
 
+use super::budget::Budget;
+use super::lineup::Lineup;
+use super::triage::Triage;
 use super::witnesses;
-use crate::campaign::triage::Triage;
-use crate::campaign::{Budget, Lineup};
 
 const FRESH_CASES: usize = 3000;
 const LONGEST_CASE: usize = 1024;

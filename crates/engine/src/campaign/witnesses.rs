@@ -7,7 +7,8 @@ use dissent_oracles::{Case, Outcome, PLAIN, Panel, Status, minimise};
 use dissent_results::{Answer, Call, Relation, Witness};
 use dissent_subjects::process::interrupted;
 
-use crate::campaign::{Lineup, Probes};
+use super::lineup::Lineup;
+use super::probes::Probes;
 
 /// Two groups, and how the first's answer stands to the second's.
 type Contrast = (usize, usize, Relation);

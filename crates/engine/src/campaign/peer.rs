@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use dissent_oracles::{Case, Outcome, Status};
 use dissent_subjects::Pipe;
 
-use crate::campaign::Lineup;
+use super::lineup::Lineup;
 
 pub struct Peer<'a> {
     lineup: &'a Lineup<'a>,

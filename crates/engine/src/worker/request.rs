@@ -1,0 +1,17 @@
+//! What the parent asks of a worker.
+
+use dissent_oracles::Case;
+use serde::{Deserialize, Serialize};
+
+use super::protocol::{Search, Stress};
+use super::timed::Timed;
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Puts a case, by its own route, to the first member.
+    Call(Case),
+    /// Examines cases until the board says stop. The worker then ends.
+    Search(Search),
+    Stress(Stress),
+    Timed(Timed),
+}
