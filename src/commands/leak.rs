@@ -139,7 +139,7 @@ fn account(examined: &Examined, what: String, report: &mut Report) {
 
 fn cells(examined: &Examined) -> Vec<String> {
     let timing = examined.timing.as_ref().map(|timing| match &timing.verdict {
-        Conclusion::Leak(measured) => format!("LEAK {}", measured.size()),
+        Conclusion::Leak(measured) => format!("LEAK {}", dissent_render::words::evidence::size(measured)),
         Conclusion::NothingAbove { bound_ns } => format!("nothing above {}", nanoseconds(*bound_ns)),
         Conclusion::Inconclusive { .. } => "inconclusive".to_owned(),
     });

@@ -8,7 +8,7 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
+pub use dissent_results::Measure;
 
 use crate::quantile::median;
 
@@ -22,18 +22,6 @@ const SETTLING_RUNS: usize = 64;
 const NEARBY_RUNS: usize = 7;
 /// The median distance between two standard normal values.
 const MEDIAN_DISTANCE: f64 = 0.954;
-
-/// What a history holds, which decides how small a change can mean something.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Measure {
-    /// Against another subject, interleaved.
-    Ratio,
-    /// Exact, so that one run is enough.
-    Instructions,
-    /// By the clock, which drifts by half on a shared machine. It only shows what a new machine has done.
-    Time,
-}
 
 /// One run's value.
 #[derive(Debug, Clone, Copy)]
@@ -59,13 +47,11 @@ pub struct Change {
     pub is_open: bool,
 }
 
-impl Measure {
-    fn least_step(self) -> f64 {
-        match self {
-            Measure::Ratio => 1.03f64.ln(),
-            Measure::Instructions => 1.01f64.ln(),
-            Measure::Time => 2.5f64.ln(),
-        }
+fn least_step(measure: Measure) -> f64 {
+    match measure {
+        Measure::Ratio => 1.03f64.ln(),
+        Measure::Instructions => 1.01f64.ln(),
+        Measure::Time => 2.5f64.ln(),
     }
 }
 
@@ -97,7 +83,7 @@ pub fn changes(
             };
             let step = level(after) - level(before);
             if step.abs()
-                > ALARM * measure.least_step().max(DEVIATIONS * (variance(before) + variance(after)).sqrt())
+                > ALARM * least_step(measure).max(DEVIATIONS * (variance(before) + variance(after)).sqrt())
             {
                 found.push(Change {
                     at: runs[0],
@@ -135,7 +121,7 @@ fn scatter(samples: &[Sample], runs: &[usize]) -> f64 {
 fn watch(samples: &[Sample], runs: &[usize], measure: Measure) -> Vec<Change> {
     // Among so few runs, the step itself would pass for noise.
     let scatter = if runs.len() < 4 { 0.0 } else { scatter(samples, runs) };
-    let step = measure.least_step().max(DEVIATIONS * scatter);
+    let step = least_step(measure).max(DEVIATIONS * scatter);
     // For one run, the step is also at least so many of that run's own deviations. A ratio's interval
     // assumes nothing of the noise, and so overstates it about twice.
     let (least_runs, most_increment, own_deviations) =

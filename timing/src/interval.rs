@@ -1,35 +1,6 @@
 //! Confidence intervals for a stream whose noise drifts, in constant memory.
 
-use serde::{Deserialize, Serialize};
-
-/// An estimate and its 99% confidence interval.
-///
-/// It covers the noise within one process. Code placed at another address in another process can
-/// differ by more.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Interval {
-    /// The best single value.
-    pub estimate: f64,
-    /// The lower end.
-    pub low: f64,
-    /// The upper end.
-    pub high: f64,
-}
-
-impl Interval {
-    /// Whether `value` lies between the ends.
-    pub fn contains(&self, value: f64) -> bool {
-        (self.low..=self.high).contains(&value)
-    }
-
-    pub(crate) fn half_width(&self) -> f64 {
-        (self.high - self.low) / 2.0
-    }
-
-    pub(crate) fn exp(self) -> Self {
-        Self { estimate: self.estimate.exp(), low: self.low.exp(), high: self.high.exp() }
-    }
-}
+use dissent_results::Interval;
 
 /// With fewer spans than this, their variance is itself too uncertain to use.
 const MIN_SPANS: usize = 8;

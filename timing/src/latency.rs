@@ -7,11 +7,12 @@ use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::time::Duration;
 
+pub use dissent_results::{Latency, Quantiles};
 use fastrand::Rng;
-use serde::{Deserialize, Serialize};
 
-use crate::harness::Harness;
-use crate::{Budget, Call, Error};
+use crate::budget::Budget;
+use crate::error::Error;
+use crate::harness::{Call, Harness};
 
 /// Warm calls are cheap beside an eviction, so each set gets this many for every evicted one.
 const WARM_CALLS: usize = 16;
@@ -19,30 +20,6 @@ const WARM_CALLS: usize = 16;
 const LINE_BYTES: usize = 64;
 /// The ratio between the edges of a histogram's bin.
 const BIN_RATIO: f64 = 1.005;
-
-/// The times of calls on one set of inputs.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Latency {
-    /// Straight after other calls.
-    pub warm: Quantiles,
-    /// Straight after the caches were filled with other data.
-    pub evicted: Quantiles,
-}
-
-/// A summary of times. The quantiles are rounded up by at most 0.5%.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Quantiles {
-    /// The calls timed. Below 100, the 99th percentile is just the worst.
-    pub calls: u64,
-    /// The median.
-    pub median_ns: f64,
-    /// The 90th percentile.
-    pub p90_ns: f64,
-    /// The 99th percentile.
-    pub p99_ns: f64,
-    /// The slowest call.
-    pub worst_ns: f64,
-}
 
 /// Settings for [`measure`].
 #[derive(Debug, Clone)]

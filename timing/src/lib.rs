@@ -9,11 +9,11 @@
 //! | Does time depend on the input? | [`leak::detect`] | [`leak::LeakTest`] |
 //! | Does the new version leak more? | [`leak::compare`] | [`leak::GrowthTest`] |
 //! | Is one side slower or faster? | [`cost::compare`] | [`cost::CostTest`] |
-//! | Does it use other threads? | [`parallelism::measure`] | [`parallelism::Usage::verdict`] |
+//! | Does it use other threads? | [`parallelism::measure`] | [`parallelism::Usage::thread_use`] |
 //! | How slow can a call be? | [`latency::measure`] | [`latency::Histogram`] |
 //!
 //! ```no_run
-//! use dissent_timing::leak::{self, Class, LeakOptions, Verdict};
+//! use dissent_timing::leak::{self, Class, LeakOptions, Detection};
 //! use std::hint::black_box;
 //!
 //! let secret = [7u8; 32];
@@ -26,7 +26,7 @@
 //!     &LeakOptions::default(),
 //!     None,
 //! )?;
-//! if let Verdict::Leak { size: Some(size) } = report.verdict {
+//! if let Detection::Leak { size: Some(size) } = report.detection {
 //!     println!("the fixed class takes {:.1} ns longer", size.typical_ns.estimate);
 //! }
 //! # Ok::<(), dissent_timing::Error>(())
@@ -45,32 +45,15 @@ pub mod rounds;
 mod budget;
 #[allow(unsafe_code)]
 mod clock;
+mod error;
 mod harness;
 mod interval;
+mod pair;
 mod quantile;
 #[cfg(test)]
 mod synthetic;
 
 pub use budget::Budget;
+pub use dissent_results::Interval;
+pub use error::Error;
 pub use harness::Call;
-pub use interval::Interval;
-
-/// A measurement was set up in a way that would make its result meaningless.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// Length is public, so a difference in length must not pass for a leak.
-    #[error(
-        "a fixed input has {fixed_bytes} bytes and its random partner {random_bytes}; \
-         give both classes the same length"
-    )]
-    UnequalLengths {
-        /// The length of the fixed input.
-        fixed_bytes: usize,
-        /// The length of the random input.
-        random_bytes: usize,
-    },
-    /// A list that needs an entry had none.
-    #[error("there are no {0} to measure; give at least one")]
-    Empty(&'static str),
-}

@@ -9,8 +9,8 @@ use std::time::Instant;
 use rustix::time::{ClockId, clock_gettime};
 use serde::{Deserialize, Serialize};
 
-use crate::harness::Harness;
-use crate::{Budget, Call};
+use crate::budget::Budget;
+use crate::harness::{Call, Harness};
 
 /// The share of CPU time that counts as work done elsewhere. It leaves room for the two clocks
 /// being read at different moments, and for a watchdog that wakes now and then.
@@ -40,15 +40,15 @@ impl Usage {
     }
 
     /// Whether other threads were involved.
-    pub fn verdict(&self) -> Verdict {
+    pub fn thread_use(&self) -> ThreadUse {
         // One thread can't use more CPU time than wall time, even if its own clock says so.
         let elsewhere_ns = self.process_cpu_ns - self.caller_cpu_ns.min(self.wall_ns);
         if elsewhere_ns > ELSEWHERE_LEAST_NS.max(ELSEWHERE_SHARE * self.process_cpu_ns) {
-            Verdict::Parallel
+            ThreadUse::Parallel
         } else if self.new_threads.is_some_and(|threads| threads > 0) {
-            Verdict::IdleThreads
+            ThreadUse::IdleThreads
         } else {
-            Verdict::Serial
+            ThreadUse::Serial
         }
     }
 }
@@ -56,7 +56,7 @@ impl Usage {
 /// Where a call's work was done.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verdict {
+pub enum ThreadUse {
     /// No other thread was seen.
     Serial,
     /// Threads were started and left running, but did next to nothing.
@@ -115,26 +115,26 @@ fn cpu_ns(clock: ClockId) -> f64 {
 mod tests {
     use super::*;
 
-    fn verdict([wall_ms, process_ms, caller_ms]: [f64; 3], new_threads: Option<usize>) -> Verdict {
+    fn thread_use([wall_ms, process_ms, caller_ms]: [f64; 3], new_threads: Option<usize>) -> ThreadUse {
         let [wall_ns, process_cpu_ns, caller_cpu_ns] = [wall_ms, process_ms, caller_ms].map(|ms| ms * 1e6);
-        Usage { calls: 1, wall_ns, process_cpu_ns, caller_cpu_ns, new_threads }.verdict()
+        Usage { calls: 1, wall_ns, process_cpu_ns, caller_cpu_ns, new_threads }.thread_use()
     }
 
     #[test]
     fn a_worker_is_seen_even_with_no_free_core_and_after_it_exits() {
-        assert_eq!(verdict([100.0, 190.0, 100.0], Some(1)), Verdict::Parallel);
-        assert_eq!(verdict([100.0, 50.0, 25.0], Some(0)), Verdict::Parallel);
+        assert_eq!(thread_use([100.0, 190.0, 100.0], Some(1)), ThreadUse::Parallel);
+        assert_eq!(thread_use([100.0, 50.0, 25.0], Some(0)), ThreadUse::Parallel);
     }
 
     #[test]
     fn one_thread_is_serial_whatever_its_share_of_a_core() {
-        assert_eq!(verdict([100.0, 100.1, 100.0], Some(0)), Verdict::Serial);
-        assert_eq!(verdict([100.0, 30.0, 30.0], None), Verdict::Serial);
-        assert_eq!(verdict([0.01, 0.02, 0.01], None), Verdict::Serial);
+        assert_eq!(thread_use([100.0, 100.1, 100.0], Some(0)), ThreadUse::Serial);
+        assert_eq!(thread_use([100.0, 30.0, 30.0], None), ThreadUse::Serial);
+        assert_eq!(thread_use([0.01, 0.02, 0.01], None), ThreadUse::Serial);
     }
 
     #[test]
     fn a_sleeping_thread_is_reported_apart() {
-        assert_eq!(verdict([100.0, 100.0, 100.0], Some(2)), Verdict::IdleThreads);
+        assert_eq!(thread_use([100.0, 100.0, 100.0], Some(2)), ThreadUse::IdleThreads);
     }
 }

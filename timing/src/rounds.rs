@@ -1,7 +1,7 @@
 //! The typical value of a quantity that was read in many rounds, in each of a few processes.
 
-use crate::Interval;
 use crate::quantile::median;
+use dissent_results::Interval;
 
 /// The fewest values whose range holds their median 99 times in 100.
 pub const LEAST_ROUNDS: usize = 8;

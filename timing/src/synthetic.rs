@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::leak::{Class, Pair};
+use crate::pair::{Class, Pair};
 
 pub const STEP_NS: f64 = 10.0;
 

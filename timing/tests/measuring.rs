@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use dissent_timing::cost::{self, CostOptions, Sides};
 use dissent_timing::latency::{self, LatencyOptions};
-use dissent_timing::leak::{self, GrowthOptions, LeakOptions, Verdict};
+use dissent_timing::leak::{self, Detection, GrowthOptions, LeakOptions};
 use dissent_timing::{Budget, Error, parallelism};
 
 #[test]
@@ -21,7 +21,7 @@ fn the_sink_gets_every_pair_and_the_budget_is_kept_to_a_batch() {
 fn no_time_is_inconclusive() {
     let options = LeakOptions { search: Budget::time(Duration::ZERO), ..LeakOptions::default() };
     let report = leak::detect(&mut |_| (), &mut |_| vec![], &options, None).unwrap();
-    assert_eq!(report.verdict, Verdict::Inconclusive { bound_ns: None });
+    assert_eq!(report.detection, Detection::Inconclusive { bound_ns: None });
 }
 
 #[test]

@@ -12,7 +12,7 @@ use dissent_engine::worker::protocol::Setup;
 use dissent_oracles::{Case, Outcome, PLAIN, Panel, Status};
 use dissent_results::Report;
 use dissent_subjects::{Flavour, Scratch};
-use dissent_timing::parallelism::Verdict;
+use dissent_timing::parallelism::ThreadUse;
 
 use super::{Entrant, Point, Settings, table};
 
@@ -169,8 +169,8 @@ impl Field {
             let heat = &mut self.heats[runner.heat];
             let case = || heat.inputs[heat.sides[runner.side].inputs].1[0].clone();
             let usage = serial.map_or_else(|| cost::usage(entrant.lineup, entrant.subject, case()), Ok)?;
-            serial = Some(usage).filter(|usage| usage.verdict() == Verdict::Serial);
-            runner.is_serial = usage.verdict() != Verdict::Parallel;
+            serial = Some(usage).filter(|usage| usage.thread_use() == ThreadUse::Serial);
+            runner.is_serial = usage.thread_use() != ThreadUse::Parallel;
             runner.threads = usage.new_threads.map(|others| 1 + others.max(usize::from(!runner.is_serial)));
             heat.sides[runner.side].is_serial = runner.is_serial;
         }

@@ -123,10 +123,7 @@ pub fn run(
     report: &mut Report,
 ) -> Result<Vec<Measurement>> {
     let field = Field::draw_up(entrants, points, settings, output, report)?;
-    ensure!(
-        !field.heats.is_empty(),
-        Unmeasured("no subject gives the right answer on ordinary input".to_owned())
-    );
+    ensure!(!field.heats.is_empty(), Unmeasured::NoUsableInput);
     let mut processes: Vec<Vec<Vec<Laps>>> = Vec::new();
     let started = Instant::now();
     while processes.len() < LEAST_PROCESSES || started.elapsed() < settings.time {
@@ -136,10 +133,11 @@ pub fn run(
             least_rounds: LEAST_ROUNDS.div_ceil(LEAST_PROCESSES),
             seed: settings.seed.wrapping_add(processes.len() as u64),
         };
-        let mut worker = Worker::start(&field.setup).map_err(|cause| Unmeasured(cause.to_string()))?;
+        let mut worker =
+            Worker::start(&field.setup).map_err(|cause| Unmeasured::Broken(cause.to_string()))?;
         let laps: Vec<Vec<Laps>> = measure::on(&mut worker, Timed::Contest(contest), &mut |_| Ok(()))?;
         let is_whole = laps.iter().map(Vec::len).eq(field.heats.iter().map(|heat| heat.sides.len()));
-        ensure!(is_whole, Unmeasured("the subject garbled the worker's messages".to_owned()));
+        ensure!(is_whole, Unmeasured::Garbled);
         processes.push(laps);
     }
     let rounds = |heat: usize, side: usize| -> Option<Rounds> {

@@ -113,7 +113,7 @@ pub fn ruling(finding: &Finding) -> Option<String> {
 /// Lines on what else there is to know: a blocked call, a broken property, what it takes to see it.
 pub fn particulars(finding: &Finding, in_full: bool) -> Vec<String> {
     let mut lines: Vec<String> = finding.blocked.iter().map(|call| format!("blocked: {call}")).collect();
-    lines.extend(finding.timing.iter().flat_map(|timing| timing.lines(in_full)));
+    lines.extend(finding.timing.iter().flat_map(|timing| crate::words::evidence::lines(timing, in_full)));
     if let Some(property) = &finding.property {
         let side = if property.by_old_side { " on the old side" } else { "" };
         for related in property.related.iter().take(if in_full { 8 } else { 1 }) {

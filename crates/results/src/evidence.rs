@@ -1,12 +1,8 @@
 //! What a timing finding rests on. Every name here is a part of the published format.
 
-use dissent_timing::Interval;
-use dissent_timing::leak::LeakSize;
 use serde::{Deserialize, Serialize};
 
-use crate::page::{plural, thousands};
-
-const MOST_SHOWN: usize = 3;
+use crate::statistics::Interval;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -82,95 +78,4 @@ pub struct Function {
     /// Instructions in one call.
     pub old: u64,
     pub new: u64,
-}
-
-impl Evidence {
-    pub fn lines(&self, in_full: bool) -> Vec<String> {
-        let most = if in_full { 2 * MOST_SHOWN } else { MOST_SHOWN };
-        let mut lines: Vec<String> = self.leak.iter().map(Measured::line).collect();
-        let functions =
-            self.sites.chunk_by(|a, b| (a.kind, &a.file, &a.function) == (b.kind, &b.file, &b.function));
-        let shown: Vec<&Site> = functions.map(|sites| &sites[0]).take(most).collect();
-        lines.extend(shown.iter().map(|site| site.line()));
-        let rest = self.sites.len() - shown.len();
-        lines.extend((rest > 0).then(|| format!("and {}", plural(rest, "more place"))));
-        let ratio = |at: &Ratio| {
-            format!(
-                "{:.2} ({:.2} to {:.2}) at {} B",
-                at.ratio.estimate, at.ratio.low, at.ratio.high, at.size_bytes
-            )
-        };
-        lines.extend((!self.ratios.is_empty()).then(|| {
-            format!("time, as a ratio: {}", self.ratios.iter().map(ratio).collect::<Vec<_>>().join(", "))
-        }));
-        let function = |function: &Function| {
-            format!(
-                "instructions: {} → {} in {:.90}",
-                thousands(function.old),
-                thousands(function.new),
-                function.name
-            )
-        };
-        lines.extend(self.functions.iter().take(most).map(function));
-        lines.extend(self.remarks.iter().cloned());
-        lines
-    }
-}
-
-/// A name, and how to take that view of a leak's size.
-type View = (&'static str, fn(&LeakSize) -> Interval);
-
-impl Measured {
-    /// The view whose interval lies furthest from zero.
-    pub fn clearest(size: &LeakSize) -> View {
-        let views: [View; 3] = [
-            ("typical", |size| size.typical_ns),
-            ("mean", |size| size.mean_ns),
-            ("spread", |size| size.spread_ns),
-        ];
-        let distance = |interval: Interval| interval.low.max(-interval.high);
-        views
-            .into_iter()
-            .reduce(|best, view| if distance(view.1(size)) > distance(best.1(size)) { view } else { best })
-            .expect("there are three")
-    }
-
-    pub fn size(&self) -> String {
-        self.size_ns.map_or_else(|| "too little data for a size".to_owned(), interval)
-    }
-
-    fn line(&self) -> String {
-        let old = self.old_size_ns.map(|old| format!("; it was {}", interval(old))).unwrap_or_default();
-        let t = self.welch_t.map(|t| format!("; t = {t:.1}")).unwrap_or_default();
-        format!(
-            "timing: the fixed secret ({}) against random ones, {} time {}{old}{t}",
-            self.fixed,
-            self.view,
-            self.size()
-        )
-    }
-}
-
-impl Site {
-    fn line(&self) -> String {
-        let kind = if self.kind == SiteKind::Branch { "a branch" } else { "an address" };
-        format!(
-            "taint: {kind} in {:.40}, {} {}:{}  {:.40}",
-            self.function, self.package, self.file, self.line, self.source
-        )
-    }
-}
-
-fn interval(ns: Interval) -> String {
-    format!("{:+.1} ns ({:+.1} to {:+.1})", ns.estimate, ns.low, ns.high)
-}
-
-pub fn nanoseconds(ns: f64) -> String {
-    match ns {
-        ..1.0 => format!("{ns:.2} ns"),
-        ..10.0 => format!("{ns:.1} ns"),
-        ..1e3 => format!("{ns:.0} ns"),
-        ..1e6 => format!("{:.1} µs", ns / 1e3),
-        _ => format!("{:.1} ms", ns / 1e6),
-    }
 }

@@ -17,6 +17,7 @@ mod report;
 mod run;
 mod saved;
 mod shard;
+mod statistics;
 mod verdict;
 
 pub use crates::*;
@@ -34,4 +35,5 @@ pub use report::*;
 pub use run::*;
 pub use saved::*;
 pub use shard::*;
+pub use statistics::*;
 pub use verdict::*;

@@ -1,8 +1,8 @@
 //! What `bench` gives out. Every name here is a part of the published format.
 
-use dissent_timing::Interval;
-use dissent_timing::cost::Fit;
 use serde::{Deserialize, Serialize};
+
+use crate::statistics::{Fit, Interval};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Measurement {

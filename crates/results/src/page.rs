@@ -83,6 +83,16 @@ pub fn thousands(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
+pub fn nanoseconds(ns: f64) -> String {
+    match ns {
+        ..1.0 => format!("{ns:.2} ns"),
+        ..10.0 => format!("{ns:.1} ns"),
+        ..1e3 => format!("{ns:.0} ns"),
+        ..1e6 => format!("{:.1} µs", ns / 1e3),
+        _ => format!("{:.1} ms", ns / 1e6),
+    }
+}
+
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", thousands(count as u64), if count == 1 { "" } else { "s" })
 }

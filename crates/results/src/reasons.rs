@@ -24,6 +24,8 @@ pub enum Skip {
     TooSlow,
     /// The machine was too noisy for the measurement to tell.
     TooNoisy,
+    /// No ordinary input gets an answer that is worth timing. The search reports wrong answers.
+    NoUsableInput,
 
     /// What an earlier run listed as untested and passing, in its words.
     Recorded { why: String },

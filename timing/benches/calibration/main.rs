@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use dissent_timing::Budget;
-use dissent_timing::leak::{self, LeakOptions, Verdict};
+use dissent_timing::leak::{self, Detection, LeakOptions};
 use workload::Subject::{Arithmetic, ConstantTimeEq, Signing, Subtle};
 use workload::{Subject, Workload};
 
@@ -60,7 +60,7 @@ fn alarms(workload: Workload, search: Budget, seed: u64) -> bool {
         &options,
         None,
     );
-    matches!(report.expect("both classes have one length").verdict, Verdict::Leak { .. })
+    matches!(report.expect("both classes have one length").detection, Detection::Leak { .. })
 }
 
 fn null(loaded: bool) {

@@ -13,12 +13,12 @@ use std::time::Duration;
 use fastrand::Rng;
 
 pub use ratio::CostTest;
-pub use report::{Change, CostReport, SideCost, SizeCost};
-pub use scaling::{Fit, Scaling, ScalingVerdict};
+pub use report::{Change, CostReport, Scaling, SideCost, SizeCost, Slope};
 
-use crate::harness::Harness;
+use crate::budget::Budget;
+use crate::error::Error;
+use crate::harness::{Call, Harness};
 use crate::quantile::median;
-use crate::{Budget, Call, Error};
 use ratio::GROUP_ROUNDS;
 
 /// Calls are repeated to fill this long: a thousand steps of a coarse clock, yet far less than a

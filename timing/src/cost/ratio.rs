@@ -7,10 +7,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Change, CostReport, Fit, Scaling, SideCost, SizeCost};
-use crate::Interval;
+use super::report::{Change, CostReport, Scaling, SideCost, SizeCost};
+use super::scaling;
 use crate::interval::SpanMean;
 use crate::quantile::median;
+use dissent_results::Interval;
 
 /// Odd, so that the median is unbiased, and enough to outvote three interrupted rounds.
 pub(super) const GROUP_ROUNDS: usize = 7;
@@ -70,7 +71,7 @@ impl CostTest {
             }
         };
         let sizes: Vec<SizeCost> = self.sizes.iter().map(at_size).collect();
-        SideCost { fit: Fit::of(&sizes), scaling: Scaling::of(&sizes), sizes }
+        SideCost { fit: scaling::fit(&sizes), scaling: Scaling::of(&sizes), sizes }
     }
 }
 
@@ -165,5 +166,52 @@ mod tests {
     fn too_few_rounds_are_inconclusive() {
         assert_eq!(changes(&run(Noise::Quiet, 1, 55, &[1.0, 1.0, 2.0])), [Inconclusive]);
         assert_eq!(changes(&run(Noise::Quiet, 1, 56, &[1.0, 1.0, 2.0])), [Slower]);
+    }
+}
+
+#[cfg(test)]
+mod scaling_tests {
+    use super::{CostTest, SideCost};
+    use crate::cost::report::Slope::{Alike, Flatter, Steeper};
+    use crate::synthetic::{Machine, NOISES, Noise};
+
+    fn linear_ns(bytes: f64) -> f64 {
+        2000.0 + 3.0 * bytes
+    }
+
+    fn run(noise: Noise, sizes_bytes: &[usize], cost_ns: fn(f64) -> f64) -> SideCost {
+        let (mut machine, mut test) = (Machine::new(noise, 1), CostTest::new(1, 0.03));
+        for &size in sizes_bytes.iter().cycle().take(300 * sizes_bytes.len()) {
+            let round = [linear_ns, linear_ns, cost_ns].map(|ns| machine.read_ns(ns(size as f64)));
+            test.push(size, &round);
+        }
+        test.report().candidates.remove(0)
+    }
+
+    const SIZES: [usize; 5] = [0, 128, 1024, 16_384, 65_536];
+
+    #[test]
+    fn fit_recovers_both_costs_and_admits_a_curve() {
+        let fit = run(Noise::Quiet, &SIZES, linear_ns).fit.unwrap();
+        assert!((fit.fixed_ns - 2000.0).abs() < 20.0 && (fit.per_byte_ns - 3.0).abs() < 0.03);
+        assert!(fit.worst_misfit < 0.01);
+        assert!(run(Noise::Quiet, &SIZES, |n| 500.0 + n * n).fit.unwrap().worst_misfit > 0.5);
+    }
+
+    #[test]
+    fn only_a_changed_power_is_a_changed_growth_rate() {
+        for noise in NOISES {
+            let slope = |cost_ns| run(noise, &SIZES, cost_ns).scaling.unwrap().slope;
+            assert_eq!(slope(|n| linear_ns(n) + n * n / 1e4), Steeper);
+            assert_eq!(slope(|n| linear_ns(n.min(4096.0))), Flatter);
+            assert_eq!(slope(|n| 2000.0 + 9.0 * n), Alike);
+            assert_eq!(slope(|n| 6000.0 + 3.0 * n), Alike);
+        }
+    }
+
+    #[test]
+    fn one_size_has_neither_fit_nor_growth_rate() {
+        let side = run(Noise::Quiet, &[64], linear_ns);
+        assert_eq!((side.fit, side.scaling), (None, None));
     }
 }

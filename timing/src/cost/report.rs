@@ -1,9 +1,7 @@
 //! The result of a cost comparison, as data.
 
+use dissent_results::{Fit, Interval};
 use serde::{Deserialize, Serialize};
-
-use super::{Fit, Scaling};
-use crate::Interval;
 
 /// Every side's cost at every size.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -53,5 +51,31 @@ pub enum Change {
     /// The whole interval lies within the threshold.
     Within,
     /// The interval is missing or straddles the threshold, or the control casts doubt on it.
+    Inconclusive,
+}
+
+/// How a side's growth rate differs from the baseline's.
+///
+/// If cost goes as size to some power, the slope of log ratio against log size is the difference of
+/// the two powers. It is taken at the largest sizes, and assumes that fixed costs are small there.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Scaling {
+    /// This side's power minus the baseline's: 1 for quadratic against linear.
+    pub exponent_change: Interval,
+    /// The change, judged against a threshold of 0.2.
+    pub slope: Slope,
+}
+
+/// Whether cost grows with size as the baseline's does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Slope {
+    /// It grows faster.
+    Steeper,
+    /// It grows more slowly, as when part of the input is skipped.
+    Flatter,
+    /// It grows alike, though perhaps at another cost per byte.
+    Alike,
+    /// The interval straddles the threshold.
     Inconclusive,
 }

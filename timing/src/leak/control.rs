@@ -10,7 +10,7 @@
 use fastrand::Rng;
 
 use super::evidence::Evidence;
-use super::{Class, Pair};
+use crate::pair::{Class, Pair};
 use crate::quantile::median;
 
 /// The first delay, in scales of the noise, is one that a few dozen pairs reveal.

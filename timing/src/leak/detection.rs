@@ -1,12 +1,13 @@
-//! From batches of pairs to one of three verdicts.
+//! From batches of pairs to one of three conclusions.
 
 use serde::{Deserialize, Serialize};
 
 use super::control::Control;
-use super::evidence::Evidence;
-use super::size::Sizer;
-use super::welch::Welch;
-use super::{Bet, LeakOptions, LeakSize, Pair, WelchT};
+use super::evidence::{Bet, Evidence};
+use super::options::LeakOptions;
+use super::size::{LeakSize, Sizer};
+use super::welch::{Welch, WelchT};
+use crate::pair::Pair;
 
 /// A leak test in constant memory. It is valid to look, and to stop, after any batch.
 ///
@@ -64,13 +65,13 @@ impl LeakTest {
 
     /// The result so far.
     pub fn report(&self) -> LeakReport {
-        let verdict = match self.control.bound_ns() {
-            _ if self.alarmed() => Verdict::Leak { size: self.sizer.size() },
-            Some(bound_ns) if bound_ns <= self.required_bound_ns => Verdict::NothingAbove { bound_ns },
-            bound_ns => Verdict::Inconclusive { bound_ns },
+        let detection = match self.control.bound_ns() {
+            _ if self.alarmed() => Detection::Leak { size: self.sizer.size() },
+            Some(bound_ns) if bound_ns <= self.required_bound_ns => Detection::NothingAbove { bound_ns },
+            bound_ns => Detection::Inconclusive { bound_ns },
         };
         LeakReport {
-            verdict,
+            detection,
             search_pairs: self.evidence.pairs(),
             sizing_pairs: self.sizing_pairs,
             log10_e_value: self.evidence.log10_e_value(),
@@ -86,7 +87,7 @@ impl LeakTest {
 pub struct LeakReport {
     /// What the run showed.
     #[serde(flatten)]
-    pub verdict: Verdict,
+    pub detection: Detection,
     /// The pairs up to the alarm, or all of them if there was none.
     pub search_pairs: u64,
     /// The pairs after the alarm.
@@ -104,7 +105,7 @@ pub struct LeakReport {
 /// What a leak test showed, for these two classes on this machine.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "verdict", rename_all = "kebab-case")]
-pub enum Verdict {
+pub enum Detection {
     /// Time depends on the class.
     Leak {
         /// From fresh pairs. `None` if the budget allowed fewer than eight batches of them.
@@ -136,30 +137,30 @@ mod tests {
     #[test]
     fn no_leak_gives_a_bound_in_every_noise() {
         for noise in NOISES {
-            let verdict = run(&LeakOptions::default(), noise, 0.0, 60).verdict;
-            assert!(matches!(verdict, Verdict::NothingAbove { bound_ns: ..=4.0 }), "{verdict:?}");
+            let detection = run(&LeakOptions::default(), noise, 0.0, 60).detection;
+            assert!(matches!(detection, Detection::NothingAbove { bound_ns: ..=4.0 }), "{detection:?}");
         }
     }
 
     #[test]
     fn a_leak_is_sized_only_from_pairs_after_the_alarm() {
         let at_alarm = run(&LeakOptions::default(), Noise::Quiet, 20.0, 1);
-        assert_eq!(at_alarm.verdict, Verdict::Leak { size: None });
+        assert_eq!(at_alarm.detection, Detection::Leak { size: None });
 
         let report = run(&LeakOptions::default(), Noise::Quiet, 20.0, 21);
         assert_eq!((report.search_pairs, report.sizing_pairs), (500, 10_000));
-        let Verdict::Leak { size: Some(size) } = report.verdict else { panic!("{report:?}") };
+        let Detection::Leak { size: Some(size) } = report.detection else { panic!("{report:?}") };
         assert!(size.typical_ns.contains(20.0), "{size:?}");
     }
 
     #[test]
     fn too_little_data_is_inconclusive() {
-        let verdict = run(&LeakOptions::default(), Noise::Quiet, 0.0, 1).verdict;
-        assert_eq!(verdict, Verdict::Inconclusive { bound_ns: None });
+        let detection = run(&LeakOptions::default(), Noise::Quiet, 0.0, 1).detection;
+        assert_eq!(detection, Detection::Inconclusive { bound_ns: None });
 
         let strict = LeakOptions { required_bound_ns: Some(0.5), ..LeakOptions::default() };
-        let verdict = run(&strict, Noise::Quiet, 0.0, 10).verdict;
-        assert!(matches!(verdict, Verdict::Inconclusive { bound_ns: Some(_) }), "{verdict:?}");
+        let detection = run(&strict, Noise::Quiet, 0.0, 10).detection;
+        assert!(matches!(detection, Detection::Inconclusive { bound_ns: Some(_) }), "{detection:?}");
     }
 
     #[test]

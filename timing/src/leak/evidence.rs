@@ -12,7 +12,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::peak::{Peak, Window};
-use super::{Class, Pair};
+use crate::pair::{Class, Pair};
 use crate::quantile::median;
 
 /// One false alarm in a million leaves room for years of nightly runs. The data needed grows only

@@ -11,8 +11,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
-use super::size::Sizer;
-use super::{GrowthOptions, LeakSize, Pair};
+use super::options::GrowthOptions;
+use super::size::{LeakSize, Sizer};
+use crate::pair::Pair;
 
 /// Takes a 99% interval on 16 to 31 spans out to more than four standard errors.
 const WIDENING: f64 = 1.5;
@@ -47,24 +48,24 @@ impl GrowthTest {
 
     /// Whether a change has been shown, so that sampling can stop.
     pub fn decided(&self) -> bool {
-        matches!(self.verdict(), GrowthVerdict::Grew | GrowthVerdict::Shrank)
+        matches!(self.growth(), Growth::Grew | Growth::Shrank)
     }
 
     /// The result so far.
     pub fn report(&self) -> GrowthReport {
-        GrowthReport { verdict: self.verdict(), old: self.old.report(), new: self.new.report() }
+        GrowthReport { growth: self.growth(), old: self.old.report(), new: self.new.report() }
     }
 
-    fn verdict(&self) -> GrowthVerdict {
+    fn growth(&self) -> Growth {
         let (Some(old), Some(new)) = (self.old.sizer.settled_size(), self.new.sizer.settled_size()) else {
-            return GrowthVerdict::Inconclusive;
+            return Growth::Inconclusive;
         };
         if self.new.evidence.alarmed() && self.exceeds(&new, &old) {
-            GrowthVerdict::Grew
+            Growth::Grew
         } else if self.old.evidence.alarmed() && self.exceeds(&old, &new) {
-            GrowthVerdict::Shrank
+            Growth::Shrank
         } else {
-            GrowthVerdict::NoChangeShown
+            Growth::NoChangeShown
         }
     }
 
@@ -85,7 +86,7 @@ impl GrowthTest {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct GrowthReport {
     /// What the run showed.
-    pub verdict: GrowthVerdict,
+    pub growth: Growth,
     /// The old side by itself.
     pub old: SideLeak,
     /// The new side by itself.
@@ -95,7 +96,7 @@ pub struct GrowthReport {
 /// How the new side's leak compares with the old side's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum GrowthVerdict {
+pub enum Growth {
     /// The new side leaks, and by more than the old side explains.
     Grew,
     /// The same, the other way round.
@@ -136,25 +137,25 @@ impl Side {
 
 #[cfg(test)]
 mod tests {
-    use super::GrowthVerdict::{Grew, Inconclusive, NoChangeShown, Shrank};
+    use super::Growth::{Grew, Inconclusive, NoChangeShown, Shrank};
     use super::*;
-    use crate::leak::Class;
+    use crate::pair::Class;
     use crate::synthetic::{Machine, NOISES, Noise, STEP_NS, rare, shift, spread};
 
     fn run(
         noise: Noise,
         old: impl Fn(Class, &mut fastrand::Rng) -> f64,
         new: impl Fn(Class, &mut fastrand::Rng) -> f64,
-    ) -> GrowthVerdict {
+    ) -> Growth {
         let mut machine = Machine::new(noise, 1);
         let mut test = GrowthTest::new(&GrowthOptions::default(), STEP_NS);
-        assert_eq!(test.verdict(), Inconclusive);
+        assert_eq!(test.growth(), Inconclusive);
         for _ in 0..50 {
             if !test.decided() {
                 test.push(&machine.batch(&old), &machine.batch(&new));
             }
         }
-        test.verdict()
+        test.growth()
     }
 
     #[test]

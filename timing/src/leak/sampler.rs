@@ -4,9 +4,12 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
-use super::{Class, Inputs, Pair};
-use crate::harness::Harness;
-use crate::{Call, Error};
+use crate::error::Error;
+use crate::harness::{Call, Harness};
+use crate::pair::{Class, Pair};
+
+/// Makes one input of a class. It is called ahead of each batch, never between timed calls.
+pub type Inputs<'a> = dyn FnMut(Class) -> Vec<u8> + 'a;
 
 /// Short enough for load to be roughly steady within a batch, and for budgets to be kept.
 const BATCH_TIME: Duration = Duration::from_millis(10);

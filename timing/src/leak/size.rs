@@ -6,10 +6,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::peak::{Peak, Window};
-use super::{Class, Pair};
-use crate::Interval;
 use crate::interval::SpanMean;
+use crate::pair::{Class, Pair};
 use crate::quantile::median;
+use dissent_results::Interval;
 
 /// Clipping at three median deviations keeps outliers from deciding the spread.
 const SPREAD_CLIP_SCALES: f64 = 3.0;

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Class, Pair};
+use crate::pair::{Class, Pair};
 use crate::quantile::quantile;
 
 /// As in dudect, crop `i` keeps the fastest 1 − 0.5^(10(i + 1)/100) of the calls.

@@ -7,8 +7,8 @@ use anyhow::Result;
 use dissent_oracles::{Case, Kind, Panel, Status};
 use dissent_results::{Disposition, Evidence, Finding, Function, Ratio, Report, plural};
 use dissent_subjects::Flavour;
-use dissent_timing::cost::{Change, CostReport, ScalingVerdict, SideCost};
-use dissent_timing::parallelism::{Usage, Verdict};
+use dissent_timing::cost::{Change, CostReport, SideCost, Slope};
+use dissent_timing::parallelism::{ThreadUse, Usage};
 
 use super::measure::{self, measured};
 use super::{Unmeasured, counts};
@@ -104,14 +104,10 @@ pub fn compare(
             .map(|(part, whole)| apart(part, whole));
         evidence.remarks.push(format!("old: {was}; new: {is}"));
     }
-    let scaling = |side: &SideCost| side.scaling.map(|scaling| scaling.verdict);
+    let scaling = |side: &SideCost| side.scaling.map(|scaling| scaling.slope);
     let (class, mut deed) = match scaling(now).filter(|_| scaling(before) == scaling(now)) {
-        Some(ScalingVerdict::Steeper) => {
-            ("growth-rate", "slows down more steeply as its input grows".to_owned())
-        }
-        Some(ScalingVerdict::Flatter) => {
-            ("growth-rate", "slows down less steeply as its input grows".to_owned())
-        }
+        Some(Slope::Steeper) => ("growth-rate", "slows down more steeply as its input grows".to_owned()),
+        Some(Slope::Flatter) => ("growth-rate", "slows down less steeply as its input grows".to_owned()),
         _ if ratio > 1.0 => ("slower", format!("takes {:.0}% longer", (ratio - 1.0) * 100.0)),
         _ => ("faster", format!("takes {:.0}% less time", (1.0 - ratio) * 100.0)),
     };
@@ -147,7 +143,7 @@ pub fn usage(lineup: &Lineup, subject: usize, case: Case) -> Result<Usage> {
 /// The finding, if the operation starts threads or has others do its work.
 pub fn parallelism(lineup: &Lineup, subject: usize, operation: u16) -> Result<Option<Finding>> {
     let usage = usage(lineup, subject, honest(lineup, operation, SIZES[2], 0))?;
-    if usage.verdict() == Verdict::Serial {
+    if usage.thread_use() == ThreadUse::Serial {
         return Ok(None);
     }
     let (name, shown) =
@@ -184,10 +180,10 @@ fn ratios(
         setup.access.iter_mut().for_each(|access| access.read.push(copy.clone()));
         (member.library, member.mode) = (copy, mode.unwrap_or(&member.mode).to_owned());
     }
-    let mut worker = Worker::start(&setup).map_err(|cause| Unmeasured(cause.to_string()))?;
+    let mut worker = Worker::start(&setup).map_err(|cause| Unmeasured::Broken(cause.to_string()))?;
     anyhow::ensure!(
         worker.offers.iter().all(|offers| offers.contains(&(operation, 0))),
-        Unmeasured("a subject doesn't offer it".to_owned())
+        Unmeasured::NotOffered
     );
     let Settings { time, threshold, seed } = *settings;
     let report: CostReport = measure::on(
@@ -197,7 +193,7 @@ fn ratios(
     )?;
     let is_whole = report.candidates.len() + 1 == subjects.len()
         && report.candidates.iter().chain([&report.baseline]).all(|side| side.sizes.len() == sizes.len());
-    anyhow::ensure!(is_whole, Unmeasured("the time allowed no round of calls; allow more --time".to_owned()));
+    anyhow::ensure!(is_whole, Unmeasured::TooSlow);
     Ok(report)
 }
 
@@ -240,10 +236,7 @@ fn usable_sizes(lineup: &Lineup, subjects: &[usize], operation: u16) -> Result<V
             })
     });
     probes.check()?;
-    anyhow::ensure!(
-        !sizes.is_empty(),
-        Unmeasured("the subjects don't give the same answer on ordinary input".to_owned())
-    );
+    anyhow::ensure!(!sizes.is_empty(), Unmeasured::NoUsableInput);
     Ok(sizes)
 }
 

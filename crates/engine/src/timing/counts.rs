@@ -29,7 +29,7 @@ pub fn each(lineup: &Lineup, subject: usize, cases: &[Case]) -> Result<Vec<u64>>
     let totals: Vec<u64> = totals.take(cases.len()).collect();
     ensure!(
         totals.len() == cases.len() && !totals.contains(&0),
-        Unmeasured("Callgrind didn't count every call".to_owned())
+        Unmeasured::Broken("Callgrind didn't count every call".to_owned())
     );
     Ok(totals)
 }
@@ -42,7 +42,7 @@ pub fn by_function(lineup: &Lineup, subject: usize, cases: &[Case]) -> Result<BT
     let subject = &lineup.subjects[subject];
     let library = subject.artifact(Flavour::Plain).library();
     let symbols = addr2line::Loader::new(&library)
-        .map_err(|cause| Unmeasured(format!("its debug information is unreadable: {cause}")))?;
+        .map_err(|cause| Unmeasured::Broken(format!("its debug information is unreadable: {cause}")))?;
     let (mut counts, mut names) = (BTreeMap::<String, u64>::new(), BTreeMap::<String, Option<String>>::new());
     let (mut object, mut function, mut lines) = ("", "", output.lines());
     while let Some(line) = lines.next() {
@@ -70,7 +70,7 @@ pub fn by_function(lineup: &Lineup, subject: usize, cases: &[Case]) -> Result<BT
             }
         }
     }
-    ensure!(!counts.is_empty(), Unmeasured("Callgrind counted nothing".to_owned()));
+    ensure!(!counts.is_empty(), Unmeasured::Broken("Callgrind counted nothing".to_owned()));
     counts.values_mut().for_each(|count| *count /= cases.len() as u64);
     Ok(counts)
 }

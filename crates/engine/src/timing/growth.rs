@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use dissent_results::{Finding, Measured, Report, Site, SiteKind};
-use dissent_timing::leak::{GrowthReport, GrowthVerdict};
+use dissent_timing::leak::{Growth, GrowthReport};
 
 use super::leak::{CONFIRMING, Conclusion, DEFAULT_TIME, Settings, by_timing, finding, usable_classes};
 use super::measure::{self, measured};
@@ -113,14 +113,14 @@ fn growth(
         };
         let grown = |test| {
             measure::fresh(lineup, &sides, Timed::Growth { test, tolerance })
-                .map(|report: GrowthReport| (report.verdict == GrowthVerdict::Grew).then_some(report))
+                .map(|report: GrowthReport| (report.growth == Growth::Grew).then_some(report))
         };
         if grown(test.clone())?.is_some()
             && let Some(GrowthReport { old, new, .. }) =
                 grown(LeakTest { time: CONFIRMING, seed: !test.seed, ..test })?
             && let Some(size) = new.size
         {
-            let (name, view) = Measured::clearest(&size);
+            let (name, view) = super::leak::clearest(&size);
             let (size_ns, old_size_ns) = (Some(view(&size)), old.size.as_ref().map(view));
             return Ok(Some(Measured {
                 fixed: declared.fixed[fixed].name.to_owned(),

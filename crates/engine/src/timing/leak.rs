@@ -7,7 +7,8 @@ use anyhow::Result;
 use dissent_oracles::{Kind, Panel, Secret};
 use dissent_results::{Evidence, Finding, Measured, Site};
 use dissent_subjects::Flavour;
-use dissent_timing::leak::{Class, LeakReport, Pair, Verdict};
+use dissent_timing::Interval;
+use dissent_timing::leak::{Class, Detection, LeakReport, LeakSize, Pair};
 use serde::Serialize;
 
 use super::measure::{self, measured};
@@ -39,7 +40,7 @@ pub struct Examined {
     pub timing: Option<Timing>,
     /// The places that memcheck reports, or why it couldn't.
     #[serde(skip)]
-    pub taint: Option<Result<Taint, String>>,
+    pub taint: Option<Result<Taint, super::Unmeasured>>,
     #[serde(skip)]
     pub finding: Option<Finding>,
 }
@@ -107,7 +108,7 @@ pub(super) fn by_timing(
     let (mut bound_ns, mut doubt) = (None::<f64>, None);
     for fixed in usable_classes(lineup, subject, declared)? {
         let mut kept: Vec<Pair> = Vec::new();
-        let mut run = |test: LeakTest| -> Result<Result<LeakReport, String>> {
+        let mut run = |test: LeakTest| -> Result<Result<LeakReport, super::Unmeasured>> {
             let is_confirming = !test.sizing.is_zero();
             let request = Timed::Leak { test, sends_samples: samples.is_some() || is_confirming };
             let mut write = |pairs: &[Pair]| {
@@ -129,7 +130,8 @@ pub(super) fn by_timing(
             seed: seed.wrapping_add(fixed as u64),
         };
         let mut report = run(test.clone())?;
-        let was_alarmed = report.as_ref().is_ok_and(|report| matches!(report.verdict, Verdict::Leak { .. }));
+        let was_alarmed =
+            report.as_ref().is_ok_and(|report| matches!(report.detection, Detection::Leak { .. }));
         if was_alarmed {
             let time = time.saturating_mul(2).max(CONFIRMING.min(time.saturating_mul(4)));
             report = run(LeakTest {
@@ -142,14 +144,14 @@ pub(super) fn by_timing(
         }
         let report = match report {
             Ok(report) => report,
-            Err(why) => return Ok(Timing { verdict: inconclusive(&why), ..timing }),
+            Err(why) => return Ok(Timing { verdict: inconclusive(&why.to_string()), ..timing }),
         };
         timing.pairs += report.search_pairs + report.sizing_pairs;
         let welch_t = report.welch.map(|welch| welch.t);
         timing.welch_t = timing.welch_t.into_iter().chain(welch_t).max_by(|a, b| a.abs().total_cmp(&b.abs()));
-        match report.verdict {
-            Verdict::Leak { size } => {
-                let view = size.as_ref().map(Measured::clearest);
+        match report.detection {
+            Detection::Leak { size } => {
+                let view = size.as_ref().map(clearest);
                 let size_ns = size.zip(view).map(|(size, (_, view))| view(&size));
                 let (fixed, view) =
                     (declared.fixed[fixed].name.to_owned(), view.map_or("typical", |view| view.0).to_owned());
@@ -168,10 +170,10 @@ pub(super) fn by_timing(
             _ if was_alarmed => {
                 doubt = Some("an alarm didn't come back in a fresh process; allow more --time")
             }
-            Verdict::NothingAbove { bound_ns: bound } => {
+            Detection::NothingAbove { bound_ns: bound } => {
                 bound_ns = Some(bound_ns.map_or(bound, |worst| worst.max(bound)))
             }
-            Verdict::Inconclusive { .. } => {
+            Detection::Inconclusive { .. } => {
                 doubt = Some("the run was too short or too noisy to find a planted leak; allow more --time")
             }
         }
@@ -264,4 +266,21 @@ impl Timing {
     pub(super) fn leak(&self) -> Option<Measured> {
         if let Conclusion::Leak(measured) = &self.verdict { Some(measured.clone()) } else { None }
     }
+}
+
+/// A name, and how to take that view of a leak's size.
+type View = (&'static str, fn(&LeakSize) -> Interval);
+
+/// The view whose interval lies furthest from zero.
+pub(super) fn clearest(size: &LeakSize) -> View {
+    let views: [View; 3] = [
+        ("typical", |size| size.typical_ns),
+        ("mean", |size| size.mean_ns),
+        ("spread", |size| size.spread_ns),
+    ];
+    let distance = |interval: Interval| interval.low.max(-interval.high);
+    views
+        .into_iter()
+        .reduce(|best, view| if distance(view.1(size)) > distance(best.1(size)) { view } else { best })
+        .expect("there are three")
 }

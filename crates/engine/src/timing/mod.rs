@@ -2,10 +2,12 @@
 
 pub mod cost;
 pub mod counts;
+mod gate;
 mod growth;
 pub mod leak;
 pub mod measure;
 pub mod taint;
+mod unmeasured;
 mod valgrind;
 pub mod worst;
 
@@ -17,7 +19,8 @@ use dissent_results::Event;
 use dissent_results::{Finding, Report};
 use dissent_subjects::process::interrupted;
 
-pub use self::measure::Unmeasured;
+pub use self::gate::{gate_leaks, offering};
+pub use self::unmeasured::Unmeasured;
 use crate::campaign::Lineup;
 use crate::options::TimingOptions;
 use crate::output::Output;

@@ -41,7 +41,7 @@ struct Frame {
 pub fn run(lineup: &Lineup, subject: usize, secret: usize) -> Result<Taint> {
     let xml = valgrind::run(lineup, subject, &FLAGS, "--xml-file", Timed::Taint { secret })?;
     let document = roxmltree::Document::parse(&xml)
-        .map_err(|cause| Unmeasured(format!("Valgrind didn't finish its report: {cause}")))?;
+        .map_err(|cause| Unmeasured::Broken(format!("Valgrind didn't finish its report: {cause}")))?;
     let (subject, mut sites, mut has_canary) = (&lineup.subjects[subject], BTreeSet::new(), false);
     let library = subject.artifact(Flavour::Plain).library();
     for error in document.root_element().children().filter(|node| node.has_tag_name("error")) {
@@ -59,7 +59,7 @@ pub fn run(lineup: &Lineup, subject: usize, secret: usize) -> Result<Taint> {
         has_canary |= frames.iter().any(|frame| frame.function.contains(CANARY));
         sites.extend(site(subject, &lineup.spec().name, kind, &frames));
     }
-    ensure!(has_canary, Unmeasured("Valgrind missed a leak that was planted to check it".to_owned()));
+    ensure!(has_canary, Unmeasured::Broken("Valgrind missed a leak that was planted to check it".to_owned()));
     let (public, sites) =
         sites.into_iter().partition(|site| PUBLIC_BRANCHES.iter().any(|branch| branch.covers(site)));
     Ok(Taint { sites, public })

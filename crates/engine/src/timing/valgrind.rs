@@ -35,7 +35,7 @@ pub fn run(
     output_flag: &str,
     request: Timed,
 ) -> Result<String> {
-    let program = PROGRAM.as_ref().ok_or_else(|| Unmeasured(ABSENT.to_owned()))?;
+    let program = PROGRAM.as_ref().ok_or(Unmeasured::NoValgrind)?;
     let (scratch, own) = (lineup.session.workshop.cache.scratch()?, std::env::current_exe()?);
     let output = scratch.path().join("output");
     let mut command = Command::new(program);
@@ -57,11 +57,11 @@ pub fn run(
         )?;
     }
     let mut worker = Worker::start_with(command, &setup)
-        .map_err(|cause| Unmeasured(format!("Valgrind can't run it: {cause:#}")))?;
+        .map_err(|cause| Unmeasured::Broken(format!("Valgrind can't run it: {cause:#}")))?;
     measure::on::<()>(&mut worker, request, &mut |_| Ok(()))?;
     worker.dismiss();
     let text = files::read(&output, OUTPUT_LIMIT_MIB)
-        .map_err(|cause| Unmeasured(format!("Valgrind left no output: {cause:#}")))?;
+        .map_err(|cause| Unmeasured::Broken(format!("Valgrind left no output: {cause:#}")))?;
     Ok(String::from_utf8_lossy(&text).into_owned())
 }
 

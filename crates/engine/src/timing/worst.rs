@@ -40,7 +40,7 @@ pub struct Worst {
     pub runs: u64,
     pub sets: Vec<Set>,
     /// Why instructions weren't counted, if they weren't.
-    pub uncounted: Option<String>,
+    pub uncounted: Option<Unmeasured>,
     /// On the slowest input. It fails only if that misses the deadline.
     pub finding: Finding,
 }
@@ -85,7 +85,7 @@ fn search(lineup: &Lineup, subject: usize, climb: Climb, deadline: Option<Durati
         ("worst-refused", checked(climbed.refused)),
     ];
     sets.retain(|(_, cases)| !cases.is_empty());
-    anyhow::ensure!(sets.len() > 1, Unmeasured("the search tried no input".to_owned()));
+    anyhow::ensure!(sets.len() > 1, Unmeasured::Broken("the search tried no input".to_owned()));
 
     // Steps guide the search, and instructions pick among its best.
     let counts = measured(counts::each(
@@ -155,7 +155,7 @@ fn latencies(lineup: &Lineup, subject: usize, sets: Vec<Vec<Case>>, seed: u64) -
     let count = sets.len();
     let latencies: Vec<Latency> =
         measure::fresh(lineup, &[subject], Timed::Latency { sets, time: LATENCY_TIME, seed })?;
-    anyhow::ensure!(latencies.len() == count, Unmeasured("a set of inputs went untimed".to_owned()));
+    anyhow::ensure!(latencies.len() == count, Unmeasured::Broken("a set of inputs went untimed".to_owned()));
     Ok(latencies)
 }
 

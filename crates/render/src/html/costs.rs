@@ -2,8 +2,8 @@
 
 use dissent_bench::history::{History, Series, Shift};
 use dissent_bench::table;
+use dissent_results::Measure;
 use dissent_results::{Measurement, Saved, plural};
-use dissent_timing::change::Measure;
 use minijinja::{Value, context};
 
 use super::chart;

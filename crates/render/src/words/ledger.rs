@@ -55,6 +55,9 @@ fn skip(reason: &Skip) -> String {
 
         Skip::TooSlow => "its calls would take too long".to_owned(),
         Skip::TooNoisy => "the measurement was too noisy to tell".to_owned(),
+        Skip::NoUsableInput => {
+            "no ordinary input gets the right answer, or the same one on both sides".to_owned()
+        }
 
         Skip::Recorded { why } => why.clone(),
     }

@@ -20,7 +20,7 @@ impl Pair {
     }
 
     /// The difference by position, which can be known without seeing the coin.
-    pub(super) fn gap_ns(&self) -> f64 {
+    pub(crate) fn gap_ns(&self) -> f64 {
         self.first_ns - self.second_ns
     }
 }

@@ -1,0 +1,71 @@
+//! What a timing finding rests on, in words.
+
+use dissent_results::{Evidence, Function, Interval, Measured, Ratio, Site, SiteKind, plural, thousands};
+
+const MOST_SHOWN: usize = 3;
+
+pub fn lines(evidence: &Evidence, in_full: bool) -> Vec<String> {
+    let most = if in_full { 2 * MOST_SHOWN } else { MOST_SHOWN };
+    let mut lines: Vec<String> = evidence.leak.iter().map(clock_line).collect();
+    let by_function =
+        evidence.sites.chunk_by(|a, b| (a.kind, &a.file, &a.function) == (b.kind, &b.file, &b.function));
+    let shown: Vec<String> = by_function.take(most).map(|sites| site_line(&sites[0])).collect();
+    let rest = evidence.sites.len() - shown.len();
+    lines.extend(shown);
+    if rest > 0 {
+        lines.push(format!("and {}", plural(rest, "more place")));
+    }
+    if !evidence.ratios.is_empty() {
+        let ratios: Vec<String> = evidence.ratios.iter().map(ratio).collect();
+        lines.push(format!("time, as a ratio: {}", ratios.join(", ")));
+    }
+    lines.extend(evidence.functions.iter().take(most).map(function_line));
+    lines.extend(evidence.remarks.iter().cloned());
+    lines
+}
+
+/// A leak's size and methods in one line, for a view with no room for [`lines`]. `None` for a cost.
+pub fn leak_in_brief(evidence: &Evidence) -> Option<String> {
+    let mut parts = Vec::new();
+    if let Some(leak) = &evidence.leak {
+        parts.push(format!("by timing, {}", size(leak)));
+    }
+    if !evidence.sites.is_empty() {
+        let sizeless = if evidence.leak.is_none() { ", with no size by the clock" } else { "" };
+        parts.push(format!("by taint, in {}{sizeless}", plural(evidence.sites.len(), "place")));
+    }
+    (!parts.is_empty()).then(|| parts.join("; "))
+}
+
+pub fn size(leak: &Measured) -> String {
+    leak.size_ns.map_or_else(|| "too little data for a size".to_owned(), interval)
+}
+
+fn clock_line(leak: &Measured) -> String {
+    let old = leak.old_size_ns.map(|old| format!("; it was {}", interval(old))).unwrap_or_default();
+    let t = leak.welch_t.map(|t| format!("; t = {t:.1}")).unwrap_or_default();
+    let (fixed, view) = (&leak.fixed, &leak.view);
+    format!("timing: the fixed secret ({fixed}) against random ones, {view} time {}{old}{t}", size(leak))
+}
+
+fn site_line(site: &Site) -> String {
+    let kind = if site.kind == SiteKind::Branch { "a branch" } else { "an address" };
+    let Site { function, package, file, line, source, .. } = site;
+    format!("taint: {kind} in {function:.40}, {package} {file}:{line}  {source:.40}")
+}
+
+fn ratio(at: &Ratio) -> String {
+    let Interval { estimate, low, high } = at.ratio;
+    format!("{estimate:.2} ({low:.2} to {high:.2}) at {} B", at.size_bytes)
+}
+
+fn function_line(function: &Function) -> String {
+    let (old, new) = (thousands(function.old), thousands(function.new));
+    format!("instructions: {old} → {new} in {:.90}", function.name)
+}
+
+/// Below a nanosecond, one decimal would hide on which side of a limit an end lies.
+fn interval(ns: Interval) -> String {
+    let decimals = if ns.estimate.abs() < 1.0 { 2 } else { 1 };
+    format!("{:+.decimals$} ns ({:+.decimals$} to {:+.decimals$})", ns.estimate, ns.low, ns.high)
+}
