@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use dissent_results::CrateChange;
+use dissent_results::{CrateChange, Standing};
 use dissent_subjects::lockfile::compatible;
 use dissent_subjects::{Graph, Package};
 
 /// A package's positions in the old graph and in the new.
-pub type Pair = (usize, usize);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pair {
+    pub old: usize,
+    pub new: usize,
+}
 
 pub struct Changes<'a> {
     pub old: &'a Graph,
@@ -43,7 +47,7 @@ impl<'a> Changes<'a> {
         changes.pair_from(changes.match_up(old_roots, new_roots));
         // The rest have a new dependent. They are paired with a release like them, or with one that has gone.
         for &at in &new_scope {
-            if changes.pairs.iter().any(|pair| pair.1 == at) {
+            if changes.pairs.iter().any(|pair| pair.new == at) {
                 continue;
             }
             let package = &new.packages[at];
@@ -57,32 +61,32 @@ impl<'a> Changes<'a> {
                 .collect();
             changes.pair_from(changes.match_up(&kin, &[at]));
         }
-        let differs = |&(before, now): &Pair| {
+        let differs = |&Pair { old: before, new: now }: &Pair| {
             let (before, now) = (&old.packages[before], &new.packages[now]);
             !is_same_release(before, now)
                 || before.features != now.features
                 || (!now.is_downloaded() && is_edited(before, now))
         };
         changes.changed = changes.pairs.iter().copied().filter(differs).collect();
-        changes.changed.sort_by_key(|&(_, now)| &new.packages[now].name);
+        changes.changed.sort_by_key(|pair| &new.packages[pair.new].name);
         changes.added =
-            new_scope.into_iter().filter(|&at| !changes.pairs.iter().any(|pair| pair.1 == at)).collect();
+            new_scope.into_iter().filter(|&at| !changes.pairs.iter().any(|pair| pair.new == at)).collect();
         changes.removed =
-            old_scope.into_iter().filter(|&at| !changes.pairs.iter().any(|pair| pair.0 == at)).collect();
+            old_scope.into_iter().filter(|&at| !changes.pairs.iter().any(|pair| pair.old == at)).collect();
         changes
     }
 
-    pub fn packages(&self, (before, now): Pair) -> (&'a Package, &'a Package) {
-        (&self.old.packages[before], &self.new.packages[now])
+    pub fn packages(&self, pair: Pair) -> (&'a Package, &'a Package) {
+        (&self.old.packages[pair.old], &self.new.packages[pair.new])
     }
 
     /// The changed crates that are linked in with both sides of `host`, itself included.
     pub fn changed_within(&self, host: Pair) -> Vec<Pair> {
-        let (before, now) = (self.old.linked_closure(host.0), self.new.linked_closure(host.1));
+        let (before, now) = (self.old.linked_closure(host.old), self.new.linked_closure(host.new));
         self.changed
             .iter()
             .copied()
-            .filter(|pair| before.contains(&pair.0) && now.contains(&pair.1))
+            .filter(|pair| before.contains(&pair.old) && now.contains(&pair.new))
             .collect()
     }
 
@@ -108,7 +112,7 @@ impl<'a> Changes<'a> {
                     self.old.packages[old].name == package.name && test(&self.old.packages[old], package)
                 };
                 let found = before.iter().position(fits).map(|found| before.remove(found));
-                pairs.extend(found.map(|found| (found, at)));
+                pairs.extend(found.map(|found| Pair { old: found, new: at }));
                 found.is_none()
             });
         }
@@ -120,7 +124,7 @@ pub fn is_same_release(a: &Package, b: &Package) -> bool {
     (&a.name, &a.version, &a.source) == (&b.name, &b.version, &b.source)
 }
 
-/// The change, as yet untested.
+/// The change, before anything has run.
 pub fn describe(before: &Package, now: &Package) -> CrateChange {
     let gained = now.features.difference(&before.features).map(|feature| format!("+{feature}"));
     let lost = before.features.difference(&now.features).map(|feature| format!("-{feature}"));
@@ -129,7 +133,8 @@ pub fn describe(before: &Package, now: &Package) -> CrateChange {
         old: release(before),
         new: release(now),
         features: gained.chain(lost).collect(),
-        tested: false,
+        standing: Standing::Failed,
+        lines: None,
         through: Vec::new(),
     }
 }
@@ -150,10 +155,10 @@ pub fn release(package: &Package) -> String {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
     use super::*;
 
-    fn graph(packages: &[(&str, &str, &[usize])]) -> Graph {
+    pub fn graph(packages: &[(&str, &str, &[usize])]) -> Graph {
         let package = |&(name, version, dependencies): &(&str, &str, &[usize])| Package {
             name: name.to_owned(),
             version: version.parse().unwrap(),

@@ -1,155 +1,107 @@
-//! `audit CRATE OLD NEW`.
+//! `audit CRATE OLD NEW`: the plan for two releases of one crate.
 
-use anyhow::{Context, Result};
-use dissent_engine::subject::{ends_audit, is_environmental, name_of};
-use dissent_results::Event;
-use dissent_results::{CrateChange, Report};
-use dissent_subjects::process::interrupted;
-use dissent_subjects::{DEFAULT_MODE, Library, Origin, Package, Plan, Recipe, SubjectName};
+use anyhow::{Context as _, Result};
+use dissent_engine::session::Session;
+use dissent_engine::subject::ends_audit;
+use dissent_results::{Event, Report, Skip, Step, Unit};
+use dissent_subjects::{Library, Origin, Recipe, SubjectName};
 
-use super::Auditor;
-use super::build_change::is_same_source;
-use super::changes::{self, Changes};
-use super::job::{Draft, Job, primitives_of};
-use super::reach::Reach;
-use super::underneath::{self, Guest};
+use crate::changes::{Changes, Pair};
+use crate::context::Context;
+use crate::plan::{Job, Plan, PlannedCrate, Recipes};
+use crate::underneath::{self, Guest};
+use crate::{build_change, changed, runner, sides};
 
-impl Auditor<'_> {
-    pub fn pair(
-        &self,
-        name: &SubjectName,
-        old: &Origin,
-        new: &Origin,
-        seed: u64,
-        report: &mut Report,
-    ) -> Result<()> {
-        let session = self.session;
-        let is_named = |library: &&Library| library.name == name.library;
-        let package =
-            session.libraries.iter().find(is_named).map_or(&name.library, |library| &library.package);
-        // A user's adapter for the crate is run beside ours, unless it alone was named.
-        let libraries: Vec<&Library> = session
-            .libraries
-            .iter()
-            .filter(|library| is_named(library) || library.package == name.library)
-            .collect();
-        let recipe = |origin: &Origin| Recipe {
-            origin: origin.clone(),
-            features: name.features.clone(),
-            source_settings: session.mirrors.clone(),
-            ..Recipe::default()
-        };
+pub fn audit(
+    context: Context,
+    name: &SubjectName,
+    old: &Origin,
+    new: &Origin,
+    report: &mut Report,
+) -> Result<()> {
+    let session = context.session;
+    let named = session.libraries.iter().find(|library| library.name == name.library);
+    let package = named.map_or(&name.library, |library| &library.package);
+    // A user's adapter for the crate is run beside ours, unless it alone was named.
+    let libraries: Vec<&Library> = session
+        .libraries
+        .iter()
+        .filter(|library| library.name == name.library || library.package == name.library)
+        .collect();
+    let recipes = Recipes { old: recipe(session, name, old), new: recipe(session, name, new) };
 
-        session.reporter.event(Event::ReadingCrate { name: package });
-        let start = libraries.first().and_then(|library| library.pinned_lockfile()).map(str::to_owned);
-        let before = session
-            .workshop
-            .inspect(package, &Recipe { lockfile: start, ..recipe(old) })
-            .with_context(|| format!("the old side, {package}@{old}"))?;
-        let now = session
-            .workshop
-            .inspect(package, &Recipe { lockfile: Some(before.lockfile.clone()), ..recipe(new) });
-        let now = now.with_context(|| format!("the new side, {package}@{new}"))?;
-        let mut change = CrateChange {
-            old: old.to_string(),
-            new: new.to_string(),
-            ..changes::describe(before.package(), now.package())
-        };
-        change.features.clear();
-        report.crates.get_or_insert_default().push(change.clone());
-        let changes = compare(&before, &now);
-        self.check_builds(&changes, &changes.changed, report)?;
+    session.reporter.event(Event::ReadingCrate { name: package });
+    let lockfile = libraries.first().and_then(|library| library.pinned_lockfile()).map(str::to_owned);
+    let before = session.workshop.inspect(package, &Recipe { lockfile, ..recipes.old.clone() });
+    let before = before.with_context(|| format!("the old side, {package}@{old}"))?;
+    let now = session
+        .workshop
+        .inspect(package, &Recipe { lockfile: Some(before.lockfile.clone()), ..recipes.new.clone() });
+    let now = now.with_context(|| format!("the new side, {package}@{new}"))?;
+    let changes = build_change::between_plans(&before, &now);
+    build_change::check(context, &changes, &changes.changed, report)?;
 
-        let mut jobs = Vec::new();
-        for library in &libraries {
-            for primitive in primitives_of(library, [before.package(), now.package()], report) {
-                let name = SubjectName { library: library.name.clone(), ..name.clone() };
-                jobs.push(
-                    Draft { library, primitive, name, old: recipe(old), new: recipe(new) }
-                        .resolve(session, package)?,
-                );
-            }
+    let own = Pair { old: before.own, new: now.own };
+    let crates = changed::read(&changes, &[vec![own], parts_of_a_fork(&changes, own)].concat());
+    let mut plan = Plan {
+        crates: crates.iter().enumerate().map(|(at, changed)| PlannedCrate::of(changed, at == 0)).collect(),
+        jobs: Vec::new(),
+        require_reach: context.options.require_reach,
+        subjects_are_named: true,
+    };
+    let shown = &mut plan.crates[0].change;
+    shown.old = old.to_string();
+    shown.new = new.to_string();
+    shown.features.clear();
+
+    let watched: Vec<usize> = (0..crates.len()).collect();
+    let packages = [before.package(), now.package()];
+    for library in &libraries {
+        sides::list_unshared_primitives(library, packages, report);
+        for primitive in library.primitives_in(&packages.map(|package| &package.version)) {
+            plan.jobs.push(Job {
+                library: (*library).clone(),
+                primitive: primitive.to_owned(),
+                name: SubjectName { library: library.name.clone(), ..name.clone() },
+                recipes: vec![recipes.clone()],
+                watched: watched.clone(),
+                audited: package.clone(),
+                is_incidental: false,
+            });
         }
-        // The features that an adapter turns on can bring in more than the bare crate does.
-        for (old, new) in jobs.iter().map(Job::main_sides).filter_map(|(old, new)| Some((old?, new))) {
-            let changes = compare(&old.plan, &new.plan);
-            self.check_builds(&changes, &changes.changed, report)?;
-        }
-        // A crate with an adapter of its own also runs under the light libraries that say they rest on it.
-        let direct_jobs = jobs.len();
-        if libraries.is_empty()
-            || session.libraries.iter().any(|library| library.underneath.contains(package))
-        {
-            match self.jobs_through_hosts(
-                [before.package(), now.package()]
-                    .map(|package| Guest { package, features: name.features.clone() }),
-                direct_jobs > 0,
-            ) {
-                Ok(more) => jobs.extend(more),
-                Err(error) if libraries.is_empty() || is_environmental(&error) => return Err(error),
-                Err(error) => report.aside(format!("{package} under other libraries"), format!("{error:#}")),
-            }
-        }
-        // A fork's own sub-crates are as much a part of the change as it is.
-        let is_fork = now.package().source.as_deref().is_none_or(|source| source.starts_with("git+"));
-        let is_part = |(_, part): &(&Package, &Package)| {
-            is_fork && part.name != *package && part.source == now.package().source
-        };
-        let parts = changes.changed.iter().map(|&pair| changes.packages(pair)).filter(is_part);
-        let watched: Vec<(Package, Package)> = [(before.package(), now.package())]
-            .into_iter()
-            .chain(parts)
-            .map(|(old, new)| (old.clone(), new.clone()))
-            .collect();
-
-        let mut shortfall =
-            Some(format!("no adapter calls it; write one with `dissent init --adapter {package}`"));
-        let (budgets, mut reach) = (self.budgets(jobs.iter().map(Some), seed), Reach::default());
-        for (at, (mut job, budget)) in
-            jobs.into_iter().zip(budgets).enumerate().take_while(|_| !interrupted())
-        {
-            job.build(session)?;
-            job.watched.clone_from(&watched);
-            let verdict = self.run(job, budget, &mut reach, report)?.swap_remove(0);
-            change.tested |= verdict.shortfall.is_none();
-            let is_news = at >= direct_jobs
-                && verdict.shortfall.is_none()
-                && !change.through.contains(&verdict.through);
-            change.through.extend(is_news.then_some(verdict.through));
-            shortfall = verdict.shortfall;
-        }
-        if let Some(why) = shortfall.filter(|_| !change.tested && !interrupted()) {
-            report.gap(package, why);
-        }
-        report.crates = Some(vec![change]);
-        reach.report(self.require_reach, report);
-        Ok(())
     }
-
-    /// The jobs for an old guest and a new one.
-    pub(super) fn jobs_through_hosts(&self, guests: [Guest; 2], is_called: bool) -> Result<Vec<Job>> {
-        let package = &guests[1].package.name;
-        let job = |(library, primitive): (&Library, &str)| {
-            let recipes = underneath::recipes(self.session, (library, primitive), &guests)?;
-            let [old, new] = <[Recipe; 2]>::try_from(recipes).ok().context("each guest has a recipe")?;
-            Draft { library, primitive, name: name_of(library, DEFAULT_MODE), old, new }
-                .resolve(self.session, package)
-        };
-        // One host is enough, where another has no release that is built on these versions.
-        let (jobs, failures): (Vec<_>, Vec<_>) =
-            underneath::hosts(&self.session.libraries, package, is_called)
-                .into_iter()
-                .map(job)
-                .partition(Result::is_ok);
-        let is_grave = |error: &anyhow::Error| jobs.is_empty() || ends_audit(error);
-        match failures.into_iter().filter_map(Result::err).find(is_grave) {
-            Some(error) => Err(error),
-            None => jobs.into_iter().collect(),
+    // A crate with an adapter of its own also runs under the light libraries that say they rest on it.
+    if libraries.is_empty() || session.libraries.iter().any(|library| library.underneath.contains(package)) {
+        let guests = packages.map(|package| Guest { package, features: name.features.clone() });
+        match underneath::jobs(session, guests, !plan.jobs.is_empty(), &watched) {
+            Ok(jobs) => plan.jobs.extend(jobs),
+            Err(error) if libraries.is_empty() || ends_audit(&error) => return Err(error),
+            Err(error) => {
+                let unit = Unit::new(Step::Build).package(package);
+                report.ledger.skip(&unit, Skip::AdapterUnfit { message: format!("{error:#}") });
+            }
         }
+    }
+    runner::run(context, &plan, &crates, report)
+}
+
+fn recipe(session: &Session, name: &SubjectName, origin: &Origin) -> Recipe {
+    Recipe {
+        origin: origin.clone(),
+        features: name.features.clone(),
+        source_settings: session.mirrors.clone(),
+        ..Recipe::default()
     }
 }
 
-fn compare<'a>(before: &'a Plan, now: &'a Plan) -> Changes<'a> {
-    let is_edited = |a: &Package, b: &Package| !is_same_source(&a.folder, &b.folder);
-    Changes::between((&before.graph, &[before.own]), (&now.graph, &[now.own]), is_edited)
+/// A fork's own sub-crates are as much a part of the change as it is, whichever side the fork is on.
+fn parts_of_a_fork(changes: &Changes, own: Pair) -> Vec<Pair> {
+    let (old, new) = changes.packages(own);
+    let is_fork = |source: &Option<String>| source.as_deref().is_none_or(|source| source.starts_with("git+"));
+    let is_part = |pair: &Pair| {
+        let (before, now) = changes.packages(*pair);
+        (is_fork(&new.source) && now.source == new.source)
+            || (is_fork(&old.source) && before.source == old.source)
+    };
+    changes.changed.iter().copied().filter(|pair| *pair != own && is_part(pair)).collect()
 }

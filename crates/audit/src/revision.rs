@@ -1,12 +1,13 @@
 //! The base revision of `audit --base`, and whether anything that matters has changed since.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use dissent_engine::config::{self, Config};
 use dissent_engine::project::Project;
 use dissent_engine::session::{Session, in_parallel};
-use dissent_subjects::{Package, source_settings};
+use dissent_subjects::{Package, files_of, source_settings};
 
 use super::git::Repository;
 
@@ -26,13 +27,13 @@ impl Base {
             "there is no Cargo.lock here or above; run this in a Cargo project that commits its lockfile",
         )?;
         let (root, repository) = (root.canonicalize()?, Repository::open(&root, revision)?);
-        let changed_files = repository.changed_files()?;
+        let mut changed_files = repository.changed_files()?;
+        changed_files.retain(|file| !file.starts_with(session.workshop.cache.root()));
         let is_setting = |file: &PathBuf| {
-            ["Cargo.lock", "Cargo.toml", ".cargo/config", ".cargo/config.toml"]
+            ["Cargo.lock", "Cargo.toml", config::FILE, ".cargo/config", ".cargo/config.toml"]
                 .iter()
                 .any(|name| file.ends_with(name))
         };
-        let is_code = |file: &&PathBuf| is_code(file) && !file.starts_with(session.workshop.cache.root());
         let is_committed = repository.has(&root.join("Cargo.lock"))?;
         ensure!(
             is_committed,
@@ -40,7 +41,7 @@ impl Base {
         );
         let has_own_adapters = !session.config.adapters.is_empty();
         let matters = |file: &PathBuf| has_own_adapters || !is_in_plain_member(session, &root, file);
-        if !changed_files.iter().any(is_setting) && !changed_files.iter().filter(is_code).any(matters) {
+        if !changed_files.iter().any(is_setting) && !changed_files.iter().any(matters) {
             return Ok(None);
         }
         let old_top = repository.export(&session.workshop.cache)?;
@@ -53,32 +54,13 @@ impl Base {
         }))
     }
 
-    /// Takes acceptances from the base revision, so that a change can't approve itself, nor drop a requirement.
-    pub fn govern(&self, config: &mut Config, trusts_working_tree: bool) -> Result<()> {
+    /// The base revision's `dissent.toml`, as it is found from the current folder.
+    pub fn config(&self) -> Result<Config> {
         let here = std::env::current_dir()?.canonicalize()?;
         let folders = here.ancestors().filter_map(|folder| folder.strip_prefix(&self.repository.top).ok());
         let file =
             folders.map(|folder| self.old_top.join(folder).join(config::FILE)).find(|file| file.is_file());
-        let base = file
-            .map(|file| Config::read(&file))
-            .transpose()
-            .context("the base revision")?
-            .unwrap_or_default();
-        if !trusts_working_tree {
-            config.acceptances = base.acceptances;
-            config.require.extend(base.require);
-            let dropped: Vec<_> = base
-                .adapters
-                .iter()
-                .filter(|old| config.adapters.iter().all(|kept| kept.name != old.name))
-                .collect();
-            config.require.extend(
-                dropped
-                    .into_iter()
-                    .map(|adapter| adapter.package.clone().unwrap_or_else(|| adapter.name.clone())),
-            );
-        }
-        Ok(())
+        Ok(file.map(|file| Config::read(&file)).transpose().context("the base revision")?.unwrap_or_default())
     }
 
     pub(super) fn projects(&self, session: &Session) -> Result<[Project; 2]> {
@@ -101,7 +83,7 @@ impl Base {
         read.into_iter().collect::<Result<Vec<_>>>()?.try_into().ok().context("there are two sides")
     }
 
-    /// Whether a changed file belongs to this package, and not to one inside it.
+    /// Whether a changed file, of any kind, belongs to this package and not to one inside it, or is included by it.
     pub(super) fn is_edited(&self, package: &Package, project: &Project) -> bool {
         let is_own = |file: &&PathBuf| {
             let is_nearer = |other: &Package| {
@@ -113,20 +95,19 @@ impl Base {
             package.folder.starts_with(file)
                 || (file.starts_with(&package.folder) && !project.graph.packages.iter().any(is_nearer))
         };
-        let is_built = |file: &PathBuf| {
-            let part = file.strip_prefix(&package.folder).unwrap_or(file);
-            is_code(file)
-                && !["tests", "benches", "examples", "dissent"].iter().any(|folder| part.starts_with(folder))
-        };
-        self.changed_files.iter().filter(is_own).any(|file| !package.is_member || is_built(file))
+        self.changed_files.iter().any(|file| is_own(&file))
+            || (package.source.is_none() && may_include_any(package, &self.changed_files))
     }
 }
 
-fn is_code(file: &Path) -> bool {
-    file.is_dir()
-        || file.extension().is_some_and(|extension| {
-            ["rs", "c", "h", "cc", "cpp", "s", "S", "asm"].iter().any(|code| extension == *code)
-        })
+/// Whether a package reaches out of its folder, and names one of these files.
+fn may_include_any(package: &Package, files: &[PathBuf]) -> bool {
+    let outside = files.iter().filter(|file| !file.starts_with(&package.folder));
+    let names: BTreeSet<&str> = outside.filter_map(|file| file.file_name()?.to_str()).collect();
+    let sources = files_of(&package.folder).filter(|file| file.extension() == Some("rs".as_ref()));
+    let mut texts = sources.filter_map(|file| std::fs::read_to_string(file).ok());
+    !names.is_empty()
+        && texts.any(|text| text.contains("../") && names.iter().any(|name| text.contains(name)))
 }
 
 /// Whether a file belongs to a crate of the project's own that no adapter calls. Cargo lists a
@@ -135,12 +116,13 @@ fn is_in_plain_member(session: &Session, root: &Path, file: &Path) -> bool {
     let manifest =
         |folder: &Path| std::fs::read_to_string(folder.join("Cargo.toml")).ok()?.parse::<toml::Table>().ok();
     let name_in = |folder: &Path| Some(manifest(folder)?.get("package")?.get("name")?.as_str()?.to_owned());
-    let Some((folder, name)) = file.ancestors().find_map(|folder| Some((folder, name_in(folder)?))) else {
-        return !file.is_dir();
-    };
     let has_patches = manifest(root).is_some_and(|manifest| manifest.contains_key("patch"))
         || source_settings(root, "/".as_ref()).is_ok_and(|settings| settings.contains_key("patch"));
-    let is_foreign = folder.join(".cargo-checksum.json").exists() || (has_patches && folder != root);
+    let Some((folder, name)) = file.ancestors().find_map(|folder| Some((folder, name_in(folder)?))) else {
+        return !file.is_dir() && !has_patches;
+    };
+    // A patched crate may include any file.
+    let is_foreign = folder.join(".cargo-checksum.json").exists() || has_patches;
     !is_foreign
         && !session
             .libraries

@@ -6,13 +6,46 @@ use dissent_engine::subject::{Subject, ends_audit, name_of};
 use dissent_subjects::{DEFAULT_MODE, Library, Origin, Package, Pin, Recipe, dependency, lockfile};
 use semver::Version;
 
+use crate::plan::{Job, Recipes};
+
 /// Host releases that are resolved, newest first, before giving up.
 const MOST_TRIED: usize = 12;
+
+/// The jobs for an old guest and a new one. `watched` are their positions in the plan.
+pub(crate) fn jobs(
+    session: &Session,
+    guests: [Guest; 2],
+    is_called: bool,
+    watched: &[usize],
+) -> Result<Vec<Job>> {
+    let package = &guests[1].package.name;
+    let (mut jobs, mut failure) = (Vec::new(), None);
+    for (library, primitive) in hosts(&session.libraries, package, is_called) {
+        match recipes(session, (library, primitive), &guests) {
+            Ok(recipes) => jobs.push(Job {
+                library: library.clone(),
+                primitive: primitive.to_owned(),
+                name: name_of(library, DEFAULT_MODE),
+                recipes: vec![Recipes { old: recipes[0].clone(), new: recipes[1].clone() }],
+                watched: watched.to_vec(),
+                audited: package.clone(),
+                is_incidental: false,
+            }),
+            Err(error) if ends_audit(&error) => return Err(error),
+            Err(error) => failure = failure.or(Some(error)),
+        }
+    }
+    // One host is enough, where another has no release that is built on these versions.
+    match failure {
+        Some(error) if jobs.is_empty() => Err(error),
+        _ => Ok(jobs),
+    }
+}
 
 /// The libraries to reach a crate through, with their typical primitives: of those that declare it, the
 /// first in each family; or else the first that has it in its graph. A crate that `is_called` by an adapter
 /// of its own isn't worth the builds of a heavy host.
-pub fn hosts<'a>(libraries: &'a [Library], package: &str, is_called: bool) -> Vec<(&'a Library, &'a str)> {
+fn hosts<'a>(libraries: &'a [Library], package: &str, is_called: bool) -> Vec<(&'a Library, &'a str)> {
     let contains = |library: &&Library| {
         let locked =
             library.pinned_lockfile().and_then(|text| lockfile::entries(text).ok()).unwrap_or_default();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use dissent_results::Acceptance;
 use dissent_subjects::{Adapter, DEFAULT_MODE, Library, Origin, SubjectName, make_absolute};
 use jiff::civil::Date;
 use semver::{Version, VersionReq};
@@ -27,14 +28,14 @@ pub struct Config {
     pub adapters: Vec<OwnAdapter>,
     #[serde(default, rename = "program")]
     programs: Vec<OwnProgram>,
-    #[serde(default, rename = "accept")]
+    #[serde(default, rename = "accept", deserialize_with = "acceptances")]
     pub acceptances: Vec<Acceptance>,
     /// Where the file is. Its paths start from here.
     #[serde(skip)]
     pub folder: PathBuf,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct OwnAdapter {
     pub name: String,
@@ -66,18 +67,6 @@ struct OwnProgram {
     /// The executable and its arguments. No shell reads them.
     command: Vec<String>,
     primitives: Vec<String>,
-}
-
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Acceptance {
-    pub id: String,
-    pub reason: String,
-    /// The subjects that the finding was seen on. With others, it fails again.
-    pub versions: Vec<String>,
-    /// The last day on which it holds, in UTC.
-    #[serde(default, deserialize_with = "quoted_or_bare")]
-    pub until: Option<Date>,
 }
 
 impl Config {
@@ -198,6 +187,22 @@ fn nearest_key(message: &str) -> String {
     let typed = keys.next().unwrap_or_default();
     let nearest = keys.min_by_key(|key| strsim::damerau_levenshtein(typed, key));
     nearest.map(|key| format!("The nearest valid key is `{key}`")).unwrap_or_default()
+}
+
+fn acceptances<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Acceptance>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Entry {
+        id: String,
+        reason: String,
+        versions: Vec<String>,
+        sources: Option<Vec<String>>,
+        #[serde(default, deserialize_with = "quoted_or_bare")]
+        until: Option<Date>,
+    }
+    let acceptance =
+        |Entry { id, reason, versions, sources, until }| Acceptance { id, reason, versions, sources, until };
+    Ok(Vec::deserialize(deserializer)?.into_iter().map(acceptance).collect())
 }
 
 fn quoted_or_bare<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {

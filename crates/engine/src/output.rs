@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use dissent_results::{Disposition, Finding, Report};
+use dissent_results::{Finding, Report, apply_acceptances};
 use dissent_subjects::write_atomically;
 
-use crate::config::Acceptance;
 use crate::files;
 use crate::finding_file::{FindingFile, Reproduction};
 use crate::session::Session;
@@ -64,7 +63,7 @@ impl Output {
         reproduction: Reproduction,
         report: &mut Report,
     ) -> Result<()> {
-        apply_acceptances(&session.config.acceptances, &mut finding);
+        apply_acceptances(&session.config.acceptances, &mut finding, today());
         session.reporter.word(&mut finding);
         self.save(FindingFile::new(session, finding, reproduction, report.seed), report)
     }
@@ -89,26 +88,4 @@ impl Output {
 /// In UTC, so that a team agrees on when an acceptance expires.
 pub fn today() -> jiff::civil::Date {
     jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date()
-}
-
-fn apply_acceptances(acceptances: &[Acceptance], finding: &mut Finding) {
-    let id = finding.id.clone();
-    for acceptance in acceptances.iter().filter(|acceptance| acceptance.id.eq_ignore_ascii_case(&id)) {
-        if !finding.fails {
-            return;
-        }
-        finding.remark = Some(match acceptance.until {
-            _ if acceptance.versions != finding.versions => {
-                format!(
-                    "It was accepted for {}, and that lapsed as the versions changed.",
-                    acceptance.versions.join(" to ")
-                )
-            }
-            Some(until) if until < today() => format!("Its acceptance expired on {until}."),
-            _ => {
-                (finding.status, finding.fails) = (Disposition::Accepted, false);
-                format!("Accepted: {}", acceptance.reason)
-            }
-        });
-    }
 }

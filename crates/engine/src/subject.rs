@@ -4,6 +4,6 @@ mod choice;
 mod release;
 
 pub use choice::{Choice, Peers};
-pub use release::{Subject, ends_audit, is_environmental, modes_for, name_of};
+pub use release::{Subject, ends_audit, is_environmental, modes_for, name_of, source_of};
 
 pub use crate::primitives::{family_of, members, primitive};

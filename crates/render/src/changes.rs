@@ -1,34 +1,16 @@
-//! An audit in words: what was tested, what changed, and what never ran.
+//! An audit in words: what changed, and what both sides do.
 
 use std::collections::BTreeSet;
 
 use dissent_oracles::{Family, Kind};
-use dissent_results::{Disposition, Finding, Page, Report, ReviewKind, plural, thousands};
-use dissent_source::Why;
+use dissent_results::{Disposition, Finding, Page, Report};
 
-use crate::detail;
+use crate::{crates, detail};
 
-const MOST_UNREACHED: usize = 5;
 const MOST_NAMED: usize = 12;
 
 pub fn write(page: &mut Page, report: &Report) {
-    for change in report.crates.iter().flatten().filter(|change| change.tested) {
-        let through: Vec<&str> = change
-            .through
-            .iter()
-            .map(String::as_str)
-            .filter(|host| !host.starts_with(&format!("{}@", change.name)))
-            .collect();
-        page.paragraph(
-            0,
-            2,
-            if through.is_empty() {
-                format!("Tested {change}")
-            } else {
-                format!("Tested {change}, through {}", through.join(" and "))
-            },
-        );
-    }
+    crates::write_compared(page, report);
     page.gap();
     let is_change = |finding: &&Finding| matches!(finding.status, Disposition::New | Disposition::Accepted);
     let mut changes: Vec<&Finding> = report.findings.iter().filter(is_change).collect();
@@ -55,8 +37,8 @@ pub fn write(page: &mut Page, report: &Report) {
         Disposition::Known,
         "Known differences that couldn't be set against the old side:",
     );
-    write_review(page, report);
-    write_reach(page, report);
+    crates::write_review(page, report);
+    crates::write_reach(page, report);
 }
 
 /// One entry for each thing that the new side does, however many modes and routes do it.
@@ -149,75 +131,6 @@ fn write_unchanged(page: &mut Page, report: &Report, status: Disposition, title:
             }
         }
         page.paragraph(2, 2, format!("{}: {}", mode(group[0]), classes.join(", ")));
-    }
-    page.gap();
-}
-
-fn write_review(page: &mut Page, report: &Report) {
-    for group in report.review.chunk_by(|a, b| a.what == b.what) {
-        let title = match group[0].what {
-            ReviewKind::ChangedBuildScript => "Changed build scripts",
-            ReviewKind::NewBinaryFile => "New binary files",
-            ReviewKind::Added => "Added crates",
-            ReviewKind::Removed => "Removed crates",
-        };
-        let entry = |reviews: &[dissent_results::Review]| match reviews {
-            [only] => format!("{} {}", only.package, only.detail),
-            [first, rest @ ..] => format!("{} {} and {} more", first.package, first.detail, rest.len()),
-            [] => String::new(),
-        };
-        page.paragraph(
-            0,
-            2,
-            format!(
-                "{title}: {}",
-                group.chunk_by(|a, b| a.package == b.package).map(entry).collect::<Vec<_>>().join(", ")
-            ),
-        );
-    }
-    page.gap();
-}
-
-fn write_reach(page: &mut Page, report: &Report) {
-    let Some(reach) = &report.reach else { return };
-    if reach.changed_lines == 0 {
-        page.line(
-            0,
-            "No statement changed. Changes to constants, types and other declarations aren't counted.",
-        );
-        return page.gap();
-    }
-    let share = reach.ran_lines * 100 / reach.changed_lines;
-    let lead = if report.unreached.is_empty() { "" } else { " These never did:" };
-    page.line(
-        0,
-        format!(
-            "{} of {} ran ({share}%).{lead}",
-            thousands(reach.ran_lines as u64),
-            plural(reach.changed_lines, "changed line")
-        ),
-    );
-    for unreached in report.unreached.iter().take(MOST_UNREACHED) {
-        let lines = &unreached.lines;
-        let why = match (lines.why, &lines.condition) {
-            (Why::BranchNeverTaken, Some(condition)) => format!("a branch never taken, on `{condition:.70}`"),
-            (Why::BranchNeverTaken, None) => "a branch never taken".to_owned(),
-            (Why::FunctionNeverCalled, _) => "a function never called".to_owned(),
-            (Why::NotCompiled, _) => "not compiled for this target and these features".to_owned(),
-            (Why::NoCoverage, _) => "code that coverage doesn't see".to_owned(),
-        };
-        page.line(2, format!("{} {}:{}: {why}", unreached.package, lines.file, lines.line));
-        lines
-            .source
-            .iter()
-            .take(2)
-            .for_each(|line| page.line(6, format!("| {:.100}", line.replace('\t', "    "))));
-    }
-    if report.unreached.len() > MOST_UNREACHED {
-        page.line(
-            2,
-            format!("and {} more, which --format json lists", report.unreached.len() - MOST_UNREACHED),
-        );
     }
     page.gap();
 }

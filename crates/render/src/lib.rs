@@ -3,6 +3,7 @@
 //! It knows only results, and reads and writes no file.
 
 mod changes;
+mod crates;
 pub mod detail;
 mod groups;
 pub mod html;

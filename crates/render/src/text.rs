@@ -79,8 +79,7 @@ pub(crate) fn verdict_line(report: &Report) -> String {
         }
     }];
     if let Some(crates) = &report.crates {
-        let tested = crates.iter().filter(|change| change.tested).count();
-        parts.push(format!("{tested} of {} tested", plural(crates.len(), "changed crate")));
+        parts.push(crate::crates::coverage(crates));
     }
     if !report.runs.is_empty() {
         parts.push(format!("{} comparisons in {:.0} s", thousands(report.comparisons), report.seconds));

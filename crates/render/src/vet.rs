@@ -2,8 +2,10 @@
 //!
 //! It is under a criterion of our own, which implies no other: a search is no review of the code.
 
-use dissent_results::{Disposition, Report};
+use dissent_results::{CrateChange, Disposition, Finding, Report, Standing};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
+
+use crate::text;
 
 pub const CRITERION: &str = "dissent-audited";
 const MEANING: &str = "The change was run through `dissent audit`, and the signer has read its findings and its unreached lines. This says nothing of code that didn't run.";
@@ -11,50 +13,25 @@ const MEANING: &str = "The change was run through `dissent audit`, and the signe
 /// The text report becomes comments above the entries, so that all of it can be appended to the file.
 /// `is_defined` says that the file has our criterion already: a second definition would make it invalid.
 pub fn render(report: &Report, is_defined: bool) -> String {
-    let mut draft: String = crate::text::render(report)
-        .lines()
-        .map(|line| format!("{}\n", format!("# {line}").trim_end()))
-        .collect();
+    let mut draft = String::new();
+    for line in text::render(report).lines() {
+        draft += format!("# {line}").trim_end();
+        draft.push('\n');
+    }
     let mut audits = implicit();
-    for change in report.crates.iter().flatten().filter(|change| change.tested && report.error.is_none()) {
-        // cargo-vet speaks of published versions alone.
-        if change.old == change.new
-            || [&change.old, &change.new].iter().any(|side| side.parse::<semver::Version>().is_err())
-        {
-            continue;
-        }
-        let changes = report.findings.iter().filter(|finding| {
-            finding.audited.as_ref() == Some(&change.name) && finding.status <= Disposition::Accepted
-        });
-        let changes: Vec<String> = changes
-            .map(|finding| {
-                format!("{} {}: {} {}", finding.id, finding.summary, finding.call.operation, finding.class)
-            })
-            .collect();
-        let unreached = report.unreached.iter().filter(|unreached| unreached.package == change.name).count();
-        let found = if changes.is_empty() {
-            "no change of behaviour was found".to_owned()
-        } else {
-            changes.join("; ")
-        };
+    for change in report.crates.iter().flatten().filter(|change| is_between_releases(change)) {
+        let Some(notes) = notes(report, change) else { continue };
         let mut entry = Table::new();
         entry["who"] = value("YOUR NAME, once you have read the report");
         entry["criteria"] = value(CRITERION);
         entry["delta"] = value(format!("{} -> {}", change.old, change.new));
-        entry["notes"] = value(format!(
-            "dissent {}: {found}. Stretches of changed code that never ran: {unreached}.",
-            env!("CARGO_PKG_VERSION")
-        ));
-        audits
-            .entry(&change.name)
-            .or_insert(ArrayOfTables::new().into())
-            .as_array_of_tables_mut()
-            .into_iter()
-            .for_each(|entries| entries.push(entry.clone()));
+        entry["notes"] = value(format!("dissent {}: {notes}", env!("CARGO_PKG_VERSION")));
+        let entries = audits.entry(&change.name).or_insert(ArrayOfTables::new().into());
+        entries.as_array_of_tables_mut().expect("only lists are put here").push(entry);
     }
     let mut document = DocumentMut::new();
     if audits.is_empty() {
-        draft += "#\n# There is no entry to draft: no change between two releases was tested.\n";
+        draft += "#\n# There is no entry to draft: no change between two releases was tested to the end.\n";
     } else if !is_defined {
         let mut criteria = implicit();
         criteria[CRITERION] = Item::Table(Table::from_iter([("description", MEANING)]));
@@ -62,6 +39,36 @@ pub fn render(report: &Report, is_defined: bool) -> String {
     }
     document["audits"] = audits.into();
     format!("{draft}\n{document}")
+}
+
+/// cargo-vet speaks of published versions alone.
+fn is_between_releases(change: &CrateChange) -> bool {
+    change.old != change.new
+        && [&change.old, &change.new].iter().all(|side| side.parse::<semver::Version>().is_ok())
+}
+
+/// `None` where the run gives no ground for an entry. A crate is cleared only by a run that is complete.
+fn notes(report: &Report, change: &CrateChange) -> Option<String> {
+    if report.error.is_some() {
+        return None;
+    }
+    let is_its = |finding: &&Finding| {
+        finding.status <= Disposition::Accepted && finding.audited.as_ref() == Some(&change.name)
+    };
+    let findings: Vec<String> = report.findings.iter().filter(is_its).map(brief).collect();
+    let found = match change.standing {
+        Standing::Read | Standing::Failed => return None,
+        _ if !findings.is_empty() => findings.join("; "),
+        Standing::SameCode => return Some("nothing that the compiler reads has changed.".to_owned()),
+        Standing::Compared if report.ledger.is_complete() => "no change of behaviour was found".to_owned(),
+        Standing::Compared => return None,
+    };
+    let unreached = report.unreached.iter().filter(|unreached| unreached.package == change.name).count();
+    Some(format!("{found}. Stretches of changed code that never ran: {unreached}."))
+}
+
+fn brief(finding: &Finding) -> String {
+    format!("{} {}: {} {}", finding.id, finding.summary, finding.call.operation, finding.class)
 }
 
 fn implicit() -> Table {

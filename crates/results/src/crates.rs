@@ -1,33 +1,74 @@
-//! What an audit says of each changed crate.
-
-use std::fmt;
+//! What an audit says of each changed crate. Every name here is a part of the published format.
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Serialize, Deserialize)]
-pub struct Unreached {
-    #[serde(rename = "crate")]
-    pub package: String,
-    #[serde(flatten)]
-    pub lines: dissent_source::Unreached,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct ReachTotal {
-    pub changed_lines: usize,
-    pub ran_lines: usize,
-}
-
-#[derive(Clone, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct CrateChange {
     pub name: String,
     pub old: String,
     pub new: String,
     /// Features gained and lost, after `+` and `-`.
     pub features: Vec<String>,
-    pub tested: bool,
+    /// It gives the fields `standing` and `tested`.
+    #[serde(flatten, serialize_with = "with_tested")]
+    pub standing: Standing,
     /// The libraries under which its code ran.
     pub through: Vec<String>,
+    /// Absent where its source wasn't read.
+    #[serde(flatten)]
+    pub lines: Option<LineCount>,
+}
+
+/// How far a changed crate was examined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    /// Both sides ran on the same inputs, and changed lines ran. With none to count, its own code did.
+    Compared,
+    /// Nothing that the compiler reads has changed, but for comments and version numbers.
+    SameCode,
+    /// Its source was read, and no changed line ran.
+    Read,
+    /// It should have been compared, and wasn't.
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LineCount {
+    pub changed_lines: usize,
+    pub ran_lines: usize,
+}
+
+/// Changed lines that never ran, for one cause. The text is the release's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unreached {
+    #[serde(rename = "crate")]
+    pub package: String,
+    /// The lines are the old side's, and the new side has lost them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub deleted: bool,
+    pub file: String,
+    pub line: usize,
+    pub end_line: usize,
+    pub why: Why,
+    /// The first few of the lines.
+    pub source: Vec<String>,
+    /// For a branch, what it turns on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub condition: Option<String>,
+    /// For a constant, a type or the like, its path.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declaration: Option<String>,
+}
+
+/// In the order in which they deserve review.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Why {
+    BranchNeverTaken,
+    FunctionNeverCalled,
+    NotCompiled,
+    NoCoverage,
 }
 
 /// Something for a person to read, which fails nothing.
@@ -36,7 +77,11 @@ pub struct Review {
     pub what: ReviewKind,
     #[serde(rename = "crate")]
     pub package: String,
+    /// A file, or a release.
     pub detail: String,
+    /// For an added crate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build_code: Option<BuildCode>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -48,15 +93,26 @@ pub enum ReviewKind {
     Removed,
 }
 
-impl fmt::Display for CrateChange {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.name, self.old)?;
-        if self.old != self.new {
-            write!(f, " → {}", self.new)?;
-        }
-        match (self.features.is_empty(), self.old == self.new) {
-            (false, true) => write!(f, " (features {})", self.features.join(" ")),
-            _ => Ok(()),
-        }
+/// Code that runs as a crate is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BuildCode {
+    BuildScript,
+    ProceduralMacro,
+}
+
+impl CrateChange {
+    /// Its two sides, as a unit's `part`. A project can hold several releases of one crate.
+    pub fn sides(&self) -> String {
+        if self.old == self.new { self.new.clone() } else { format!("{} → {}", self.old, self.new) }
     }
+}
+
+fn with_tested<S: serde::Serializer>(standing: &Standing, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Fields {
+        standing: Standing,
+        tested: bool,
+    }
+    Fields { standing: *standing, tested: *standing == Standing::Compared }.serialize(serializer)
 }

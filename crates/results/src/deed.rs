@@ -16,6 +16,7 @@ pub enum Deed {
         gained_by: Option<String>,
         script: Option<String>,
     },
+    FailsToBuildConfined,
 }
 
 /// A finding's `remark` is worded from these.
@@ -29,5 +30,28 @@ pub enum Remark {
     // Acceptances.
     Accepted {
         reason: String,
+    },
+    Lapsed(Lapse),
+}
+
+/// Why an acceptance of a finding's id doesn't hold.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Lapse {
+    OtherVersions {
+        accepted: Vec<String>,
+    },
+    OtherSources {
+        package: String,
+    },
+    /// It lists no sources, and its versions don't say what this crate's files were.
+    NoDigest {
+        package: String,
+    },
+    /// It lists no sources, and has an id that stood for every change under an adapter with no model.
+    BlanketId {
+        id: String,
+    },
+    Expired {
+        on: jiff::civil::Date,
     },
 }

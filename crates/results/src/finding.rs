@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::deed::{Deed, Remark};
 use crate::evidence::Evidence;
+use crate::source::Source;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Finding {
@@ -29,6 +30,9 @@ pub struct Finding {
     pub explanation: String,
     /// The subjects that an acceptance of this finding is bound to.
     pub versions: Vec<String>,
+    /// The files that it is bound to as well: both sides of each changed crate, or else the subject's own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<Source>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expected: Option<Answer>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -149,6 +153,7 @@ impl Finding {
             summary: String::new(),
             explanation: String::new(),
             versions: Vec::new(),
+            sources: Vec::new(),
             expected: None,
             observed: None,
             specification: None,

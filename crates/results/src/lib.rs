@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads a file or words a sentence.
 
+mod acceptance;
 mod crates;
 mod deed;
 mod event;
@@ -17,9 +18,11 @@ mod report;
 mod run;
 mod saved;
 mod shard;
+mod source;
 mod statistics;
 mod verdict;
 
+pub use acceptance::*;
 pub use crates::*;
 pub use deed::*;
 pub use event::*;
@@ -35,5 +38,6 @@ pub use report::*;
 pub use run::*;
 pub use saved::*;
 pub use shard::*;
+pub use source::*;
 pub use statistics::*;
 pub use verdict::*;

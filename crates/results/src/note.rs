@@ -6,6 +6,29 @@ pub enum Note {
     NothingChanged {
         revision: String,
     },
+    NoneMalicious,
+    /// Both sides crash when fully optimised.
+    LightlyOptimised {
+        subject: String,
+    },
+    AdapterChanged {
+        name: String,
+        edit: AdapterEdit,
+    },
+    /// The branch has dropped it from `require`.
+    StillRequired {
+        package: String,
+    },
+    BranchAcceptances {
+        ids: Vec<String>,
+        are_trusted: bool,
+    },
+    Accepted {
+        id: String,
+        subject: String,
+        summary: String,
+        file: std::path::PathBuf,
+    },
 
     // Searches.
     /// A library was kept from its settings file, and ran with its defaults.
@@ -23,4 +46,12 @@ pub enum Note {
     // Stored files.
     /// An earlier run's note, in its words.
     Recorded(String),
+}
+
+/// What a branch has done to one of the project's adapters.
+#[derive(Clone, Debug, PartialEq)]
+pub enum AdapterEdit {
+    Added,
+    Removed,
+    Edited { runs_as: String },
 }

@@ -27,6 +27,21 @@ pub enum Skip {
     /// No ordinary input gets an answer that is worth timing. The search reports wrong answers.
     NoUsableInput,
 
+    /// Nothing that the compiler reads of a crate has changed.
+    SameCode,
+    /// A crate is locked for another target or feature.
+    NotCompiled,
+    /// No adapter calls a crate, and nobody required it.
+    NoAdapter,
+    /// A crate was compared, and none of its changed lines ran.
+    NoChangedLineRan,
+    /// One of our adapters, which nobody asked for, doesn't fit even the old side.
+    AdapterUnfit { message: String },
+    /// Only one of the two releases has it.
+    OnOneSide,
+    /// Both sides crash when fully optimised, so their times say nothing.
+    CrashesWhenOptimised,
+
     /// What an earlier run listed as untested and passing, in its words.
     Recorded { why: String },
 }
@@ -40,6 +55,25 @@ pub enum Fault {
     Error {
         message: String,
     },
+
+    // Audits.
+    /// The crate is required, and no adapter calls it.
+    NoAdapter {
+        package: String,
+    },
+    RequiredButNotCompiled,
+    /// The crate is required, and none of its code ran under these libraries.
+    NeverRan {
+        under: Vec<String>,
+    },
+    /// Another unit that the crate's comparison needs has failed.
+    HarnessFailed,
+    /// `--require-reach` was given.
+    Unreached {
+        places: usize,
+    },
+    /// `--require-reach` was given for a peer.
+    NoSource,
 
     // Searches.
     NoComparison,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::crates::{CrateChange, ReachTotal, Review, Unreached};
+use crate::crates::{CrateChange, LineCount, Review, Unreached};
 use crate::finding::Finding;
 use crate::ledger::{Ledger, Step, Unit};
 use crate::note::Note;
@@ -36,7 +36,7 @@ pub struct Report {
     pub ledger: Ledger,
     pub unreached: Vec<Unreached>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub reach: Option<ReachTotal>,
+    pub reach: Option<LineCount>,
     /// The changed crates, in an audit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub crates: Option<Vec<CrateChange>>,

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::crates::{ReachTotal, Unreached};
+use crate::crates::{LineCount, Unreached};
 use crate::finding::Finding;
 use crate::measurement::Measurement;
 use crate::run::Run;
@@ -26,7 +26,7 @@ pub struct Saved {
     pub findings: Vec<Finding>,
     pub untested: Vec<Untested>,
     pub unreached: Vec<Unreached>,
-    pub reach: Option<ReachTotal>,
+    pub reach: Option<LineCount>,
     #[serde(default)]
     pub runs: Vec<Run>,
     pub notes: Vec<String>,

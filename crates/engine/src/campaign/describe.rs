@@ -137,6 +137,11 @@ impl Lineup<'_> {
         Finding {
             primitive: self.spec().name.clone(),
             versions: versions.collect(),
+            sources: if self.sources.is_empty() {
+                sides().filter_map(|side| side.source.clone()).collect()
+            } else {
+                self.sources.clone()
+            },
             advisory: advisory.map(|advisory| advisory.id.clone()),
             audited: self.audited.clone(),
             call,

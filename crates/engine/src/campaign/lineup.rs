@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use dissent_oracles::{Case, Judge, Lead, Primitive, Role, Spec, catalogue};
+use dissent_results::Source;
 use dissent_subjects::Flavour;
 use dissent_subjects::confine::Access;
 
@@ -25,6 +26,8 @@ pub struct Lineup<'a> {
     pub enforces_profile: bool,
     /// The crate under audit, if this is one.
     pub audited: Option<String>,
+    /// In an audit, both sides of each crate that differs between the subjects.
+    pub sources: Vec<Source>,
 }
 
 impl<'a> Lineup<'a> {
@@ -56,7 +59,14 @@ impl<'a> Lineup<'a> {
             profile: profile.unwrap_or(0),
             roles: subjects.iter().enumerate().map(role).collect(),
         };
-        Lineup { session, subjects, judge, enforces_profile: profile.is_some(), audited: None }
+        Lineup {
+            session,
+            subjects,
+            judge,
+            enforces_profile: profile.is_some(),
+            audited: None,
+            sources: Vec::new(),
+        }
     }
 
     /// New sides, each held to its old side if it has one.

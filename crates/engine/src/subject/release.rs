@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use dissent_results::Event;
+use dissent_results::{Event, Source};
 use dissent_subjects::{Artifact, DEFAULT_MODE, Error, Flavour, Library, Origin, Plan, Recipe, SubjectName};
 
 use crate::project::Project;
@@ -17,6 +17,8 @@ pub struct Subject {
     pub library: Library,
     pub recipe: Recipe,
     pub plan: Plan,
+    /// Its own package's files. A peer has none.
+    pub source: Option<Source>,
     builds: HashMap<Flavour, Artifact>,
 }
 
@@ -62,7 +64,8 @@ impl Subject {
         let version = compiler.or(plan.program.as_ref().map(|program| program.version.as_str()));
         let label = version
             .map_or_else(|| name.to_string(), |version| format!("{}@{version}", name.library_and_mode()));
-        Ok(Subject { label, name, library: library.clone(), recipe, plan, builds: HashMap::new() })
+        let source = plan.program.is_none().then(|| source_of(plan.package(), true)).transpose()?;
+        Ok(Subject { label, name, library: library.clone(), recipe, plan, source, builds: HashMap::new() })
     }
 
     pub fn build(&mut self, session: &Session, flavours: &[Flavour]) -> Result<()> {
@@ -160,4 +163,14 @@ pub(super) fn library<'a>(session: &'a Session, name: &SubjectName, primitive: &
         modes.join(", ")
     );
     Ok(library)
+}
+
+/// `is_named` says that a finding's `versions` name this package.
+pub fn source_of(package: &dissent_subjects::Package, is_named: bool) -> Result<Source> {
+    Ok(Source {
+        package: package.name.clone(),
+        version: package.version.to_string(),
+        digest: dissent_subjects::source_digest(&package.folder)?,
+        follows_from_versions: is_named && package.is_downloaded() && package.origin().version().is_some(),
+    })
 }

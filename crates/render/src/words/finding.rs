@@ -1,6 +1,6 @@
 //! A finding's summary, explanation and remark.
 
-use dissent_results::{Deed, Disposition, Finding, Remark};
+use dissent_results::{Deed, Disposition, Finding, Lapse, Remark};
 
 /// A finding that was read from a file has no deed, and keeps the words that it was stored with.
 pub fn fill_in(finding: &mut Finding) {
@@ -25,6 +25,7 @@ pub fn summary(deed: &Deed, finding: &Finding) -> String {
         Deed::UsesOtherThreads => "uses other threads".to_owned(),
 
         // Builds.
+        Deed::FailsToBuildConfined => "fails to build under confinement".to_owned(),
         Deed::RunsAtBuildTime { gained_by, script } => {
             let what = if script.is_some() { "has a build script" } else { "is a procedural macro" };
             match gained_by {
@@ -50,6 +51,7 @@ fn explanation(deed: &Deed, finding: &Finding) -> String {
         }
 
         // Builds.
+        Deed::FailsToBuildConfined => "The old side builds there, so the new one couldn't be compared with it. Its build may reach for files or the network. Read its build script and macros before you build it.".to_owned(),
         Deed::RunsAtBuildTime { script, .. } => format!(
             "Such code runs on every machine that compiles the crate, with that user's rights. Read its {} before you build it.",
             script.as_deref().unwrap_or("source")
@@ -62,7 +64,26 @@ fn remark(remark: &Remark) -> String {
         Remark::Catalogue { explanation } => explanation.clone(),
 
         // Acceptances.
+        Remark::Lapsed(why) => lapse(why),
         Remark::Accepted { reason } => format!("Accepted: {reason}"),
+    }
+}
+
+fn lapse(why: &Lapse) -> String {
+    match why {
+        Lapse::OtherVersions { accepted } => {
+            format!("It was accepted for {}, and that lapsed as the versions changed.", accepted.join(" to "))
+        }
+        Lapse::OtherSources { package } => {
+            format!("Its acceptance has lapsed: the files of {package} are not those that were reviewed.")
+        }
+        Lapse::NoDigest { package } => format!(
+            "Its acceptance has lapsed: it has no `sources`, and its versions don't say which files of {package} were reviewed. Review it, and accept it again."
+        ),
+        Lapse::BlanketId { id } => format!(
+            "The acceptance of {id} has lapsed: it has no `sources`, and stood for any change under this adapter. Review each change, and accept it by its own id."
+        ),
+        Lapse::Expired { on } => format!("Its acceptance expired on {on}."),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The units that didn't run, in words.
 
-use dissent_results::{End, Fault, Ledger, Skip, Step, Unit, Untested};
+use dissent_results::{End, Fault, Ledger, Skip, Step, Unit, Untested, plural};
 
 /// Every unit that didn't run to its end. Two that read alike are listed once.
 pub fn untested(ledger: &Ledger) -> Vec<Untested> {
@@ -59,6 +59,14 @@ fn skip(reason: &Skip) -> String {
             "no ordinary input gets the right answer, or the same one on both sides".to_owned()
         }
 
+        Skip::SameCode => "nothing that the compiler reads has changed".to_owned(),
+        Skip::NotCompiled => "locked, but not compiled for this target with the default features".to_owned(),
+        Skip::NoAdapter => "no adapter calls it".to_owned(),
+        Skip::NoChangedLineRan => "none of its changed lines ran".to_owned(),
+        Skip::AdapterUnfit { message } => message.clone(),
+        Skip::OnOneSide => "only one side offers it".to_owned(),
+        Skip::CrashesWhenOptimised => "both sides crash when fully optimised".to_owned(),
+
         Skip::Recorded { why } => why.clone(),
     }
 }
@@ -67,6 +75,23 @@ fn fault(reason: &Fault) -> String {
     match reason {
         Fault::Interrupted => "it was interrupted".to_owned(),
         Fault::Error { message } => message.clone(),
+
+        // Audits.
+        Fault::NoAdapter { package } => {
+            format!(
+                "it must be tested, and no adapter calls it; write one with `dissent init --adapter {package}`"
+            )
+        }
+        Fault::RequiredButNotCompiled => {
+            "dissent.toml requires it, and it isn't compiled for this target with the default features"
+                .to_owned()
+        }
+        Fault::NeverRan { under } => format!("none of its code ran under {}", under.join(" or ")),
+        Fault::HarnessFailed => "a step of its comparison failed".to_owned(),
+        Fault::Unreached { places } => {
+            format!("changed code never ran in {}, and --require-reach was given", plural(*places, "place"))
+        }
+        Fault::NoSource => "a peer's source isn't read, and --require-reach was given".to_owned(),
 
         // Searches.
         Fault::NoComparison => "no case was compared".to_owned(),

@@ -1,11 +1,39 @@
 //! Notes, in words.
 
-use dissent_results::Note;
+use dissent_results::{AdapterEdit, Note};
 
 pub fn sentence(note: &Note) -> String {
     match note {
         // Audits.
         Note::NothingChanged { revision } => format!("No dependency has changed since {revision}."),
+        Note::NoneMalicious => {
+            "No release here is listed as malicious, but such lists are partial.".to_owned()
+        }
+        Note::LightlyOptimised { subject } => format!(
+            "Both sides of {subject} crash in a release build with this compiler. Where they do, they were compared at opt-level 1, and not timed."
+        ),
+        Note::AdapterChanged { name, edit: AdapterEdit::Added } => {
+            format!("This branch adds the adapter {name}.")
+        }
+        Note::AdapterChanged { name, edit: AdapterEdit::Removed } => {
+            format!("This branch removes the adapter {name}. The base revision's still counts.")
+        }
+        Note::AdapterChanged { name, edit: AdapterEdit::Edited { runs_as } } => {
+            format!("This branch edits the adapter {name}. Both versions count, the branch's as {runs_as}.")
+        }
+        Note::StillRequired { package } => {
+            format!("This branch drops {package} from `require`. The base revision's list still counts.")
+        }
+        Note::BranchAcceptances { ids, are_trusted: true } => {
+            format!("This branch accepts {}, and --trust-acceptances was given.", ids.join(", "))
+        }
+        Note::BranchAcceptances { ids, are_trusted: false } => format!(
+            "This branch accepts {}. That counts once it is in the base revision, or with --trust-acceptances.",
+            ids.join(", ")
+        ),
+        Note::Accepted { id, subject, summary, file } => {
+            format!("Accepted {id} in {}: {subject} {summary}", file.display())
+        }
 
         // Searches.
         Note::SettingsWithheld { library, file } => {

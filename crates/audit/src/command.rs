@@ -1,0 +1,60 @@
+//! `dissent audit`, in its three forms.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use dissent_engine::output::Output;
+use dissent_engine::session::Session;
+use dissent_results::{Note, Report, View};
+use dissent_subjects::{Origin, SubjectName};
+
+use crate::context::{AuditOptions, Context};
+use crate::revision::Base;
+use crate::{base, govern, pair, peers};
+
+pub enum Target<'a> {
+    /// Two releases of a crate, or two executables of a peer.
+    Pair { name: &'a SubjectName, old: &'a Origin, new: &'a Origin },
+    /// The working tree against a revision.
+    Base { revision: &'a str, trusts_acceptances: bool },
+}
+
+pub fn audit(
+    mut session: Session,
+    target: Target,
+    options: &AuditOptions,
+    out: &Path,
+    report: &mut Report,
+) -> Result<()> {
+    report.view = View::Changes;
+    report.seed = Some(options.search.seed);
+    report.crates = Some(Vec::new());
+    let peers: Vec<_> = session.libraries.extract_if(.., |library| library.is_piped()).collect();
+    session.libraries.retain(|library| !library.is_control);
+
+    match target {
+        Target::Base { revision, trusts_acceptances } => {
+            if let Some(base) = Base::find(&session, revision)? {
+                govern::by_base(&mut session, base.config()?, trusts_acceptances, report)?;
+                let output = Output::open(out, report)?;
+                base::audit(Context { session: &session, output: &output, options }, &base, report)?;
+            }
+            if report.crates.as_ref().is_some_and(Vec::is_empty) && report.review.is_empty() {
+                report.note(Note::NothingChanged { revision: revision.to_owned() });
+            }
+            Ok(())
+        }
+        Target::Pair { name, old, new } => {
+            ensure!(
+                name.origin == Origin::Pinned,
+                "`{name}` has a version in it; write `dissent audit CRATE OLD NEW`"
+            );
+            let output = Output::open(out, report)?;
+            let context = Context { session: &session, output: &output, options };
+            match peers.iter().find(|peer| peer.name == name.library) {
+                Some(peer) => peers::audit(context, peer, name, [old, new], report),
+                None => pair::audit(context, name, old, new, report),
+            }
+        }
+    }
+}
