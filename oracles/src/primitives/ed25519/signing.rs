@@ -4,8 +4,7 @@ use curve25519_dalek::scalar::clamp_integer;
 use curve25519_dalek::{EdwardsPoint, Scalar};
 use sha2::{Digest, Sha512};
 
-use super::spec::{DERIVE, SIGN};
-use super::verifying::NO_ZERO_SEED;
+use super::spec::{DERIVE, NO_ZERO_SEED, SIGN};
 use crate::case::Case;
 use crate::outcome::Outcome;
 use crate::primitive::{Breach, Reading, Related};

@@ -12,6 +12,9 @@ pub const SIGN_WITH_PUBLIC_KEY: u16 = 4;
 
 pub const STREAM: u16 = 1;
 
+/// The position of the rule that refuses a seed of zeros.
+pub const NO_ZERO_SEED: usize = 6;
+
 fn secret_key_field() -> Field {
     Field::bytes("secret_key")
 }

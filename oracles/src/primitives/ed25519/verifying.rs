@@ -34,7 +34,6 @@ const RULES: [Switches; 8] = [
     RFC8032,
     Switches { cofactored: false, ..RFC8032 },
 ];
-pub const NO_ZERO_SEED: usize = 6;
 const LOOSE_LENGTHS: usize = 7;
 
 pub enum Facts {
