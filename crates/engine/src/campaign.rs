@@ -1,21 +1,32 @@
 //! All that is done to the subjects of one primitive: a guided search, a sweep of the plain builds,
 //! calls from several threads and calls by the thousand.
 
+mod account;
 mod budget;
+mod confirm;
 mod corpus;
 mod describe;
 pub(crate) mod effects;
 mod groups;
 mod lineup;
+mod look;
+mod noise;
 mod obstacles;
 mod peer;
 mod probes;
+mod processes;
 pub(crate) mod race;
+mod rare;
+mod repeats;
 mod run;
+mod runner;
 mod samples;
 mod search;
+pub(crate) mod stall;
 pub(crate) mod state;
 mod triage;
+mod unconfirmed;
+mod varying;
 mod witnesses;
 
 pub use budget::Budget;
@@ -23,3 +34,4 @@ pub use corpus::merge as merge_corpora;
 pub use lineup::Lineup;
 pub use probes::Probes;
 pub use run::{Campaign, FLAVOURS};
+pub(crate) use runner::Runner;

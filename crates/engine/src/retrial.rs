@@ -5,7 +5,7 @@ use dissent_oracles::{Case, Kind, Lead, Panel, Primitive};
 use dissent_results::{Call, Finding, Needs};
 use dissent_subjects::Flavour;
 
-use crate::campaign::{Lineup, effects, race, state};
+use crate::campaign::{Lineup, effects, race, stall, state};
 use crate::finding_file::FindingFile;
 use crate::session::Session;
 use crate::subject::{self, Subject};
@@ -72,16 +72,10 @@ impl<'a> Retrial<'a> {
             let rounds =
                 if let Some(Needs::EarlierCalls { rounds, .. }) = finding.needs { rounds } else { 1 };
             let seen = effects::provoke(&lineup, at, case.as_ref(), rounds, effects::LINGER)?;
-            let effect = seen.into_iter().find(|effect| effect.kind.name() == finding.class);
-            return effect
-                .map(|effect| {
-                    effects::describe(
-                        &lineup,
-                        &BlockedCall { effect, subject: at, case },
-                        rounds,
-                        &mut witnesses,
-                    )
-                })
+            let blocked = seen.into_iter().find(|blocked| blocked.effect.kind.name() == finding.class);
+            let blocked = blocked.map(|blocked| BlockedCall { case, ..blocked });
+            return blocked
+                .map(|blocked| effects::describe(&lineup, &blocked, rounds, &mut witnesses))
                 .transpose();
         }
         let case = case.context("the finding has no input; rerun the command that wrote it")?;
@@ -104,6 +98,11 @@ impl<'a> Retrial<'a> {
                 recurrence
                     .map(|recurrence| state::describe(&lineup, at, &case, &recurrence, &mut witnesses))
                     .transpose()
+            }
+            None if finding.kind == Kind::Hang => {
+                let seen = stall::examine(&lineup, at, &case, &mut witnesses)?
+                    .filter(|seen| seen.kind == Kind::Hang);
+                Ok(seen.map(|seen| lineup.describe(&case, &seen, &mut witnesses)))
             }
             Some(Needs::OverflowChecks) | None => {
                 let status = finding.observed.as_ref().map(|observed| observed.status);

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use dissent_oracles::{Case, Generator, Kind, Lead, Novelty, Outcome, PLAIN, Panel, Primitive};
-use dissent_results::{Answer, Call, Finding, Report, plural};
-use dissent_subjects::{Flavour, files_of};
+use dissent_results::{Answer, Call, Deed, Fault, Finding, Note, Remark, Report, Step, Unit};
+use dissent_subjects::process::interrupted;
+use dissent_subjects::{Error, Flavour, files_of};
 use serde_json::json;
 
-use crate::campaign::Lineup;
+use crate::campaign::{Lineup, Probes, Runner};
 use crate::files;
 use crate::output::Output;
 use crate::wycheproof::{self, Vector};
@@ -17,6 +18,8 @@ use crate::wycheproof::{self, Vector};
 const FILE_LIMIT_MIB: u64 = 64;
 const INPUT_LIMIT_MIB: u64 = 1;
 const MOST_INPUTS: usize = 100_000;
+/// Vectors with a firm result that the search starts from.
+const MOST_SEEDS: usize = 2048;
 pub const CLASS: &str = "imported-vector";
 
 pub enum Import {
@@ -39,7 +42,12 @@ impl Import {
             "{} must hold from 1 to {MOST_INPUTS} files",
             path.display()
         );
-        Ok(Import::Raw(files.iter().map(|file| files::read(file, INPUT_LIMIT_MIB)).collect::<Result<_>>()?))
+        let mut inputs = Vec::new();
+        for file in files {
+            ensure!(!interrupted(), Error::Interrupted);
+            inputs.push(files::read(&file, INPUT_LIMIT_MIB)?);
+        }
+        Ok(Import::Raw(inputs))
     }
 
     /// For the search to start from. A raw input is tried as each operation's first field, and as one of our fuzzer's.
@@ -49,55 +57,104 @@ impl Import {
                 .iter()
                 .flat_map(|input| Generator::inputs_for(wanted, input).into_iter().chain([input.clone()]))
                 .collect(),
-            Import::Vectors { primitive, vectors, .. } => vectors
-                .iter()
-                .filter(|_| *primitive == wanted.spec().name)
-                .map(|vector| Generator::spell(&vector.case))
-                .collect(),
+            Import::Vectors { primitive, .. } if *primitive != wanted.spec().name => Vec::new(),
+            Import::Vectors { vectors, .. } => {
+                // `check` holds each subject to every firm result, so the search needs only a spread of those.
+                let firm = vectors.iter().filter(|vector| vector.expected.is_some());
+                let open = vectors.iter().filter(|vector| vector.expected.is_none());
+                let seeds = open.chain(firm.step_by(vectors.len().div_ceil(MOST_SEEDS).max(1)));
+                seeds.take(2 * MOST_SEEDS).map(|vector| Generator::spell(&vector.case)).collect()
+            }
         }
     }
 
-    /// Holds each subject to the file's results. Where the model agrees with the file, the search has
-    /// judged that case already, catalogue and all.
+    /// `None` if there is nothing to check on these subjects.
+    pub fn unit(&self, lineup: &Lineup) -> Option<Unit> {
+        let Import::Vectors { name, primitive, .. } = self else { return None };
+        (*primitive == lineup.spec().name).then(|| Unit::new(Step::Import).part(name))
+    }
+
+    /// Holds each subject to the file's results.
     pub fn check(&self, lineup: &Lineup, output: &Output, report: &mut Report) -> Result<()> {
-        let Import::Vectors { name, primitive, vectors } = self else { return Ok(()) };
-        if *primitive != lineup.spec().name {
+        let (Import::Vectors { name, vectors, .. }, Some(unit)) = (self, self.unit(lineup)) else {
             return Ok(());
-        }
-        let (mut probes, mut answered) = (lineup.probes(Flavour::Plain), HashSet::new());
-        for (subject, vector) in
-            lineup.accused().flat_map(|subject| vectors.iter().map(move |vector| (subject, vector)))
-        {
-            let observed = probes.call(subject, &vector.case, PLAIN);
-            let Some(expected) = vector.expected.as_ref().filter(|_| observed.is_answer()) else { continue };
-            answered.insert(vector.case.wire());
-            // A library may refuse what the specification leaves optional, such as an unusual nonce.
-            let reading = lineup.judge.primitive.read(&vector.case);
-            if observed == *expected
-                || [&observed, expected].iter().all(|it| reading.allows(lineup.judge.profile, it))
-            {
-                continue;
+        };
+        let mut checker = Checker {
+            lineup,
+            output,
+            file: name,
+            probes: lineup.probes(Flavour::Plain),
+            told: HashSet::new(),
+        };
+        let mut answered = HashSet::new();
+        for vector in vectors {
+            let Some(expected) = &vector.expected else { continue };
+            for subject in lineup.accused() {
+                if interrupted() {
+                    report.ledger.fail(&unit, Fault::Interrupted);
+                    return Ok(());
+                }
+                if checker.check(subject, vector, expected, report)? {
+                    answered.insert(vector.case.wire());
+                }
             }
-            let leads = lineup.judge.examine_one(&vector.case, subject, &mut probes).leads;
-            let mut finding = match leads.iter().find(|lead| lead.kind != Kind::Violation) {
-                Some(lead) => lineup.describe(&vector.case, lead, &mut probes),
-                None => contradiction(lineup, subject, &vector.case, expected, observed),
-            };
-            let said = format!("Test {} of {name} expects {}.", vector.number, expected.status.name());
-            finding.remark =
-                Some(finding.remark.map_or_else(|| said.clone(), |remark| format!("{said} {remark}")));
-            if !report.findings.iter().any(|other| {
+        }
+        if answered.is_empty() {
+            report.ledger.fail(&unit, Fault::NoVectorAnswered);
+        } else {
+            report.ledger.ran(&unit, answered.len() as u64);
+            report.note(Note::VectorsChecked { file: name.clone(), count: answered.len() });
+        }
+        Ok(())
+    }
+}
+
+struct Checker<'a> {
+    lineup: &'a Lineup<'a>,
+    output: &'a Output,
+    file: &'a str,
+    probes: Probes<'a>,
+    /// Subjects, ids and novelties of what has been described. A file may show one fault thousands of times.
+    told: HashSet<(usize, String, Novelty)>,
+}
+
+impl Checker<'_> {
+    /// Returns whether the subject answered.
+    fn check(
+        &mut self,
+        subject: usize,
+        vector: &Vector,
+        expected: &Outcome,
+        report: &mut Report,
+    ) -> Result<bool> {
+        let (lineup, case) = (self.lineup, &vector.case);
+        let observed = self.probes.call(subject, case, PLAIN);
+        self.probes.check()?;
+        if !observed.is_answer() || observed == *expected {
+            return Ok(observed.is_answer());
+        }
+        // A library may refuse what the specification leaves optional, such as an unusual nonce.
+        let reading = lineup.judge.primitive.read(case);
+        if [&observed, expected].iter().all(|it| reading.allows(lineup.judge.profile, it)) {
+            return Ok(true);
+        }
+        let leads = lineup.judge.examine_one(case, subject, &mut self.probes).leads;
+        let lead = leads.into_iter().find(|lead| lead.kind != Kind::Violation);
+        let lead = lead.unwrap_or_else(|| contradicting_lead(subject, expected, observed));
+        let id = lead.identity(&lineup.spec().name, lineup.spec().operation_of(case), "").id();
+        if self.told.insert((subject, id, lead.novelty)) {
+            let mut finding = describe(lineup, case, &lead, &mut self.probes);
+            let (number, file) = (vector.number, self.file.to_owned());
+            finding.remarks.insert(0, Remark::Vector { number, file, expected: expected.status });
+            let is_told = |other: &Finding| {
                 (&other.id, &other.subject) == (&finding.id, &finding.subject)
                     && other.status <= finding.status
-            }) {
-                output.record(lineup.session, finding, lineup.reproduction(subject), report)?;
+            };
+            if !report.findings.iter().any(is_told) {
+                lineup.record(subject, finding, self.output, report)?;
             }
         }
-        match answered.len() {
-            0 => report.gap(name, "no subject answered a test of it that has a firm result"),
-            count => report.remark(format!("Checked {} from {name}.", plural(count, "vector"))),
-        }
-        probes.check()
+        self.probes.check().map(|()| true)
     }
 }
 
@@ -109,23 +166,31 @@ pub fn contradiction(
     expected: &Outcome,
     observed: Outcome,
 ) -> Finding {
-    let (kind, novelty, expected) = (Kind::Divergence, Novelty::New, Some(expected.clone()));
-    let lead = Lead {
+    describe(
+        lineup,
+        case,
+        &contradicting_lead(subject, expected, observed),
+        &mut lineup.probes(Flavour::Plain),
+    )
+}
+
+fn contradicting_lead(subject: usize, expected: &Outcome, observed: Outcome) -> Lead {
+    Lead {
         subject,
-        kind,
+        kind: Kind::Divergence,
         route: PLAIN,
         class: CLASS,
-        expected,
+        expected: Some(expected.clone()),
         observed,
         breach: None,
-        novelty,
+        novelty: Novelty::New,
         breaks_profile: false,
-    };
-    let explanation = "The subject answers as the profile does, and an imported file expects otherwise. Check the file, or choose the --profile that it was made for.";
-    Finding {
-        explanation: explanation.to_owned(),
-        ..lineup.describe(case, &lead, &mut lineup.probes(Flavour::Plain))
     }
+}
+
+fn describe(lineup: &Lineup, case: &Case, lead: &Lead, probes: &mut Probes) -> Finding {
+    let finding = lineup.describe(case, lead, probes);
+    if lead.class == CLASS { Finding { deed: Some(Deed::ContradictsVector), ..finding } } else { finding }
 }
 
 /// A line of JSON for each distinct case on which the profile has one answer.

@@ -2,6 +2,8 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use dissent_oracles::{Case, Input, Outcome, Primitive, Value};
+use dissent_subjects::Error;
+use dissent_subjects::process::interrupted;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -30,7 +32,18 @@ struct Group {
     curve: Option<String>,
     sha: Option<String>,
     tag_size: Option<usize>,
-    tests: Vec<Json>,
+    tests: Vec<Test>,
+}
+
+/// A test's JSON, with no spaces. As a tree it would take ten times the memory, and a file has many.
+#[derive(Deserialize)]
+#[serde(from = "Json")]
+struct Test(Box<str>);
+
+impl From<Json> for Test {
+    fn from(test: Json) -> Self {
+        Test(test.to_string().into())
+    }
 }
 
 /// How the tests of a group become calls.
@@ -50,7 +63,7 @@ pub fn read(text: &str, primitives: &[&'static dyn Primitive]) -> Result<(&'stat
     let file: File =
         serde_json::from_str(text).context("it is neither a folder nor in Wycheproof's JSON format")?;
     let (mut found, mut vectors) = (None, Vec::new());
-    for group in &file.test_groups {
+    for group in file.test_groups {
         let layout = group.layout(&file.algorithm)?;
         let name = &layout.primitive;
         let primitive = primitives.iter().find(|primitive| primitive.spec().name == *name);
@@ -61,9 +74,11 @@ pub fn read(text: &str, primitives: &[&'static dyn Primitive]) -> Result<(&'stat
             *found.get_or_insert(spec.name.as_str()) == spec.name,
             "it holds tests of several primitives; split it"
         );
-        for test in &group.tests {
+        for test in group.tests {
+            ensure!(!interrupted(), Error::Interrupted);
+            let test: Json = serde_json::from_str(&test.0)?;
             let number = test["tcId"].as_u64().context("a test has no `tcId`")?;
-            let (input, expected) = layout.call(test).with_context(|| format!("test {number}"))?;
+            let (input, expected) = layout.call(&test).with_context(|| format!("test {number}"))?;
             let case =
                 input.to_case(spec, layout.operation, "plain").with_context(|| format!("test {number}"))?;
             vectors.push(Vector { number, case, expected });

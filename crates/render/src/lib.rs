@@ -14,6 +14,7 @@ pub mod sarif;
 pub mod summary;
 mod table;
 pub mod text;
+mod tried;
 pub mod vet;
 pub mod words;
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dissent_oracles::Kind;
+use dissent_oracles::{Kind, Status};
 use dissent_results::{Disposition, Finding, Page, Report, Run, thousands};
 
 use crate::detail;
@@ -103,13 +103,45 @@ pub fn cell(class: &[&Finding], run: &Run, subject: usize) -> String {
         }
         .to_owned();
     };
-    let verb = match finding.summary.trim_start_matches("now ").split(' ').next().unwrap_or_default() {
-        "returns" | "answers" => "differs",
-        "takes" | "uses" | "slows" => "cost",
-        "leaks," => "leaks",
-        verb => verb,
-    };
+    let verb = verb(finding);
     if finding.fails { verb.to_uppercase() } else { verb.to_owned() }
+}
+
+/// A finding that was read from a file has no deed, so this goes by what every finding has.
+fn verb(finding: &Finding) -> &'static str {
+    let [expected, observed] =
+        [&finding.expected, &finding.observed].map(|it| it.as_ref().map(|it| it.status));
+    match finding.kind {
+        Kind::Leak => "leaks",
+        Kind::Cost => "cost",
+        Kind::Race => "differs",
+        Kind::Hang => "hangs",
+        Kind::Crash if observed == Some(Status::Panic) => "panics",
+        Kind::Crash => "crashes",
+        Kind::BuildChange => "builds",
+        Kind::SideEffect => match finding.class.as_str() {
+            "file-read" => "reads",
+            "file-write" => "writes",
+            "socket" => "opens",
+            "process" => "starts",
+            _ => "calls",
+        },
+        Kind::Violation => match finding.property.as_ref().map_or("", |property| &property.name) {
+            "malleability" => "accepts",
+            "route-agreement" | "batch-agreement" | "determinism" => "differs",
+            "double-public-key-signing" | "deterministic-nonce" | "unique-nonces" | "uniform-nonces" => {
+                "signs"
+            }
+            _ => "breaks",
+        },
+        Kind::Divergence => match observed {
+            _ if observed == expected => "differs",
+            Some(Status::Ok) => "accepts",
+            Some(Status::Rejected) => "rejects",
+            Some(Status::Unsupported) => "lacks",
+            _ => "differs",
+        },
+    }
 }
 
 /// A class that several operations share is explained once.

@@ -9,6 +9,7 @@ const MOST_IN_FULL: usize = 12;
 
 pub fn render(report: &Report) -> String {
     let mut page = report.page.clone();
+    report.tried.iter().for_each(|tried| crate::tried::write(&mut page, tried));
     page.gap();
     match report.view {
         View::Plain => {}

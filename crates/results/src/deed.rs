@@ -6,6 +6,14 @@ pub enum Deed {
     // Answers.
     /// It gives `observed` where `expected` was due.
     Answers,
+    /// It breaks the finding's `property`.
+    BreaksProperty,
+    AnswersAfterEarlierCalls,
+    Races,
+    /// The finding's class says of what kind.
+    HasSideEffect,
+    /// It answers as the profile does, and an imported file expects otherwise.
+    ContradictsVector,
 
     // Timing.
     UsesOtherThreads,
@@ -25,6 +33,21 @@ pub enum Remark {
     /// The catalogue's entry on a known difference.
     Catalogue {
         explanation: String,
+    },
+
+    // Searches.
+    /// The finding's input alone doesn't bring its side effect back.
+    DidNotRecur,
+    /// Other side effects of the finding's kind.
+    AlsoBlocked {
+        calls: Vec<String>,
+        unnamed: usize,
+    },
+    /// The imported test that the input is from.
+    Vector {
+        number: u64,
+        file: String,
+        expected: dissent_oracles::Status,
     },
 
     // Acceptances.

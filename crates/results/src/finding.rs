@@ -66,7 +66,7 @@ pub struct Finding {
     pub remarks: Vec<Remark>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Disposition {
     New,
@@ -76,7 +76,7 @@ pub enum Disposition {
 }
 
 /// A case by name. All of it is empty for a finding that no input causes.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Call {
     pub operation: String,
     pub route: String,
@@ -172,7 +172,6 @@ impl Finding {
 
     pub fn share(&mut self) {
         (self.status, self.fails) = (Disposition::Shared, false);
-        self.summary = self.summary.trim_start_matches("now ").to_owned();
     }
 }
 

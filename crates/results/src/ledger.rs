@@ -60,6 +60,10 @@ pub enum Step {
     Build,
     /// The search for inputs, guided by coverage.
     Search,
+    /// Feedback to the search from the code that a subject runs.
+    Coverage,
+    /// Finding the peers that are installed.
+    Peers,
     /// Trying the search's inputs on the builds that have no instrumentation.
     Sweep,
     /// Confirming a lead.

@@ -20,6 +20,7 @@ mod saved;
 mod shard;
 mod source;
 mod statistics;
+mod tried;
 mod verdict;
 
 pub use acceptance::*;
@@ -40,4 +41,5 @@ pub use saved::*;
 pub use shard::*;
 pub use source::*;
 pub use statistics::*;
+pub use tried::*;
 pub use verdict::*;

@@ -31,6 +31,24 @@ pub enum Note {
     },
 
     // Searches.
+    /// Nearly all the cases of an operation were refused, so little of its code may have run.
+    FewAccepted {
+        unit: crate::ledger::Unit,
+        accepted: u64,
+        answered: u64,
+    },
+    OldSideKeepsState {
+        subject: String,
+        operation: String,
+    },
+    VectorsChecked {
+        file: String,
+        count: usize,
+    },
+    CallBlocked {
+        subject: String,
+        call: String,
+    },
     /// A library was kept from its settings file, and ran with its defaults.
     SettingsWithheld {
         library: String,

@@ -20,6 +20,27 @@ pub enum Skip {
     /// The library's typical primitives take the slow checks in this one's place.
     CoveredBy { primitives: Vec<String> },
 
+    /// The subject lacks the operation that the user named, which others have.
+    OperationNotOffered,
+    /// A peer that the user didn't name can't run here. `why` is the error.
+    PeerMissing { why: String },
+    /// The search ran with no feedback from some code. `why` is from the library's declaration.
+    Unguided { why: String },
+    /// The same for bundled C, for want of a compiler that can instrument it.
+    UnguidedC,
+    /// The new side lacks a route, so there is no new code to test by it.
+    RouteGone,
+    /// The old side lacks the operation, so the new one was judged alone.
+    OnlyNewSide,
+    /// A small part of the cases looked like those that killed the subject.
+    Withheld { withheld: u64, answered: u64 },
+    /// The old side disagrees with itself on some inputs. The others were compared.
+    Varies { primitive: String, example: crate::finding::Call },
+    /// No case has one right answer to hold repeated calls to.
+    NoSteadyCase,
+    /// A call stalled once or twice in the search, and never when it was repeated.
+    PassingStall,
+
     /// The calls that it takes would last too long.
     TooSlow,
     /// The machine was too noisy for the measurement to tell.
@@ -77,6 +98,41 @@ pub enum Fault {
 
     // Searches.
     NoComparison,
+    NoAnswer,
+    NeverAccepted,
+    /// No subject has the operation that the user named.
+    NotOffered,
+    OnlyOldSide,
+    NoPeer,
+    /// The subject kept dying, and was given no more cases.
+    SetAside,
+    Withheld {
+        withheld: u64,
+        answered: u64,
+    },
+    /// The old side disagrees with itself on every input that it accepts.
+    AlwaysVaries,
+    /// What the search saw didn't show again.
+    Unconfirmed {
+        observed: dissent_oracles::Status,
+    },
+    /// A fault of the new side shows too seldom to tell whether the old one has it.
+    TooRare,
+    /// Leads that gave no finding kept coming, and some weren't followed.
+    TooManyLeads,
+    TooManySideEffects,
+    NoOverlap,
+    /// A worker died outside any call.
+    WorkerLost {
+        how: String,
+    },
+    WorkerDidNotStop,
+    /// A peer died on a batch, and on none of its cases alone.
+    PeerLost {
+        peer: String,
+        how: String,
+    },
+    NoVectorAnswered,
 
     // Measurements.
     Inconclusive,

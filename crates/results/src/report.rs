@@ -11,6 +11,7 @@ use crate::note::Note;
 use crate::page::Page;
 use crate::reasons::{Fault, Skip};
 use crate::run::Run;
+use crate::tried::Tried;
 use crate::verdict::Verdict;
 
 pub const DEFAULT_FOLDER: &str = "dissent.out";
@@ -44,6 +45,8 @@ pub struct Report {
     pub review: Vec<Review>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub runs: Vec<Run>,
+    #[serde(flatten)]
+    pub tried: Option<Tried>,
     #[serde(skip)]
     pub notes: Vec<Note>,
     /// What only one command has to say in JSON, and in text.

@@ -9,7 +9,8 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use dissent_oracles::{Family, Generator};
-use dissent_subjects::{Scratch, files_of, write_atomically};
+use dissent_subjects::process::interrupted;
+use dissent_subjects::{Error, Scratch, files_of, write_atomically};
 use include_dir::{Dir, include_dir};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -135,6 +136,7 @@ impl Corpus {
     }
 
     fn add(&mut self, input: &[u8]) -> Result<()> {
+        ensure!(!interrupted(), Error::Interrupted);
         let hash = xxh3_128(input);
         self.is_new(hash);
         self.longest_input = self.longest_input.max(input.len());

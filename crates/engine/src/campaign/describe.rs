@@ -1,7 +1,7 @@
-//! Turns what was seen into a finding, with its evidence and its words.
+//! Turns what was seen into a finding, with its evidence.
 
-use dissent_oracles::{Breach, Case, Identity, Kind, Lead, Novelty, Outcome, Status};
-use dissent_results::{Answer, Call, Disposition, Finding, Property, Related, Specification};
+use dissent_oracles::{Breach, Case, Identity, Kind, Lead, Novelty, Outcome};
+use dissent_results::{Answer, Call, Deed, Disposition, Finding, Property, Related, Remark, Specification};
 use dissent_subjects::DEFAULT_MODE;
 
 use super::lineup::Lineup;
@@ -22,14 +22,11 @@ impl Lineup<'_> {
         let is_change = baseline.is_some() && lead.novelty.may_be_new();
         self.add_evidence(&mut finding, lead.subject, case, &lead.observed, witnesses);
         finding.expected = lead.expected.as_ref().map(Answer::from);
-        finding.explanation = spec.class(lead.class).map(|class| class.why.to_owned()).unwrap_or_default();
         finding.property =
             lead.breach.as_ref().map(|breach| self.property(breach, lead.kind != Kind::Violation));
-        let deed = match &lead.breach {
-            Some(breach) if lead.kind == Kind::Violation => offence(breach.property),
-            _ => deed(lead.expected.as_ref(), &lead.observed).to_owned(),
-        };
-        finding.summary = if is_change && self.audited.is_some() { format!("now {deed}") } else { deed };
+        let is_breach = lead.kind == Kind::Violation && lead.breach.is_some();
+        finding.deed = Some(if is_breach { Deed::BreaksProperty } else { Deed::Answers });
+        finding.is_change = is_change && self.audited.is_some();
         match lead.novelty {
             Novelty::New | Novelty::NewlyOffered => {}
             Novelty::Shared => {
@@ -43,7 +40,8 @@ impl Lineup<'_> {
             Novelty::Known(entry) => {
                 finding.status = Disposition::Known;
                 finding.fails = self.enforces_profile && lead.breaks_profile;
-                finding.remark = Some(DIFFERENCES[entry].explanation.trim().to_owned());
+                let explanation = DIFFERENCES[entry].explanation.trim().to_owned();
+                finding.remarks.push(Remark::Catalogue { explanation });
             }
         }
         finding
@@ -172,32 +170,4 @@ fn is_affected(subject: &Subject, advisory: &Advisory) -> bool {
     let mut linked = subject.plan.linked(&advisory.package);
     (advisory.host.is_some() || subject.policy() == DEFAULT_MODE)
         && linked.any(|package| advisory.affects(&package.name, &package.version))
-}
-
-/// What a subject does that it shouldn't, or didn't use to.
-pub fn deed(expected: Option<&Outcome>, observed: &Outcome) -> &'static str {
-    match (expected.map(|expected| expected.status), observed.status) {
-        (Some(Status::Ok), Status::Ok) => "returns another value",
-        (Some(Status::Rejected), Status::Rejected) => "returns other bytes with its refusal",
-        (_, Status::Ok) => "accepts",
-        (_, Status::Rejected) => "rejects",
-        (_, Status::Unsupported) => "doesn't support",
-        (_, Status::Panic) => "panics",
-        (_, Status::Crash) => "crashes",
-        (_, Status::Hang) => "hangs",
-    }
-}
-
-fn offence(property: &str) -> String {
-    match property {
-        "malleability" => "accepts two texts for one value".to_owned(),
-        "route-agreement" => "differs from its own plain route".to_owned(),
-        "batch-agreement" => "differs from its own verdicts one by one".to_owned(),
-        "double-public-key-signing" => "signs with a public key that isn't the secret's".to_owned(),
-        "determinism" => "differs from its own last answer".to_owned(),
-        "deterministic-nonce" => "signs with a nonce that isn't RFC 6979's".to_owned(),
-        "unique-nonces" => "signs two messages with one nonce".to_owned(),
-        "uniform-nonces" => "signs with biased nonces".to_owned(),
-        other => format!("breaks {other}"),
-    }
 }

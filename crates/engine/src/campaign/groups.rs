@@ -21,8 +21,13 @@ const CASES_AT_ONCE: usize = 64;
 const TIME: Duration = Duration::from_secs(4);
 
 /// A wrong answer that the search missed becomes a finding.
-pub fn find(triage: &mut Triage, inputs: &[Vec<u8>], budget: &Budget, report: &mut Report) -> Result<Groups> {
-    let lineup = triage.lineup;
+pub fn find(
+    lineup: &Lineup,
+    triage: &mut Triage,
+    inputs: &[Vec<u8>],
+    budget: &Budget,
+    report: &mut Report,
+) -> Result<Groups> {
     let (cases, needed) = cases(lineup, inputs, &report.findings, budget);
     let (mut probes, started) = (lineup.probes(Flavour::Plain), Instant::now());
     let (mut answers, mut asked): (Vec<Vec<Outcome>>, _) = (vec![Vec::new(); lineup.subjects.len()], 0);

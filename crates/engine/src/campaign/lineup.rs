@@ -3,20 +3,16 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use dissent_oracles::{Case, Judge, Lead, Primitive, Role, Spec, catalogue};
+use dissent_oracles::{Judge, Primitive, Role, Spec, catalogue};
 use dissent_results::Source;
 use dissent_subjects::Flavour;
 use dissent_subjects::confine::Access;
 
-use super::probes::Probes;
 use crate::catalogue::DIFFERENCES;
 use crate::session::Session;
 use crate::subject::Subject;
 use crate::worker::protocol::{Member, Setup};
 use crate::worker::{LoadFailure, Worker};
-
-/// How often a case that may go either way is tried.
-const RETRIES: usize = 48;
 
 pub struct Lineup<'a> {
     pub session: &'a Session,
@@ -113,12 +109,6 @@ impl<'a> Lineup<'a> {
         self.subjects.iter().any(|subject| subject.library.is_typical(&self.spec().name))
     }
 
-    /// The subject itself, or for an old side, the new one that is held to it.
-    pub fn answerable_for(&self, subject: usize) -> usize {
-        let successor = self.judge.roles.iter().position(|role| role.baseline == Some(subject));
-        successor.filter(|_| self.judge.roles[subject].is_old_side).unwrap_or(subject)
-    }
-
     /// A worker with these subjects. It can write nowhere but in `corpus`.
     pub fn start(&self, members: &[usize], flavour: Flavour, corpus: Option<&Path>) -> Result<Worker> {
         Worker::start(&self.setup(members, flavour, corpus)).map_err(|error| {
@@ -144,27 +134,5 @@ impl<'a> Lineup<'a> {
             ..Access::default()
         });
         Setup { primitive: self.spec().name.clone(), profile: self.judge.profile, members: loaded, access }
-    }
-
-    pub fn probes(&self, flavour: Flavour) -> Probes<'_> {
-        Probes::new(self, flavour)
-    }
-
-    /// Examines one subject, and returns the lead that `wanted` picks.
-    pub fn observe(
-        &self,
-        probes: &mut Probes,
-        subject: usize,
-        case: &Case,
-        wanted: impl Fn(&Lead) -> bool,
-    ) -> Option<Lead> {
-        for _ in 0..RETRIES {
-            let examination = self.judge.examine_one(case, subject, probes);
-            let found = examination.leads.into_iter().find(&wanted);
-            if found.is_some() || examination.is_repeatable {
-                return found;
-            }
-        }
-        None
     }
 }

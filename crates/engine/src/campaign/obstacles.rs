@@ -7,10 +7,10 @@
 use std::collections::HashMap;
 
 use dissent_oracles::{Case, Status};
-use dissent_results::Report;
 use memchr::memmem;
 
 use super::lineup::Lineup;
+use super::runner::Runner;
 use crate::worker::protocol::{Avoid, Pattern};
 
 /// A crash is one strike, and a hang, which costs far more time, several.
@@ -24,6 +24,14 @@ pub struct Obstacles {
     pub avoid: Vec<Avoid>,
     /// By subject, operation and route: the strikes, and the fatal cases.
     records: HashMap<(usize, u16, u16), (u32, Vec<Case>)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    /// Only the very cases that were fatal, if any were.
+    FatalCases,
+    SimilarCases,
+    AllCases,
 }
 
 impl Obstacles {
@@ -49,19 +57,15 @@ impl Obstacles {
         }
     }
 
-    pub fn report(&self, lineup: &Lineup, report: &mut Report) {
-        for avoid in &self.avoid {
-            let operation = &lineup.spec().operations[usize::from(avoid.operation)];
-            let what = format!("{} {}", lineup.subjects[avoid.subject].label, operation.name);
-            match avoid.pattern {
-                Pattern::Exactly(_) => {}
-                Pattern::Containing(_) => {
-                    report.aside(what, "inputs like those that crashed or hung were kept from it")
-                }
-                Pattern::Any => report
-                    .gap(what, "it was set aside part of the way through, as it kept crashing or hanging"),
-            }
-        }
+    /// How much is kept from one operation of a subject, by any route.
+    pub fn extent(&self, subject: usize, operation: u16) -> Extent {
+        let own = self.avoid.iter().filter(|avoid| (avoid.subject, avoid.operation) == (subject, operation));
+        let extents = own.map(|avoid| match avoid.pattern {
+            Pattern::Exactly(_) => Extent::FatalCases,
+            Pattern::Containing(_) => Extent::SimilarCases,
+            Pattern::Any => Extent::AllCases,
+        });
+        extents.max().unwrap_or(Extent::FatalCases)
     }
 }
 

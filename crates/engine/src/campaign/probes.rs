@@ -1,41 +1,75 @@
 //! Single calls on subjects, each in a process of its own that starts when it is first needed.
 
-use std::time::{Duration, Instant};
+use std::collections::BTreeMap;
+use std::time::Duration;
 
 use anyhow::Result;
-use dissent_oracles::{Case, Outcome, PLAIN, Panel, Status};
+use dissent_oracles::{Case, Judge, Lead, Outcome, PLAIN, Panel, Status};
 use dissent_subjects::Flavour;
 
-use super::lineup::Lineup;
-use super::peer::Peer;
-use crate::worker::protocol::{Reply, Stress, Stressed};
-use crate::worker::{BlockedCall, Request, Worker};
+use crate::worker::protocol::{Stress, Stressed};
+use crate::worker::{BlockedCall, OWN_TIME_DIVISOR};
 
 /// A call that takes longer is a hang.
 pub const PATIENCE: Duration = Duration::from_secs(5);
+/// A call that takes longer is a stall, if it can be shown that the machine isn't to blame.
+pub const STALL: Duration = Duration::from_secs(1);
+/// A call is slow beside another if it takes this many times its own time.
+pub const SLOWDOWN: u32 = 4;
+/// How often a case that may go either way is tried.
+const RETRIES: usize = 48;
 
 pub struct Probes<'a> {
-    lineup: &'a Lineup<'a>,
+    launcher: &'a dyn Launcher,
     flavour: Flavour,
     pub patience: Duration,
-    workers: Vec<Option<Worker>>,
-    /// For the subjects that follow the workers'.
-    peers: Vec<Peer<'a>>,
+    /// The most own time that a call has taken. Waiting for a processor is no part of it.
+    pub longest_call: Duration,
+    processes: BTreeMap<usize, Box<dyn Process + 'a>>,
+    /// By subject and case: answers that took seconds, and so aren't asked for again.
+    pub(super) recalled: Vec<(usize, Case, Outcome)>,
     blocked_calls: Vec<BlockedCall>,
-    /// The first failure to start a worker. The judge has no way to pass it on.
+    /// The first failure of our own. The judge has no way to pass it on.
     failure: Option<anyhow::Error>,
 }
 
+pub trait Launcher {
+    /// A fresh process with this subject alone.
+    fn launch(&self, subject: usize, flavour: Flavour) -> Result<Box<dyn Process + '_>>;
+}
+
+/// One subject, however it is run. An error is our own failure; the subject's is an outcome.
+pub trait Process {
+    fn offers(&mut self, operation: u16, route: u16) -> Result<bool>;
+
+    /// By the case's own route. After a crash or a hang, the process is of no more use.
+    fn call(&mut self, case: &Case, patience: Duration) -> Result<Outcome>;
+
+    /// By the plain route. `None` if it is no quicker than a call for each.
+    fn batch(&mut self, _cases: &[Case], _patience: Duration) -> Result<Option<Vec<Outcome>>> {
+        Ok(None)
+    }
+
+    /// A crash or a hang counts as a slip.
+    fn stress(&mut self, stress: &Stress, patience: Duration) -> Result<Stressed>;
+
+    fn longest_call(&self) -> Duration;
+
+    /// Those since this was last asked.
+    fn blocked_calls(&mut self) -> Vec<BlockedCall> {
+        Vec::new()
+    }
+}
+
 impl<'a> Probes<'a> {
-    pub(super) fn new(lineup: &'a Lineup, flavour: Flavour) -> Self {
-        let workers = (0..lineup.loaded()).map(|_| None).collect();
-        let peers = (lineup.loaded()..lineup.subjects.len()).map(|at| Peer::new(lineup, at)).collect();
+    pub fn new(launcher: &'a dyn Launcher, flavour: Flavour) -> Self {
         Probes {
-            lineup,
+            launcher,
             flavour,
             patience: PATIENCE,
-            workers,
-            peers,
+            longest_call: Duration::ZERO,
+            processes: BTreeMap::new(),
+            recalled: Vec::new(),
             blocked_calls: Vec::new(),
             failure: None,
         }
@@ -47,118 +81,102 @@ impl<'a> Probes<'a> {
     }
 
     pub fn offers(&mut self, subject: usize, operation: u16, route: u16) -> bool {
-        if let Some(offers) = self.on_peer(subject, |peer| peer.offers(operation)) {
-            return route == PLAIN && offers == Some(true);
-        }
-        self.worker(subject).is_some_and(|worker| worker.offers[0].contains(&(operation, route)))
+        self.on(subject, |process, _| process.offers(operation, route)) == Some(true)
     }
 
     /// By the case's route if the subject has it, and by the plain one if not.
     pub fn answer(&mut self, subject: usize, case: &Case) -> Outcome {
-        let route = if self.offers(subject, case.operation(), case.route()) { case.route() } else { 0 };
+        let route = if self.offers(subject, case.operation(), case.route()) { case.route() } else { PLAIN };
         self.call(subject, case, route)
     }
 
     /// By the plain route.
     pub fn batch(&mut self, subject: usize, cases: &[Case]) -> Vec<Outcome> {
-        let patience = self.patience;
-        match self.on_peer(subject, |peer| peer.batch(cases, patience)) {
-            Some(answers) => answers.unwrap_or_else(|| vec![Status::Unsupported.into(); cases.len()]),
-            None => cases.iter().map(|case| self.call(subject, case, PLAIN)).collect(),
-        }
+        let answers = self.on(subject, |process, patience| process.batch(cases, patience)).flatten();
+        answers.unwrap_or_else(|| cases.iter().map(|case| self.call(subject, case, PLAIN)).collect())
     }
 
-    /// A crash or a hang counts as a slip on the last of the calls.
     pub fn stress(&mut self, subject: usize, stress: &Stress) -> Stressed {
-        if subject >= self.workers.len() {
-            return self.repeat(subject, stress);
+        let stressed =
+            self.on(subject, |process, patience| process.stress(stress, patience)).unwrap_or_default();
+        if let Some((_, outcome)) = &stressed.slip {
+            self.bury_if_fatal(subject, outcome);
         }
-        match self.ask(subject, &Request::Stress(stress.clone())) {
-            Ok(Reply::Stressed(done))
-                if done.slip.as_ref().is_none_or(|(at, _)| *at < stress.calls.len()) =>
-            {
-                done
+        stressed
+    }
+
+    /// Examines one subject, and returns the lead that `wanted` picks.
+    pub fn observe(
+        &mut self,
+        judge: &Judge,
+        subject: usize,
+        case: &Case,
+        wanted: impl Fn(&Lead) -> bool,
+    ) -> Option<Lead> {
+        for _ in 0..RETRIES {
+            let examination = judge.examine_one(case, subject, self);
+            let found = examination.leads.into_iter().find(&wanted);
+            if found.is_some() || examination.is_repeatable {
+                return found;
             }
-            Ok(_) => Stressed { rounds: stress.most_rounds, slip: Some((0, out_of_turn())) },
-            Err(end) => Stressed { rounds: stress.most_rounds, slip: Some((stress.calls.len() - 1, end)) },
         }
+        None
+    }
+
+    /// What the calls so far may be given when they are repeated. Only quick ones can be said to stall.
+    pub fn patience_for_repeats(&self) -> Duration {
+        if self.longest_call * SLOWDOWN < STALL / OWN_TIME_DIVISOR { STALL } else { PATIENCE }
     }
 
     /// The side effects since this was last asked.
     pub fn blocked_calls(&mut self) -> Vec<BlockedCall> {
-        (0..self.workers.len()).for_each(|subject| self.collect(subject));
+        for (&subject, process) in &mut self.processes {
+            self.blocked_calls.extend(blocked_calls_of(subject, process.as_mut()));
+        }
         std::mem::take(&mut self.blocked_calls)
     }
 
-    /// A stress on one thread, from here.
-    fn repeat(&mut self, subject: usize, stress: &Stress) -> Stressed {
-        let (deadline, mut rounds) = (Instant::now() + Duration::from_millis(stress.most_ms), 0);
-        while rounds < stress.most_rounds && Instant::now() < deadline {
-            rounds += 1;
-            for (at, (case, usual)) in stress.calls.iter().enumerate() {
-                let outcome = self.call(subject, case, case.route());
-                if matches!(outcome.status, Status::Crash | Status::Hang)
-                    || usual.as_ref().is_some_and(|usual| *usual != outcome)
-                {
-                    return Stressed { rounds, slip: Some((at, outcome)) };
-                }
-            }
+    /// `None` after a failure.
+    fn on<T>(
+        &mut self,
+        subject: usize,
+        ask: impl FnOnce(&mut dyn Process, Duration) -> Result<T>,
+    ) -> Option<T> {
+        if self.failure.is_some() {
+            return None;
         }
-        Stressed { rounds, slip: None }
+        let process =
+            self.processes.remove(&subject).map_or_else(|| self.launcher.launch(subject, self.flavour), Ok);
+        let answer = process.and_then(|mut process| {
+            let answer = ask(process.as_mut(), self.patience)?;
+            self.longest_call = self.longest_call.max(process.longest_call());
+            self.processes.insert(subject, process);
+            Ok(answer)
+        });
+        answer.map_err(|error| self.failure = Some(error)).ok()
     }
 
-    /// `None` unless the subject is behind a pipe, and `Some(None)` if it couldn't be started.
-    fn on_peer<T>(&mut self, subject: usize, ask: impl FnOnce(&mut Peer) -> Result<T>) -> Option<Option<T>> {
-        let peer = &mut self.peers[subject.checked_sub(self.workers.len())?];
-        Some(
-            self.failure
-                .is_none()
-                .then(|| ask(peer).map_err(|error| self.failure = Some(error)).ok())
-                .flatten(),
-        )
-    }
-
-    fn collect(&mut self, subject: usize) {
-        let seen = self.workers[subject].iter().flat_map(Worker::blocked_calls);
-        self.blocked_calls.extend(seen.map(|blocked| BlockedCall { subject, ..blocked }));
-    }
-
-    fn worker(&mut self, subject: usize) -> Option<&mut Worker> {
-        if self.workers[subject].is_none() && self.failure.is_none() {
-            match self.lineup.start(&[subject], self.flavour, None) {
-                Ok(worker) => self.workers[subject] = Some(worker),
-                Err(error) => self.failure = Some(error),
-            }
+    fn bury_if_fatal(&mut self, subject: usize, outcome: &Outcome) {
+        if matches!(outcome.status, Status::Crash | Status::Hang)
+            && let Some(mut process) = self.processes.remove(&subject)
+        {
+            self.blocked_calls.extend(blocked_calls_of(subject, process.as_mut()));
         }
-        self.workers[subject].as_mut()
-    }
-
-    fn ask(&mut self, subject: usize, request: &Request) -> Result<Reply, Outcome> {
-        let patience = self.patience;
-        let worker = self.worker(subject).ok_or(Status::Unsupported)?;
-        worker.send(request);
-        let reply = worker.wait(patience);
-        if !matches!(reply, Ok(Reply::Answer(_) | Reply::Stressed(_))) {
-            self.collect(subject);
-            self.workers[subject] = None;
-        }
-        reply
     }
 }
 
 impl Panel for Probes<'_> {
     fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome {
-        let patience = self.patience;
-        let ask = |peer: &mut Peer| {
-            if route == PLAIN { peer.call(case, patience) } else { Ok(Status::Unsupported.into()) }
-        };
-        if let Some(answer) = self.on_peer(subject, ask) {
-            return answer.unwrap_or_else(|| Status::Unsupported.into());
+        let case = case.clone().via(route);
+        if let Some((.., outcome)) =
+            self.recalled.iter().find(|(at, known, _)| *at == subject && *known == case)
+        {
+            return outcome.clone();
         }
-        match self.ask(subject, &Request::Call(case.clone().via(route))) {
-            Ok(Reply::Answer(outcome)) | Err(outcome) => outcome,
-            Ok(_) => out_of_turn(),
-        }
+        let outcome = self.on(subject, |process, patience| process.call(&case, patience));
+        let outcome = outcome.unwrap_or_else(|| Status::Unsupported.into());
+        self.bury_if_fatal(subject, &outcome);
+        outcome
     }
 
     fn means_unsupported(&mut self, subject: usize, case: &Case, route: u16) -> bool {
@@ -166,6 +184,6 @@ impl Panel for Probes<'_> {
     }
 }
 
-fn out_of_turn() -> Outcome {
-    Outcome::explained(Status::Crash, "it garbled the worker's messages")
+fn blocked_calls_of(subject: usize, process: &mut dyn Process) -> Vec<BlockedCall> {
+    process.blocked_calls().into_iter().map(|blocked| BlockedCall { subject, ..blocked }).collect()
 }

@@ -4,21 +4,25 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use dissent_results::Event;
-use dissent_results::{Report, Run};
+use dissent_oracles::Case;
+use dissent_results::{End, Event, Fault, Note, Report, Run, Skip, Step, Unit};
 use dissent_subjects::Flavour;
+use dissent_subjects::confine::EffectKind;
 use dissent_subjects::process::interrupted;
 
+use super::account::{self, Account};
 use super::budget::Budget;
 use super::corpus::Corpus;
 use super::effects::Effects;
 use super::lineup::Lineup;
 use super::obstacles::Obstacles;
+use super::runner::Runner;
 use super::search::{News, Search, Searched};
 use super::triage::Triage;
-use super::{groups, race, samples, state};
+use super::{groups, race, repeats, samples, unconfirmed, varying};
 use crate::output::Output;
-use crate::worker::protocol::Guide;
+use crate::worker::BlockedCall;
+use crate::worker::protocol::{Avoid, Guide};
 
 /// The builds that a campaign needs of every subject.
 pub const FLAVOURS: [Flavour; 2] = [Flavour::Guided, Flavour::Plain];
@@ -36,6 +40,20 @@ pub struct Campaign<'a> {
 }
 
 impl<'a> Campaign<'a> {
+    /// Enters the steps in the ledger. [`run`](Self::run) does so too, for a caller that hasn't.
+    pub fn plan(lineup: &Lineup, budget: &Budget, report: &mut Report) {
+        account::plan(lineup, budget.operation, report);
+        for step in [Step::Search, Step::Write, Step::Sweep, Step::SideEffects] {
+            report.ledger.plan(&lineup.shared_unit(step));
+        }
+        for subject in lineup.accused().filter(|&at| at < lineup.loaded()) {
+            report.ledger.plan(&lineup.unit(Step::Threads, subject));
+            if is_repeated(lineup, budget, subject) {
+                report.ledger.plan(&lineup.unit(Step::Repeats, subject));
+            }
+        }
+    }
+
     /// `words` are constants that may be triggers.
     pub fn run(
         lineup: &'a Lineup<'a>,
@@ -44,12 +62,15 @@ impl<'a> Campaign<'a> {
         output: &Output,
         report: &mut Report,
     ) -> Result<Self> {
+        Self::plan(lineup, &budget, report);
         let corpus = Corpus::stage(lineup, output, &budget)?;
-        let mut campaign = Campaign { lineup, budget, corpus, obstacles: Mutex::default() };
+        let campaign = Campaign { lineup, budget, corpus, obstacles: Mutex::default() };
         let (mut triage, mut effects) = (Triage::new(lineup, output), Effects::default());
         let searched = campaign.hunt(words, &mut triage, &mut effects, report)?;
-        campaign.account(&searched, report);
+        close_search(&lineup.shared_unit(Step::Search), &searched, report);
+        report.add_run(campaign.summary(&searched));
         campaign.corpus.save()?;
+        report.ledger.ran(&lineup.shared_unit(Step::Write), 1);
 
         let cases = samples::cases(lineup, &campaign.corpus.inputs(), &searched.offers, &campaign.budget);
         if !interrupted() {
@@ -57,22 +78,19 @@ impl<'a> Campaign<'a> {
             campaign.stress(&cases, &mut triage, &mut effects, report)?;
             campaign.group(&mut triage, report)?;
         }
-        triage.close(report)?;
-        state::explain(&mut triage, &cases, report)?;
-        effects.report(&mut triage, report)?;
-        campaign.obstacles.get_mut().expect("no job panics").report(lineup, report);
-        if !lineup.session.confines_workers() {
-            report.aside("side effects", "they are seen only in confined subjects");
+        if !triage.varying.is_empty() {
+            let cases = [campaign.cases(), samples::plainest(lineup), cases.clone()].concat();
+            varying::compare_steady_cases(&mut triage, &cases, &campaign.avoided(), report)?;
         }
+        unconfirmed::explain(&mut triage, &cases, report)?;
+        triage.close(report)?;
+        campaign.report_effects(effects, &mut triage, report)?;
+        campaign.account(&searched, report);
         Ok(campaign)
     }
 
     /// Fuzzes only for the inputs that reach new code, and returns them as cases on the plain route.
-    pub fn explore(
-        lineup: &'a Lineup<'a>,
-        budget: Budget,
-        output: &Output,
-    ) -> Result<Vec<dissent_oracles::Case>> {
+    pub fn explore(lineup: &'a Lineup<'a>, budget: Budget, output: &Output) -> Result<Vec<Case>> {
         let corpus = Corpus::stage(lineup, output, &budget)?;
         let guide = Guide {
             dictionary: corpus.dictionary(),
@@ -89,7 +107,7 @@ impl<'a> Campaign<'a> {
     }
 
     /// The standard's examples, and the cases of the corpus as it now is.
-    pub fn cases(&self) -> Vec<dissent_oracles::Case> {
+    pub fn cases(&self) -> Vec<Case> {
         let primitive = self.lineup.judge.primitive;
         let is_wanted = |operation: u16| self.budget.operation.is_none_or(|wanted| wanted == operation);
         let generator =
@@ -192,113 +210,104 @@ impl<'a> Campaign<'a> {
             }
             Ok(())
         })?;
-        self.report_mishaps(&swept, report);
+        close_search(&self.lineup.shared_unit(Step::Sweep), &swept, report);
         Ok(())
     }
 
     fn stress(
         &self,
-        cases: &[dissent_oracles::Case],
+        cases: &[Case],
         triage: &mut Triage,
         effects: &mut Effects,
         report: &mut Report,
     ) -> Result<()> {
         let lineup = self.lineup;
         lineup.session.reporter.event(Event::Stressing);
-        let avoid = self.obstacles.lock().expect("no job panics").avoid.clone();
+        let race_ms = if lineup.audited.is_some() { AUDIT_RACE_MS } else { RACE_MS };
         for subject in lineup.accused().take_while(|&at| at < lineup.loaded() && !interrupted()) {
-            let samples = samples::answered(lineup, subject, cases, &avoid)?;
-            // This takes seconds, so fuzzing spares our own pinned releases.
-            if self.budget.soaks && (lineup.audited.is_some() || !lineup.subjects[subject].plan.is_trusted) {
-                let (leads, blocked_calls) = state::soak(lineup, subject, &samples, report)?;
-                triage.unconfirmed.extend(leads);
-                blocked_calls.into_iter().for_each(|blocked| effects.add(blocked));
+            let mut samples = samples::answered(lineup, subject, cases, &self.avoided())?;
+            varying::keep_steady(triage, subject, &mut samples)?;
+            if is_repeated(lineup, &self.budget, subject) {
+                for blocked in repeats::check(triage, subject, &samples, report)? {
+                    effects.add(blocked);
+                }
             }
-            race::check(
-                triage,
-                subject,
-                &samples,
-                if lineup.audited.is_some() { AUDIT_RACE_MS } else { RACE_MS },
-                report,
-            )?;
+            race::check(triage, subject, &samples, race_ms, report)?;
         }
         Ok(())
     }
 
     fn group(&self, triage: &mut Triage, report: &mut Report) -> Result<()> {
         let lineup = self.lineup;
-        if lineup.loaded() == lineup.subjects.len() {
-            return Ok(());
-        }
-        report.aside(
-            "threads and side effects behind a pipe",
-            "a worker takes one call at a time, and isn't watched",
-        );
-        if lineup.audited.is_none() && lineup.subjects.len() > 1 && !lineup.spec().rules.is_empty() {
+        let has_peers = lineup.loaded() < lineup.subjects.len();
+        if has_peers
+            && lineup.audited.is_none()
+            && lineup.subjects.len() > 1
+            && !lineup.spec().rules.is_empty()
+        {
             lineup.session.reporter.event(Event::Grouping);
-            let groups = groups::find(triage, &self.corpus.inputs(), &self.budget, report)?;
-            report.runs.last_mut().expect("the search has been accounted for").groups = Some(groups);
+            let groups = groups::find(lineup, triage, &self.corpus.inputs(), &self.budget, report)?;
+            report.runs.last_mut().expect("the search has its summary").groups = Some(groups);
         }
         Ok(())
     }
 
-    /// Says how much was done, and what was asked for and wasn't.
+    fn report_effects(&self, mut effects: Effects, triage: &mut Triage, report: &mut Report) -> Result<()> {
+        effects.retain(|blocked| {
+            let note = self.settings_note(blocked);
+            note.map(|note| report.note(note)).is_none()
+        });
+        let end = effects.report(triage, report)?;
+        let unit = self.lineup.shared_unit(Step::SideEffects);
+        report.ledger.close(&unit, end);
+        if !self.lineup.session.confines_workers() {
+            report.ledger.skip(&unit, Skip::Unconfined);
+        }
+        if self.lineup.loaded() < self.lineup.subjects.len() {
+            report.ledger.skip(&Unit::new(Step::Threads).part("peers"), Skip::Peer);
+            report.ledger.skip(&Unit::new(Step::SideEffects).part("peers"), Skip::Peer);
+        }
+        Ok(())
+    }
+
+    /// A library's reading of its own settings is no finding.
+    fn settings_note(&self, blocked: &BlockedCall) -> Option<Note> {
+        let (library, effect) = (&self.lineup.subjects[blocked.subject].library, &blocked.effect);
+        let file = library.traits.settings_file.clone()?;
+        (effect.kind == EffectKind::FileRead && effect.call.ends_with(&format!("/{file})")))
+            .then(|| Note::SettingsWithheld { library: library.name.clone(), file })
+    }
+
+    /// Says what was asked for and wasn't done.
     fn account(&self, searched: &Searched, report: &mut Report) {
-        let (lineup, spec, tally) = (self.lineup, self.lineup.spec(), searched.tally);
-        let offers = |subject: usize, operation: u16| {
-            searched.offers[subject].iter().any(|offer| offer.0 == operation)
-        };
-        let wanted = || {
-            (0..spec.operations.len() as u16)
-                .filter(|&at| self.budget.operation.is_none_or(|wanted| wanted == at))
-        };
-        for at in wanted() {
-            let what = format!("{} {}", spec.name, spec.operations[usize::from(at)].name);
-            match lineup.accused().any(|subject| offers(subject, at)) {
-                true if tally.accepted & 1 << at != 0 => {}
-                true => report
-                    .gap(what, "no subject ever answered `ok`; search for longer, or give the adapter seeds"),
-                false if self.budget.operation.is_some() => report.gap(what, "no subject offers it"),
-                // An audit is of what the library offers.
-                false if lineup.audited.is_some() => {}
-                false => report.aside(what, "no subject offers it"),
+        let lineup = self.lineup;
+        let obstacles = &self.obstacles.lock().expect("no job panics");
+        let Searched { tally, offers, .. } = searched;
+        Account { runner: lineup, operation: self.budget.operation, tally, offers, obstacles }.close(report);
+        for subject in lineup.accused().map(|at| &lineup.subjects[at]) {
+            if let Some(why) = subject.lacks_feedback(lineup.session) {
+                report.ledger.skip(&Unit::new(Step::Coverage).subject(&subject.library.name), why);
             }
         }
-        for subject in lineup.accused() {
-            let label = &lineup.subjects[subject].label;
-            if !wanted().any(|at| offers(subject, at)) {
-                report.aside(label, "it doesn't offer the operation");
-            } else if tally.answered & 1 << subject == 0 {
-                report.gap(label, "its adapter answered no case");
-            }
-            if let Some(why) = lineup.subjects[subject].lacks_feedback(lineup.session) {
-                report.aside(format!("coverage in {}", lineup.subjects[subject].library.name), why);
-            }
-            let old_offers = lineup.baseline(subject).into_iter().flat_map(|old| &searched.offers[old]);
-            for (operation, route) in old_offers.filter(|offer| !searched.offers[subject].contains(offer)) {
-                let operation = &spec.operations[usize::from(*operation)];
-                report.aside(
-                    format!("{label} {} via {}", operation.name, operation.route_name(*route)),
-                    "only the old side offers it",
-                );
-            }
-        }
-        self.report_mishaps(searched, report);
-        report.add_run(Run {
+    }
+
+    fn summary(&self, searched: &Searched) -> Run {
+        let (lineup, spec) = (self.lineup, self.lineup.spec());
+        let operations = (0..lineup.subjects.len()).map(|subject| {
+            let offers = searched.offers.get(subject).map_or(&[][..], Vec::as_slice);
+            account::wanted(lineup, self.budget.operation)
+                .filter(|&at| offers.iter().any(|offer| offer.0 == at))
+                .map(|at| spec.operations[usize::from(at)].name.clone())
+                .collect()
+        });
+        Run {
             primitive: spec.name.clone(),
             audited: lineup.audited.clone(),
             profile: spec.rules.get(lineup.judge.profile).map(|rule| rule.name.to_owned()),
             subjects: lineup.subjects.iter().map(|subject| subject.label.clone()).collect(),
-            operations: (0..lineup.subjects.len())
-                .map(|subject| {
-                    wanted()
-                        .filter(|&at| offers(subject, at))
-                        .map(|at| spec.operations[usize::from(at)].name.clone())
-                        .collect()
-                })
-                .collect(),
-            comparisons: tally.comparisons,
-            accepted: tally.successes,
+            operations: operations.collect(),
+            comparisons: searched.tally.comparisons,
+            accepted: searched.tally.successes,
             seconds: searched.elapsed.as_secs_f64(),
             share_in_subjects: searched.looks.0 as f64 / searched.looks.1.max(1) as f64,
             piped: searched
@@ -307,15 +316,20 @@ impl<'a> Campaign<'a> {
                 .map(|&(at, count)| (lineup.subjects[at].label.clone(), count))
                 .collect(),
             groups: None,
-        });
-    }
-
-    fn report_mishaps(&self, searched: &Searched, report: &mut Report) {
-        for mishap in &searched.mishaps {
-            report.gap(
-                &self.lineup.spec().name,
-                format!("a worker was lost {mishap}; a subject may have damaged its memory"),
-            );
         }
     }
+
+    fn avoided(&self) -> Vec<Avoid> {
+        self.obstacles.lock().expect("no job panics").avoid.clone()
+    }
+}
+
+/// Calls by the thousand take seconds, so fuzzing spares our own pinned releases.
+fn is_repeated(lineup: &Lineup, budget: &Budget, subject: usize) -> bool {
+    budget.soaks && (lineup.audited.is_some() || !lineup.subjects[subject].plan.is_trusted)
+}
+
+fn close_search(unit: &Unit, searched: &Searched, report: &mut Report) {
+    let mishap = interrupted().then_some(Fault::Interrupted).or_else(|| searched.mishaps.first().cloned());
+    report.ledger.close(unit, mishap.map_or(End::Ran { covered: searched.tally.comparisons }, End::Failed));
 }

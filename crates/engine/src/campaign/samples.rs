@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use dissent_oracles::{Case, Generator, Outcome, Panel};
+use dissent_oracles::{Case, Generator, Outcome, Panel, Status};
 use dissent_subjects::Flavour;
+use dissent_subjects::process::interrupted;
 
 use super::budget::Budget;
 use super::lineup::Lineup;
+use super::probes::{Probes, STALL};
+use super::runner::Runner;
 use crate::worker::protocol::Avoid;
 
 const FRESH_CASES: usize = 400;
@@ -40,16 +43,26 @@ pub fn cases(lineup: &Lineup, inputs: &[Vec<u8>], offers: &[Vec<(u16, u16)>], bu
     examples.step_by(3).chain(cases).filter(is_fit).collect()
 }
 
+/// For each operation, cases with next to nothing in them. If any answer is steady, theirs are.
+pub fn plainest(lineup: &Lineup) -> Vec<Case> {
+    let (primitive, mut dice) = (lineup.judge.primitive, fastrand::Rng::with_seed(0));
+    let operations = (0..lineup.spec().operations.len()).map(|at| at as u16);
+    let sized = operations.flat_map(|operation| [(operation, 1), (operation, 2)]);
+    let cases = sized.map(|(operation, size)| primitive.honest(operation, size, &mut dice));
+    cases.filter(|case| primitive.read(case).is_repeatable()).collect()
+}
+
 /// Those to which the subject gives a steady answer, with that answer, in order of operation.
 pub fn answered(
-    lineup: &Lineup,
+    runner: &dyn Runner,
     subject: usize,
     cases: &[Case],
     avoid: &[Avoid],
 ) -> Result<Vec<(Case, Outcome)>> {
-    let (mut probes, mut samples) = (lineup.probes(Flavour::Plain), Vec::new());
+    let (mut probes, mut samples) = (Probes::new(runner, Flavour::Plain), Vec::new());
+    probes.patience = STALL;
     let mut counts: HashMap<(u16, u16), [usize; 2]> = HashMap::new();
-    for case in cases {
+    for case in cases.iter().take_while(|_| !interrupted()) {
         let counts = counts.entry((case.operation(), case.route())).or_default();
         let is_avoided = || avoid.iter().any(|avoid| avoid.covers(subject, case, case.route()));
         if counts[1] >= MOST_ACCEPTED
@@ -59,6 +72,10 @@ pub fn answered(
             continue;
         }
         let outcome = probes.call(subject, case, case.route());
+        if outcome.status == Status::Hang {
+            // The search has seen to stalls. More of them would only take time.
+            counts[1] += MOST_ACCEPTED / 3;
+        }
         let has_room = outcome.is_ok() || counts[0] < MOST_REJECTED;
         if has_room
             && outcome.is_answer()

@@ -1,48 +1,69 @@
-//! From a worker's lead to a finding: seen again, minimised, and confirmed in a fresh process.
+//! From a worker's lead to a finding, or to an entry in the ledger that says why it is none.
 
-use std::collections::{HashMap, HashSet};
-use std::time::{Duration, Instant};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
-use dissent_oracles::{Case, Kind, Lead, Novelty, Status, minimise};
-use dissent_results::{Disposition, Finding, Needs, Report};
+use dissent_oracles::{Case, Kind, Novelty, Status};
+use dissent_results::{Disposition, Fault, Finding, Needs, Report, Step};
 use dissent_subjects::Flavour;
-use dissent_subjects::process::interrupted;
+use tracing::debug;
 
+use super::confirm::{Confirmed, confirm};
 use super::lineup::Lineup;
+use super::look::Look;
+use super::noise::{self, Controls};
 use super::probes::Probes;
+use super::rare::{self, Sides};
+use super::runner::Runner;
+use super::stall;
 use crate::output::Output;
 use crate::worker::protocol::ReportedLead;
 
-/// Leads of one look that are followed up after it has given a finding. They may have other causes.
+/// Leads of one look that are followed up once it has given a finding. They may have other causes.
 const MOST_ALIKE: u32 = 6;
-const MINIMISING_TIME: Duration = Duration::from_secs(6);
-/// While a hang is being minimised, a call that takes this long counts as one.
-const SHORT_PATIENCE: Duration = Duration::from_millis(100);
+/// Those that are followed up while it gives none.
+const MOST_FRUITLESS: u32 = 64;
 
 pub struct Triage<'a> {
-    pub lineup: &'a Lineup<'a>,
+    pub runner: &'a dyn Runner,
     output: &'a Output,
     pub witnesses: Probes<'a>,
-    /// For each look of lead: how many were followed up.
-    followed: HashMap<Look, u32>,
-    /// The looks that have given a finding of their own class.
-    settled: HashSet<Look>,
+    pub controls: Controls<'a>,
+    looks: HashMap<Look, Progress>,
     /// By subject and id: the status and the size of the finding so far.
     best: HashMap<(usize, String), (Disposition, usize)>,
     /// Ids of what old sides do on cases that may go either way.
     old_ids: HashSet<String>,
     /// Findings on such cases, held back until the old sides have had their chance.
-    pending: Vec<(usize, Finding)>,
+    pending: Vec<(Confirmed, Finding)>,
     /// Faults that both sides show.
-    shared: Vec<(Case, Lead)>,
+    shared: Vec<Confirmed>,
     /// Faults on cases that the old side doesn't offer, held back until all the shared ones are known.
-    newly_offered: Vec<(Case, Lead, Finding)>,
-    /// Leads that a fresh process doesn't show.
+    newly_offered: Vec<(Confirmed, Finding)>,
+    /// Leads that a fresh process doesn't show. The look of each has an open unit in the ledger.
     pub unconfirmed: Vec<ReportedLead>,
+    /// By subject and operation: the shortest case on which the old side was seen to vary.
+    pub varying: BTreeMap<(usize, u16), Case>,
 }
 
-type Look = (usize, Kind, u16, u16, &'static str, Status, bool);
+/// What has come of the leads of one look.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    followed: u32,
+    /// It has given a finding of its own class.
+    is_settled: bool,
+    /// It has given a finding that both sides don't share, of whatever class.
+    has_told: bool,
+}
+
+enum Fate {
+    Confirmed(Confirmed),
+    /// The old side disagrees with itself on this case.
+    Noise(Case),
+    /// The call is slow enough to stall under instrumentation or on a busy machine, and no slower than that.
+    MerelySlow,
+    Unconfirmed,
+}
 
 impl Lineup<'_> {
     /// Makes a finding of a wrong answer that came up outside a search.
@@ -54,75 +75,123 @@ impl Lineup<'_> {
 }
 
 impl<'a> Triage<'a> {
-    pub fn new(lineup: &'a Lineup<'a>, output: &'a Output) -> Self {
+    pub fn new(runner: &'a dyn Runner, output: &'a Output) -> Self {
         Triage {
-            lineup,
+            runner,
             output,
-            witnesses: lineup.probes(Flavour::Plain),
-            followed: HashMap::new(),
-            settled: HashSet::new(),
+            witnesses: Probes::new(runner, Flavour::Plain),
+            controls: Controls::new(runner),
+            looks: HashMap::new(),
             best: HashMap::new(),
             old_ids: HashSet::new(),
             pending: Vec::new(),
             shared: Vec::new(),
             newly_offered: Vec::new(),
             unconfirmed: Vec::new(),
+            varying: BTreeMap::new(),
         }
     }
 
     pub fn pursue(&mut self, subject: usize, case: &Case, report: &mut Report) -> Result<()> {
-        let seen = self.lineup.observe(&mut self.witnesses, subject, case, |_| true);
+        let seen = self.witnesses.observe(self.runner.judge(), subject, case, |_| true);
+        self.witnesses.check()?;
         seen.iter().try_for_each(|seen| self.follow(ReportedLead::of(case, seen), report))
     }
 
     pub fn follow(&mut self, lead: ReportedLead, report: &mut Report) -> Result<()> {
-        let reading = self.lineup.judge.primitive.read(&lead.case);
-        let (class, is_repeatable) = (reading.class(), reading.is_repeatable());
-        drop(reading);
-        // Each hang costs seconds, so its class makes no difference to how many are followed.
-        let class = if lead.kind == Kind::Hang { "" } else { class };
-        let look =
-            (lead.subject, lead.kind, lead.case.operation(), lead.route, class, lead.observed, lead.is_new);
-        let followed = self.followed.entry(look).or_default();
-        let allowed = match (self.settled.contains(&look), lead.is_new && lead.kind != Kind::Hang) {
+        let look = Look::of(self.runner, &lead);
+        let subject = self.runner.label(lead.subject);
+        let _span = tracing::debug_span!("lead", subject, ?look, bytes = lead.case.wire().len()).entered();
+        let mut progress = *self.looks.entry(look).or_default();
+        let allowed = match (progress.is_settled, lead.is_new && lead.kind != Kind::Hang) {
             (true, true) => MOST_ALIKE,
             (true, false) => 0,
-            (false, _) => MOST_ALIKE * 8,
+            (false, _) => MOST_FRUITLESS,
         };
-        if *followed >= allowed {
+        if progress.followed >= allowed {
+            debug!(progress.followed, progress.is_settled, "not followed, as enough like it were");
+            if lead.is_new && !progress.is_settled && !progress.has_told {
+                report.ledger.fail(&look.unit(self.runner), Fault::TooManyLeads);
+            }
             return Ok(());
         }
-        *followed += 1;
 
-        let subject = if is_repeatable { self.lineup.answerable_for(lead.subject) } else { lead.subject };
-        let Some((case, shown, flavour)) = self.confirm(&lead, subject)? else {
-            if lead.is_new && is_repeatable && self.unconfirmed.len() < 256 {
-                self.unconfirmed.push(lead);
+        match self.investigate(&lead, progress.followed == 0)? {
+            Fate::Confirmed(fault) => {
+                let shown = &fault.lead;
+                debug!(shown.class, ?shown.novelty, bytes = fault.case.wire().len(), "confirmed");
+                // A death is reported as new before anyone knows. One that isn't mustn't stand for those that are.
+                let is_as_reported = shown.novelty.may_be_new() == lead.is_new;
+                // This one may come to nothing, so it mustn't use up the turns of changes that look like it.
+                let is_doubtful = shown.novelty == Novelty::NewlyOffered && lead.kind != Kind::Hang;
+                if !is_doubtful {
+                    progress.followed += 1;
+                    progress.has_told |= shown.novelty != Novelty::Shared;
+                    progress.is_settled |=
+                        is_as_reported && (lead.kind == Kind::Hang || shown.class == look.class);
+                }
+                self.accept(fault, report)?;
             }
-            return Ok(());
-        };
-        if shown.novelty == Novelty::NewlyOffered && lead.kind != Kind::Hang {
-            // It may come to nothing, so it mustn't use up the turns of changes that look like it.
-            self.followed.entry(look).and_modify(|followed| *followed -= 1);
-        } else if lead.kind == Kind::Hang || shown.class == class {
-            self.settled.insert(look);
+            Fate::Noise(case) => self.note_noise(self.runner.answerable_for(lead.subject), case),
+            Fate::MerelySlow => {
+                debug!("dismissed: it is slow, and no stall on the plain build");
+                progress.followed += 1;
+                report.ledger.ran(&self.runner.operation_unit(Step::Lead, lead.subject, look.operation), 1);
+            }
+            Fate::Unconfirmed => {
+                progress.followed += 1;
+                self.keep_unconfirmed(lead, report);
+            }
         }
-        let mut finding = self.lineup.describe(&case, &shown, &mut self.witnesses);
+        self.looks.insert(look, progress);
+        Ok(())
+    }
+
+    /// Makes a finding of a fault, now or when [`close`](Self::close) can tell whether it is new.
+    pub fn accept(&mut self, fault: Confirmed, report: &mut Report) -> Result<()> {
+        let (subject, novelty) = (fault.lead.subject, fault.lead.novelty);
+        let mut finding = self.runner.describe(&fault.case, &fault.lead, &mut self.witnesses);
         self.witnesses.check()?;
-        finding.needs = (flavour == Flavour::Guided).then_some(Needs::OverflowChecks);
-        if self.lineup.judge.roles[subject].is_old_side {
+        finding.needs = (fault.flavour == Flavour::Guided).then_some(Needs::OverflowChecks);
+        let is_randomised = !self.is_repeatable(&fault.case) && fault.lead.observed.is_answer();
+        if self.runner.is_old_side(subject) {
             self.old_ids.insert(finding.id);
-        } else if !is_repeatable && self.lineup.baseline(subject).is_some() && shown.observed.is_answer() {
-            self.pending.push((subject, finding));
-        } else if shown.novelty == Novelty::NewlyOffered {
-            self.newly_offered.push((case, shown, finding));
+        } else if is_randomised && self.runner.baseline(subject).is_some() {
+            self.pending.push((fault, finding));
+        } else if novelty == Novelty::NewlyOffered {
+            self.newly_offered.push((fault, finding));
         } else {
-            if shown.novelty == Novelty::Shared {
-                self.shared.push((case, shown));
-            }
+            self.shared.extend((novelty == Novelty::Shared).then_some(fault));
             self.record(subject, finding, report)?;
         }
         Ok(())
+    }
+
+    /// Keeps a lead to be explained at the end. Until then the run is incomplete.
+    pub fn keep_unconfirmed(&mut self, lead: ReportedLead, report: &mut Report) {
+        // An old side's own fault can fail nothing, and a randomised call of it is judged alone.
+        let is_old_sides_own = self.runner.is_old_side(lead.subject) && !self.is_repeatable(&lead.case);
+        if !lead.is_new || is_old_sides_own {
+            return debug!("dropped: a fresh process doesn't show it, and it couldn't have failed the run");
+        }
+        debug!("kept for later: a fresh process doesn't show it");
+        report.ledger.plan(&Look::of(self.runner, &lead).unit(self.runner));
+        self.unconfirmed.push(lead);
+    }
+
+    pub fn note_noise(&mut self, subject: usize, case: Case) {
+        debug!(bytes = case.wire().len(), "not comparable: the old side disagrees with itself");
+        let shortest = self.varying.entry((subject, case.operation())).or_insert_with(|| case.clone());
+        if case.wire().len() < shortest.wire().len() {
+            *shortest = case;
+        }
+    }
+
+    /// Whether the search saw the subject's old side do what this look does.
+    pub fn old_side_had(&self, look: Look) -> bool {
+        self.runner
+            .baseline(look.subject)
+            .is_some_and(|old| self.looks.contains_key(&Look { subject: old, ..look }))
     }
 
     /// Keeps the finding unless one of its id is as grave and as small.
@@ -130,89 +199,98 @@ impl<'a> Triage<'a> {
         let rank = (finding.status, serde_json::to_vec(&(&finding.call, &finding.needs))?.len());
         let key = (subject, finding.id.clone());
         if self.best.get(&key).is_some_and(|best| *best <= rank) {
+            debug!(finding.id, "recorded already");
             return Ok(());
         }
+        debug!(finding.id, status = finding.status.name(), "recorded");
         self.best.insert(key, rank);
-        self.output.record(self.lineup.session, finding, self.lineup.reproduction(subject), report)
+        self.runner.record(subject, finding, self.output, report)
     }
 
     /// Settles what was held back. Call it once no more leads can come.
     pub fn close(&mut self, report: &mut Report) -> Result<()> {
-        for (case, lead, finding) in std::mem::take(&mut self.newly_offered) {
-            let primitive = self.lineup.judge.primitive;
-            if !self
-                .shared
-                .iter()
-                .any(|(other_case, other)| lead.is_fault_of(&case, other, other_case, primitive))
-            {
+        let primitive = self.runner.judge().primitive;
+        for (Confirmed { case, lead, .. }, finding) in std::mem::take(&mut self.newly_offered) {
+            if self.shared.iter().any(|other| lead.is_fault_of(&case, &other.lead, &other.case, primitive)) {
+                debug!(finding.id, "dropped: both sides show this fault on other cases");
+            } else {
                 self.record(lead.subject, finding, report)?;
             }
         }
-        for (subject, mut finding) in std::mem::take(&mut self.pending) {
-            let case = finding.call.case(self.lineup.spec())?;
-            let old = self.lineup.baseline(subject).unwrap_or(subject);
-            let alike = |shown: &Lead| shown.kind == finding.kind;
-            if self.old_ids.contains(&finding.id)
-                || self.lineup.observe(&mut self.witnesses, old, &case, alike).is_some()
-            {
+        let mut compared = HashMap::new();
+        for (fault, mut finding) in std::mem::take(&mut self.pending) {
+            let subject = fault.lead.subject;
+            let key = (subject, finding.id.clone());
+            let sides = match (compared.get(&key), self.runner.baseline(subject)) {
+                (Some(&sides), _) => sides,
+                (None, Some(old)) if !self.old_ids.contains(&finding.id) => {
+                    rare::compare(self.runner, old, &fault)?
+                }
+                _ => Sides::Both,
+            };
+            debug!(finding.id, ?sides, "set a randomised fault against the old side");
+            compared.insert(key, sides);
+            if sides == Sides::Both {
                 finding.share();
             }
-            self.record(subject, finding, report)?;
+            if sides == Sides::Unknown {
+                let look = Look::of(self.runner, &ReportedLead::of(&fault.case, &fault.lead));
+                report.ledger.fail(&look.unit(self.runner), Fault::TooRare);
+            } else {
+                self.record(subject, finding, report)?;
+            }
         }
         self.witnesses.check()
     }
 
-    fn confirm(&self, lead: &ReportedLead, subject: usize) -> Result<Option<(Case, Lead, Flavour)>> {
-        let is_it = |shown: &Lead| match lead.observed {
-            // The worker died before the judge could speak, and it may have been the old side's doing.
-            Status::Crash | Status::Hang => {
-                shown.expected.iter().chain([&shown.observed]).any(|outcome| outcome.status == lead.observed)
-            }
-            status => {
-                (shown.kind, shown.route, shown.observed.status) == (lead.kind, lead.route, status)
-                    && shown.novelty.may_be_new() == lead.is_new
-            }
-        };
-        for flavour in
-            [Flavour::Plain, Flavour::Guided].into_iter().filter(|&it| self.lineup.subjects[subject].has(it))
-        {
-            let mut probes = self.lineup.probes(flavour);
-            if lead.kind == Kind::Hang {
-                probes.patience = SHORT_PATIENCE;
-            }
-            let seen = self.lineup.observe(&mut probes, subject, &lead.case, is_it);
-            probes.check()?;
-            let Some(seen) = seen else { continue };
-
-            let deadline =
-                Instant::now() + if interrupted() { MINIMISING_TIME / 20 } else { MINIMISING_TIME };
-            let resembles = |shown: &Lead| shown.resembles(&seen) && same_expectation(shown, &seen);
-            let mut still_fails = |case: &Case| {
-                Instant::now() < deadline
-                    && self.lineup.observe(&mut probes, subject, case, resembles).is_some()
-            };
-            let small =
-                minimise(self.lineup.judge.primitive, lead.case.clone().via(seen.route), &mut still_fails);
-            probes.check()?;
-            // The minimiser's own calls may have changed the subject's state, and led it astray.
-            for case in [small, lead.case.clone()] {
-                let mut fresh = self.lineup.probes(flavour);
-                let confirmed = self.lineup.observe(&mut fresh, subject, &case, resembles);
-                fresh.check()?;
-                if let Some(shown) = confirmed {
-                    return Ok(Some((case, shown, flavour)));
-                }
-            }
-            if lead.kind == Kind::Hang {
-                break;
-            }
-        }
-        Ok(None)
+    pub fn is_repeatable(&self, case: &Case) -> bool {
+        self.runner.judge().primitive.read(case).is_repeatable()
     }
-}
 
-/// An old side that panicked and one that answered otherwise are two changes, though the new side does the same.
-fn same_expectation(a: &Lead, b: &Lead) -> bool {
-    let old_side_failed = |shown: &Lead| shown.expected.as_ref().is_some_and(|old| old.status.is_failure());
-    old_side_failed(a) == old_side_failed(b)
+    fn investigate(&mut self, lead: &ReportedLead, is_first: bool) -> Result<Fate> {
+        let (runner, is_repeatable) = (self.runner, self.is_repeatable(&lead.case));
+        let subject = if is_repeatable { runner.answerable_for(lead.subject) } else { lead.subject };
+        let case = lead.case.clone().via(lead.route);
+        if lead.observed == Status::Hang {
+            let Some(shown) = stall::examine(runner, subject, &case, &mut self.witnesses)? else {
+                let is_slow = stall::is_slow_in_search(runner, lead.subject, &case)?;
+                return Ok(if is_slow { Fate::MerelySlow } else { Fate::Unconfirmed });
+            };
+            let is_worth_minimising = is_first || shown.novelty.may_be_new();
+            let fault = Confirmed { case, lead: shown, flavour: Flavour::Plain };
+            return Ok(Fate::Confirmed(match is_worth_minimising {
+                true => stall::minimise(runner, fault, &mut self.witnesses)?,
+                false => fault,
+            }));
+        }
+
+        let may_be_noise = is_repeatable && lead.is_new;
+        let is_noisy = may_be_noise && self.varying.contains_key(&(subject, case.operation()));
+        if is_noisy && noise::varies(runner, subject, &case, lead.observed)? {
+            return Ok(Fate::Noise(case));
+        }
+        let Some(fault) = confirm(runner, lead, subject, is_noisy.then_some(&mut self.controls))? else {
+            let varies = may_be_noise && !is_noisy && noise::varies(runner, subject, &case, lead.observed)?;
+            return Ok(if varies { Fate::Noise(case) } else { Fate::Unconfirmed });
+        };
+        let is_change = may_be_noise && fault.lead.novelty == Novelty::New;
+        if !is_change || !noise::explains(runner, &fault.case, &fault.lead)? {
+            return Ok(Fate::Confirmed(fault));
+        }
+        if is_noisy {
+            // The minimiser has slipped into noise despite the controls. The first case was steady.
+            let mut fresh = Probes::new(runner, fault.flavour);
+            let shown = fresh.observe(runner.judge(), subject, &case, |shown| shown.resembles(&fault.lead));
+            fresh.check()?;
+            return Ok(match shown {
+                Some(lead) if !noise::explains(runner, &case, &lead)? => {
+                    Fate::Confirmed(Confirmed { case, lead, ..fault })
+                }
+                _ => Fate::Noise(fault.case),
+            });
+        }
+        // The minimiser may have gone from a real change to noise, so it starts again, forewarned.
+        self.note_noise(subject, fault.case);
+        self.investigate(lead, is_first)
+    }
 }

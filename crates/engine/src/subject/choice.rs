@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use dissent_oracles::Primitive;
-use dissent_results::Report;
+use dissent_results::{Fault, Report, Skip, Step, Unit};
 use dissent_subjects::{Error, Flavour, Library, Origin, SubjectName};
 
 use super::release::{Subject, is_environmental, library, modes_for, name_of};
@@ -119,6 +119,7 @@ impl<'a> Choice<'a> {
         report: &mut Report,
     ) -> Result<Vec<Subject>> {
         let names = self.names(&session.libraries, primitive);
+        names.iter().for_each(|name| report.ledger.plan(&build_unit(name)));
         let build = |name: &SubjectName| {
             let mut subject = Subject::named(session, name, primitive)?;
             subject.build(session, flavours).map(|()| subject)
@@ -136,22 +137,31 @@ impl<'a> Choice<'a> {
                         subject.label += &format!("#{}", twins + 1);
                     }
                     subjects.push(subject);
+                    report.ledger.ran(&build_unit(name), 1);
                 }
                 Err(error) if self.named.contains(name) || is_environmental(&error) => return Err(error),
                 Err(error) if matches!(error.downcast_ref(), Some(Error::NoRuntime(_))) => {
-                    report.aside(&name.library, error.root_cause())
+                    let why = error.root_cause().to_string();
+                    report.ledger.skip(&build_unit(name), Skip::PeerMissing { why });
                 }
-                Err(error) => report.gap(name.to_string(), format!("{error:#}")),
+                Err(error) => report.ledger.fail(&build_unit(name), Fault::error(error)),
             }
         }
         if self.peers == Peers::Installed && !subjects.iter().any(|subject| subject.library.is_piped()) {
             let is_offered =
                 session.libraries.iter().any(|library| library.is_piped() && library.offers(primitive));
-            let why = if is_offered { "none is installed" } else { "none offers it" };
-            report.untested(format!("the peers of {primitive}"), why, is_offered);
+            let unit = Unit::new(Step::Peers).primitive(primitive);
+            match is_offered {
+                true => report.ledger.fail(&unit, Fault::NoPeer),
+                false => report.ledger.skip(&unit, Skip::NotOffered),
+            }
         }
         Ok(subjects)
     }
+}
+
+fn build_unit(name: &SubjectName) -> Unit {
+    Unit::new(Step::Build).subject(name)
 }
 
 /// A release that no adapter covers counts as offering all, so that its error is seen.

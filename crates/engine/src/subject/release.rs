@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use dissent_results::{Event, Source};
+use dissent_results::{Event, Skip, Source};
 use dissent_subjects::{Artifact, DEFAULT_MODE, Error, Flavour, Library, Origin, Plan, Recipe, SubjectName};
 
 use crate::project::Project;
@@ -109,10 +109,11 @@ impl Subject {
     }
 
     /// Why the search gets no coverage feedback from some of its work, if it doesn't.
-    pub fn lacks_feedback(&self, session: &Session) -> Option<&str> {
-        let has_plain_c = || self.plan.may_compile_c() && !session.workshop.can_guide_c();
-        let from_compiler = "the C compiler can't instrument bundled code; that takes GCC 12 or Clang 13";
-        self.library.traits.unguided.as_deref().or_else(|| has_plain_c().then_some(from_compiler))
+    pub fn lacks_feedback(&self, session: &Session) -> Option<Skip> {
+        if let Some(why) = self.library.traits.unguided.clone() {
+            return Some(Skip::Unguided { why });
+        }
+        (self.plan.may_compile_c() && !session.workshop.can_guide_c()).then_some(Skip::UnguidedC)
     }
 
     pub fn has(&self, flavour: Flavour) -> bool {

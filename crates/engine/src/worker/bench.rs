@@ -29,11 +29,14 @@ impl Bench {
     }
 
     #[inline]
+    pub fn withholds(&self, subject: usize, case: &Case, route: u16) -> bool {
+        self.avoid.iter().any(|avoid| avoid.covers(subject, case, route))
+    }
+
+    #[inline]
     pub fn call_into(&self, subject: usize, case: &Case, route: u16, outcome: &mut Outcome) {
         let callable = &self.subjects[subject];
-        if !callable.offers(case.operation(), route)
-            || self.avoid.iter().any(|avoid| avoid.covers(subject, case, route))
-        {
+        if !callable.offers(case.operation(), route) || self.withholds(subject, case, route) {
             *outcome = Status::Unsupported.into();
             return;
         }
@@ -52,6 +55,6 @@ impl Panel for Bench {
 
     fn means_unsupported(&mut self, subject: usize, case: &Case, route: u16) -> bool {
         (route == PLAIN || self.subjects[subject].offers(case.operation(), route))
-            && !self.avoid.iter().any(|avoid| avoid.covers(subject, case, route))
+            && !self.withholds(subject, case, route)
     }
 }

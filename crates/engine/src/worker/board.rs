@@ -10,7 +10,12 @@ use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize};
 use dissent_oracles::{Case, Spec};
 use memmap2::MmapRaw;
 
+use super::tally::{Counts, Mark, Tally};
+
+/// [`Cells`], and then [`CountCells`] for each operation and subject.
 pub struct Board(MmapRaw);
+
+type CountCells = [AtomicU64; Mark::COUNT];
 
 /// Any bytes are a valid value of this, as a subject may overwrite it.
 #[repr(C)]
@@ -22,42 +27,36 @@ struct Cells {
     comparisons: AtomicU64,
     successes: AtomicU64,
     runs: AtomicU64,
-    accepted: AtomicU64,
-    answered: AtomicU64,
     route: AtomicUsize,
     length: AtomicUsize,
     case: [AtomicU8; Case::LIMIT],
 }
 
-/// How much a search really did.
-#[derive(Clone, Copy, Default)]
-pub struct Tally {
-    pub comparisons: u64,
-    /// Those of them in which some subject answered `ok`.
-    pub successes: u64,
-    /// A bit for each operation on which some subject answered `ok`.
-    pub accepted: u64,
-    /// A bit for each subject that answered anything.
-    pub answered: u64,
-}
-
 impl Board {
     /// A new board, and the file through which a child can have it too.
-    pub fn create() -> io::Result<(Self, File)> {
+    pub fn create(subjects: usize, operations: usize) -> io::Result<(Self, File)> {
         let file = tempfile::tempfile()?;
-        file.set_len(size_of::<Cells>() as u64)?;
+        file.set_len((size_of::<Cells>() + subjects * operations * size_of::<CountCells>()) as u64)?;
         Ok((Self::open(&file)?, file))
     }
 
     pub fn open(file: &File) -> io::Result<Self> {
         let map = MmapRaw::map_raw(file)?;
-        if map.len() == size_of::<Cells>() { Ok(Board(map)) } else { Err(io::ErrorKind::InvalidInput.into()) }
+        if map.len() >= size_of::<Cells>() { Ok(Board(map)) } else { Err(io::ErrorKind::InvalidInput.into()) }
     }
 
     fn cells(&self) -> &Cells {
-        // SAFETY: the mapping is page-aligned, has this size and lives as long as `self`. `Cells`
+        // SAFETY: the mapping is page-aligned, has at least this size and lives as long as `self`. `Cells`
         // is all atomic integers, so the other process's writes can't make it invalid.
         unsafe { &*self.0.as_ptr().cast::<Cells>() }
+    }
+
+    #[inline]
+    fn counts(&self) -> &[CountCells] {
+        let length = (self.0.len() - size_of::<Cells>()) / size_of::<CountCells>();
+        // SAFETY: as for `cells`. These lie within the mapping, and the size of `Cells` is a multiple of
+        // their alignment, since it holds the same type.
+        unsafe { std::slice::from_raw_parts(self.0.as_ptr().add(size_of::<Cells>()).cast(), length) }
     }
 
     /// Says that the subject's code is about to run: on a case, or with none as it is loaded.
@@ -122,40 +121,54 @@ impl Board {
         self.cells().runs.load(Relaxed)
     }
 
-    pub fn post(&self, tally: Tally) {
-        let cells = self.cells();
-        cells.comparisons.store(tally.comparisons, Relaxed);
-        cells.successes.store(tally.successes, Relaxed);
-        cells.accepted.store(tally.accepted, Relaxed);
-        cells.answered.store(tally.answered, Relaxed);
+    #[inline]
+    pub fn count_comparison(&self, is_accepted: bool) {
+        add(&self.cells().comparisons, 1);
+        add(&self.cells().successes, is_accepted.into());
     }
 
-    pub fn tally(&self) -> Tally {
-        let Cells { comparisons, successes, accepted, answered, .. } = self.cells();
-        let [comparisons, successes, accepted, answered] =
-            [comparisons, successes, accepted, answered].map(|cell| cell.load(Relaxed));
-        Tally { comparisons, successes, accepted, answered }
+    pub fn comparisons(&self) -> u64 {
+        self.cells().comparisons.load(Relaxed)
+    }
+
+    /// `subjects` is the count that the board was made for.
+    #[inline]
+    pub fn mark(&self, subjects: usize, subject: usize, operation: u16, mark: Mark) {
+        add(&self.counts()[usize::from(operation) * subjects + subject][mark as usize], 1);
+    }
+
+    pub fn tally(&self, subjects: usize) -> Tally {
+        let successes = self.cells().successes.load(Relaxed);
+        let mut tally = Tally { comparisons: self.comparisons(), successes, ..Tally::default() };
+        for (at, cells) in self.counts().iter().enumerate() {
+            let counts = cells.each_ref().map(|cell| cell.load(Relaxed));
+            if counts != [0; Mark::COUNT] {
+                tally.counts.insert((at % subjects, (at / subjects) as u16), Counts(counts));
+            }
+        }
+        tally
     }
 }
 
-impl Tally {
-    /// The most subjects in one run, as each has a bit.
-    pub const MOST_SUBJECTS: usize = 64;
+/// Only the worker's main thread counts, so this needs no locked instruction.
+#[inline]
+fn add(cell: &AtomicU64, amount: u64) {
+    cell.store(cell.load(Relaxed).wrapping_add(amount), Relaxed);
+}
 
-    pub fn count(&mut self, case: &Case, subject: usize, is_accepted: bool) {
-        let accepted = u64::from(is_accepted);
-        self.add(Tally {
-            comparisons: 1,
-            successes: accepted,
-            accepted: accepted << case.operation(),
-            answered: 1 << subject,
-        });
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    pub fn add(&mut self, other: Tally) {
-        self.comparisons = self.comparisons.saturating_add(other.comparisons);
-        self.successes = self.successes.saturating_add(other.successes);
-        self.accepted |= other.accepted;
-        self.answered |= other.answered;
+    #[test]
+    fn no_operation_or_subject_stands_for_another() {
+        let (subjects, operations) = (70, 300);
+        let (parents, file) = Board::create(subjects, operations).unwrap();
+        let workers = Board::open(&file).unwrap();
+        workers.mark(subjects, 1, 64, Mark::ComparedOk);
+        workers.mark(subjects, 69, 299, Mark::Withheld);
+        let tally = parents.tally(subjects);
+        assert_eq!(Vec::from_iter(tally.counts.keys()), [&(1, 64), &(69, 299)]);
+        assert_eq!((tally.of(1, 64).accepted(), tally.of(69, 299).withheld()), (1, 1));
     }
 }

@@ -7,8 +7,9 @@ use std::os::unix::net::UnixStream;
 use dissent_oracles::{Case, Examination, Judge, Kind, Lead, Outcome, PLAIN, Status};
 
 use super::bench::Bench;
-use super::board::Tally;
+use super::old_answers::OldAnswers;
 use super::protocol::{self, Reply, ReportedLead};
+use super::tally::Mark;
 
 /// How many earlier cases go with a lead, in case its answer depended on them.
 const HISTORY: usize = 16;
@@ -24,24 +25,26 @@ pub struct Examiner {
     examination: Examination,
     times_seen: HashMap<u64, u64>,
     history: VecDeque<Case>,
-    tally: Tally,
+    /// The subjects but for the old sides.
+    counted: Vec<usize>,
     /// The answers to the last case of a burst.
     answers: Vec<Outcome>,
-    waverings: usize,
+    /// By subject and operation.
+    waverings: HashMap<(usize, u16), u64>,
 }
 
 impl Examiner {
     pub fn new(judge: Judge, bench: Bench, parent: UnixStream) -> Self {
         Examiner {
             answers: vec![Status::Unsupported.into(); judge.roles.len()],
+            counted: (0..judge.roles.len()).filter(|&at| !judge.roles[at].is_old_side).collect(),
             judge,
             bench: Bench { explain: false, ..bench },
             parent,
             examination: Examination::default(),
             times_seen: HashMap::new(),
             history: VecDeque::new(),
-            tally: Tally::default(),
-            waverings: 0,
+            waverings: HashMap::new(),
         }
     }
 
@@ -59,10 +62,14 @@ impl Examiner {
         self.count(&case);
         for lead in &self.examination.leads {
             let key = key(&case, lead, self.examination.variety);
+            let is_new = lead.novelty.may_be_new();
+            let is_due = |times_seen: u64| times_seen == 1 || (is_new && RECURRENCES.contains(&times_seen));
+            // Noise has a key of its own, so that it doesn't take the turns of a real change.
+            let is_next = is_due(self.times_seen.get(&key).map_or(1, |times_seen| times_seen + 1));
+            let key = if is_next && is_new && self.is_noise(&case, lead) { !key } else { key };
             let times_seen = self.times_seen.entry(key).or_default();
             *times_seen += 1;
-            let is_new = lead.novelty.may_be_new();
-            if *times_seen == 1 || (is_new && RECURRENCES.contains(times_seen)) {
+            if is_due(*times_seen) {
                 let history = self.history.iter().filter(|_| is_new).cloned().collect();
                 self.send(&Reply::Lead(ReportedLead { key, history, ..ReportedLead::of(&case, lead) }));
             }
@@ -90,8 +97,7 @@ impl Examiner {
                 self.bench.call_into(subject, case, route, answer);
             }
             if self.judge.agree(|subject| &self.answers[subject]) {
-                self.tally.comparisons += 1;
-                self.tally.successes += u64::from(self.answers.iter().any(Outcome::is_ok));
+                self.count_agreement(case);
                 continue;
             }
             let recent = || burst[at.saturating_sub(HISTORY)..at].iter().cloned();
@@ -102,10 +108,12 @@ impl Examiner {
                 .outcomes()
                 .zip(&self.answers)
                 .position(|(now, then)| then.is_answer() && now != then);
-            if let Some(subject) =
-                wavered.filter(|_| self.examination.is_repeatable && self.waverings < RECURRENCES.len())
-            {
-                self.waverings += 1;
+            if let Some(subject) = wavered.filter(|_| self.examination.is_repeatable) {
+                let waverings = self.waverings.entry((subject, case.operation())).or_default();
+                *waverings += 1;
+                if !RECURRENCES.contains(waverings) {
+                    continue;
+                }
                 let (case, route, observed) = (case.clone(), case.route(), self.answers[subject].status);
                 let route =
                     if self.bench.subjects[subject].offers(case.operation(), route) { route } else { PLAIN };
@@ -130,21 +138,62 @@ impl Examiner {
     /// Sends the completion marker, and ends the process.
     #[allow(unsafe_code)]
     pub fn finish(&self) -> ! {
-        self.bench.board.post(self.tally);
         self.send(&Reply::Done(self.bench.subjects.iter().map(|subject| subject.profile()).collect()));
         // SAFETY: this only ends the process. `exit` would run libFuzzer's handler, and the subjects'.
         unsafe { libc::_exit(0) }
     }
 
-    fn count(&mut self, case: &Case) {
-        let is_compared = self.judge.was_compared(&self.examination);
-        for (at, outcome) in self.examination.outcomes().enumerate() {
-            self.tally.answered |= u64::from(outcome.is_answer()) << at;
-            self.tally.accepted |= u64::from(outcome.is_ok()) << case.operation();
+    fn count(&self, case: &Case) {
+        let (mut is_compared, mut is_accepted) = (false, false);
+        for (subject, outcome) in self.examination.outcomes().enumerate() {
+            is_accepted |= outcome.is_ok();
+            if !self.judge.roles[subject].is_old_side {
+                let has_counterpart = self.judge.compared_subject(&self.examination, subject);
+                is_compared |= has_counterpart;
+                self.mark(subject, case, outcome, has_counterpart);
+            }
         }
-        self.tally.comparisons += u64::from(is_compared);
-        self.tally.successes += u64::from(is_compared && self.examination.outcomes().any(Outcome::is_ok));
-        self.bench.board.post(self.tally);
+        if is_compared {
+            self.bench.board.count_comparison(is_accepted);
+        }
+    }
+
+    /// Counts a case of a burst on which the `answers` agree.
+    #[inline]
+    fn count_agreement(&self, case: &Case) {
+        let mut is_accepted = false;
+        for &subject in &self.counted {
+            is_accepted |= self.answers[subject].is_ok();
+            self.mark(subject, case, &self.answers[subject], true);
+        }
+        self.bench.board.count_comparison(is_accepted);
+    }
+
+    #[inline]
+    fn mark(&self, subject: usize, case: &Case, outcome: &Outcome, is_compared: bool) {
+        let mark = if outcome.is_answer() {
+            Mark::of_answer(is_compared, outcome.is_ok())
+        } else if self.bench.withholds(subject, case, case.route()) {
+            Mark::Withheld
+        } else {
+            return;
+        };
+        self.bench.board.mark(self.answers.len(), subject, case.operation(), mark);
+    }
+
+    /// Whether the old side disagrees with itself on the case, in a way that may account for the lead.
+    fn is_noise(&self, case: &Case, lead: &Lead) -> bool {
+        let Some(old) = self.judge.roles[lead.subject].baseline.filter(|_| self.examination.is_repeatable)
+        else {
+            return false;
+        };
+        let mut answers = OldAnswers::against(lead.observed.status);
+        (0..OldAnswers::ENOUGH).any(|_| {
+            let mut answer = Status::Unsupported.into();
+            self.bench.call_into(old, case, lead.route, &mut answer);
+            answers.add(answer);
+            answers.is_noise()
+        })
     }
 
     fn send(&self, reply: &Reply) {

@@ -1,41 +1,45 @@
 //! The parent's hold on a worker.
 
+use std::collections::HashSet;
 use std::io::{self, IoSliceMut, Read};
 use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use dissent_oracles::{Case, Outcome, Spec, Status};
-use dissent_subjects::confine::{self, Effect};
+use dissent_subjects::confine::{self, Effect, EffectKind};
 use dissent_subjects::process::{Child, TICK};
 use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
 
-use super::board::{Board, Tally};
+use super::board::Board;
 use super::protocol::{self, FRAME_LIMIT, Reply, Setup};
+use super::pulse::Pulse;
 use super::request::Request;
+use super::tally::Tally;
 
 const LOAD_PATIENCE: Duration = Duration::from_secs(30);
-/// Side effects past this many, between two looks, are blocked and not recorded.
-const MOST_BLOCKED_CALLS: usize = 256;
+/// Different side effects that are passed on for one worker. A campaign is incomplete long before that.
+const MOST_BLOCKED_CALLS: usize = 1 << 14;
 
 /// Dropping it kills the process. It must stay on the thread that started it.
 pub struct Worker {
     /// For each member, the operations and routes that it offers.
     pub offers: Vec<Vec<(u16, u16)>>,
+    /// The most own time that a call has taken, as [`Pulse`] counts it. Zero if all were quick.
+    pub longest_call: Duration,
     spec: &'static Spec,
     child: Child,
     socket: UnixStream,
     inbox: Vec<u8>,
     board: Arc<Board>,
     blocked_calls: mpsc::Receiver<BlockedCall>,
-    /// The count of calls when it last moved, and how long we have waited on it since.
-    pulse: (u64, Duration),
+    pulse: Pulse,
 }
 
 pub enum Event {
@@ -54,6 +58,10 @@ pub struct BlockedCall {
     /// Absent if the subject was being loaded.
     pub case: Option<Case>,
 }
+
+/// What a blocked call was aimed at. Two calls with one target are the same side effect.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Target(EffectKind, String);
 
 /// A member couldn't be loaded.
 #[derive(Debug)]
@@ -77,7 +85,8 @@ impl Worker {
     /// `command` runs this binary, perhaps under another program.
     pub fn start_with(mut command: Command, setup: &Setup) -> Result<Self> {
         let spec = dissent_oracles::primitive(&setup.primitive).context("no such primitive")?.spec();
-        let (board, board_file) = Board::create().context("can't make a temporary file; check TMPDIR")?;
+        let (board, board_file) = Board::create(setup.members.len(), spec.operations.len())
+            .context("can't make a temporary file; check TMPDIR")?;
         let (socket, theirs) = UnixStream::pair()?;
         command.arg("worker").current_dir("/");
         command.stdin(OwnedFd::from(theirs)).stdout(board_file).stderr(Stdio::null());
@@ -85,7 +94,7 @@ impl Worker {
         drop(command);
 
         protocol::send(&socket, setup)?;
-        let (board, (report, blocked_calls)) = (Arc::new(board), mpsc::sync_channel(MOST_BLOCKED_CALLS));
+        let (board, (report, blocked_calls)) = (Arc::new(board), mpsc::channel());
         if setup.access.is_some()
             && let Some(listener) = take_over(&socket)?
         {
@@ -93,19 +102,33 @@ impl Worker {
             let (board, main_thread) = (Arc::clone(&board), child.id());
             std::thread::spawn(move || {
                 let in_subject = |thread| thread != main_thread || board.is_inside();
+                let mut seen = HashSet::new();
                 confine::watch(listener, &libraries, in_subject, |effect| {
                     let (subject, case) = board.last_call(spec);
-                    let _ = report.try_send(BlockedCall { effect, subject, case });
+                    let blocked = BlockedCall { effect, subject, case };
+                    if seen.len() < MOST_BLOCKED_CALLS && seen.insert((subject, blocked.target())) {
+                        // No one listens only once the worker is gone.
+                        let _ = report.send(blocked);
+                    }
                 })
             });
         }
         socket.set_read_timeout(Some(TICK))?;
         socket.set_write_timeout(Some(LOAD_PATIENCE))?;
-        let (offers, inbox, pulse) = (Vec::new(), Vec::new(), (0, Duration::ZERO));
-        let mut worker = Worker { offers, spec, child, socket, inbox, board, blocked_calls, pulse };
+        let mut worker = Worker {
+            offers: Vec::new(),
+            longest_call: Duration::ZERO,
+            spec,
+            child,
+            socket,
+            inbox: Vec::new(),
+            board,
+            blocked_calls,
+            pulse: Pulse::new(0),
+        };
         let cause = match worker.wait(LOAD_PATIENCE) {
             Ok(Reply::Ready(offers)) if offers.len() == setup.members.len() => {
-                worker.offers = offers;
+                (worker.offers, worker.longest_call) = (offers, Duration::ZERO);
                 return Ok(worker);
             }
             Ok(Reply::Failed(cause)) => cause,
@@ -117,6 +140,7 @@ impl Worker {
 
     /// A worker that can't be written to has ended, and the next poll says how.
     pub fn send(&mut self, request: &Request) {
+        self.pulse = Pulse::new(self.board.calls());
         if protocol::send(&self.socket, request).is_err() {
             self.child.kill();
         }
@@ -139,7 +163,7 @@ impl Worker {
         loop {
             match self.next_frame() {
                 Ok(Some(reply)) => {
-                    self.pulse.1 = Duration::ZERO;
+                    self.pulse = Pulse::new(self.board.calls());
                     return Event::Reply(reply);
                 }
                 Ok(None) => {}
@@ -153,10 +177,14 @@ impl Worker {
                 Err(_) => return self.end(Status::Crash, None),
             }
         }
-        // Waits are counted, and not the clock, so that a machine that was suspended shows no hang.
         let calls = self.board.calls();
-        self.pulse = (calls, if calls == self.pulse.0 { self.pulse.1 + TICK } else { Duration::ZERO });
-        if self.pulse.1 > if self.board.is_inside() { patience } else { LOAD_PATIENCE } {
+        if calls == self.pulse.calls {
+            self.pulse.look(self.child.id());
+            self.longest_call = self.longest_call.max(self.pulse.own_time);
+        } else {
+            self.pulse = Pulse::new(calls);
+        }
+        if self.pulse.has_outlasted(if self.board.is_inside() { patience } else { LOAD_PATIENCE }) {
             return self
                 .end(Status::Hang, Some(&format!("no answer in {}", humantime::format_duration(patience))));
         }
@@ -183,7 +211,11 @@ impl Worker {
     }
 
     pub fn tally(&self) -> Tally {
-        self.board.tally()
+        self.board.tally(self.offers.len())
+    }
+
+    pub fn comparisons(&self) -> u64 {
+        self.board.comparisons()
     }
 
     pub fn runs(&self) -> u64 {
@@ -198,8 +230,9 @@ impl Worker {
         self.board.last_call(self.spec)
     }
 
+    /// Those that are new since this was last asked. A target that is tried again isn't.
     pub fn blocked_calls(&self) -> impl Iterator<Item = BlockedCall> {
-        self.blocked_calls.try_iter().take(MOST_BLOCKED_CALLS)
+        self.blocked_calls.try_iter()
     }
 
     fn next_frame(&mut self) -> io::Result<Option<Reply>> {
@@ -217,6 +250,16 @@ impl Worker {
     fn end(&mut self, status: Status, detail: Option<&str>) -> Event {
         let ended = self.child.kill();
         Event::Ended(Outcome::explained(status, detail.map_or_else(|| describe(ended), str::to_owned)))
+    }
+}
+
+impl BlockedCall {
+    /// Temporary files get a new name each time, so that of a write is its folder.
+    pub fn target(&self) -> Target {
+        let Effect { kind, call } = &self.effect;
+        let folder = Path::new(call).parent().and_then(Path::to_str);
+        let folder = folder.filter(|folder| *kind == EffectKind::FileWrite && !folder.is_empty());
+        Target(*kind, folder.unwrap_or(call).to_owned())
     }
 }
 

@@ -109,15 +109,18 @@ pub struct Stress {
     /// Each case, with its usual answer if that is to be checked.
     pub calls: Vec<(Case, Option<Outcome>)>,
     pub threads: usize,
-    /// A round makes each call once. It ends at whichever limit comes first.
+    /// A round makes each call once. It ends at whichever limit comes first, though several threads go on
+    /// past their time until calls have overlapped.
     pub most_rounds: u64,
     pub most_ms: u64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Stressed {
     /// Rounds begun, by all threads together.
     pub rounds: u64,
+    /// Calls during which another began.
+    pub overlaps: u64,
     /// The position of a call that gave another answer, and that answer.
     pub slip: Option<(usize, Outcome)>,
 }

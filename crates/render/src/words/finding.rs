@@ -19,7 +19,11 @@ pub fn fill_in(finding: &mut Finding) {
 pub fn summary(deed: &Deed, finding: &Finding) -> String {
     match deed {
         // Answers.
-        Deed::Answers => answer(finding).to_owned(),
+        Deed::Answers | Deed::ContradictsVector => answer(finding).to_owned(),
+        Deed::BreaksProperty => offence(finding),
+        Deed::AnswersAfterEarlierCalls => format!("{} after earlier calls", answer(finding)),
+        Deed::Races => "answers differently from several threads".to_owned(),
+        Deed::HasSideEffect => side_effect(finding).to_owned(),
 
         // Timing.
         Deed::UsesOtherThreads => "uses other threads".to_owned(),
@@ -39,7 +43,17 @@ pub fn summary(deed: &Deed, finding: &Finding) -> String {
 fn explanation(deed: &Deed, finding: &Finding) -> String {
     match deed {
         // Answers.
-        Deed::Answers => {
+        Deed::AnswersAfterEarlierCalls => {
+            "A fresh process gives the usual answer, so the library keeps state from call to call. Tests that make few calls won't see it.".to_owned()
+        }
+        Deed::Races => {
+            "One call at a time gives the usual answer, so calls share state. Concurrent requests can get each other's data.".to_owned()
+        }
+        Deed::HasSideEffect => "The call was blocked. This primitive only computes, so read the code that makes it.".to_owned(),
+        Deed::ContradictsVector => {
+            "The subject answers as the profile does, and an imported file expects otherwise. Check the file, or choose the --profile that it was made for.".to_owned()
+        }
+        Deed::Answers | Deed::BreaksProperty => {
             let spec = dissent_oracles::primitive(&finding.primitive).map(|primitive| primitive.spec());
             spec.and_then(|spec| spec.class(&finding.class)).map(|class| class.why.to_string()).unwrap_or_default()
         }
@@ -62,6 +76,18 @@ fn explanation(deed: &Deed, finding: &Finding) -> String {
 fn remark(remark: &Remark) -> String {
     match remark {
         Remark::Catalogue { explanation } => explanation.clone(),
+
+        // Searches.
+        Remark::DidNotRecur => {
+            "It was seen during the search, and this input alone doesn't bring it back.".to_owned()
+        }
+        Remark::AlsoBlocked { calls, unnamed: 0 } => format!("Also blocked: {}.", calls.join(", ")),
+        Remark::AlsoBlocked { calls, unnamed } => {
+            format!("Also blocked: {}, and {unnamed} more.", calls.join(", "))
+        }
+        Remark::Vector { number, file, expected } => {
+            format!("Test {number} of {file} expects {}.", expected.name())
+        }
 
         // Acceptances.
         Remark::Lapsed(why) => lapse(why),
@@ -96,9 +122,33 @@ fn answer(finding: &Finding) -> &'static str {
         (Some(Status::Rejected), Status::Rejected) => "returns other bytes with its refusal",
         (_, Status::Ok) => "accepts",
         (_, Status::Rejected) => "rejects",
-        (_, Status::Unsupported) => "gives no answer",
+        (_, Status::Unsupported) => "doesn't support",
         (_, Status::Panic) => "panics",
         (_, Status::Crash) => "crashes",
         (_, Status::Hang) => "hangs",
+    }
+}
+
+fn offence(finding: &Finding) -> String {
+    match finding.property.as_ref().map_or("a property", |property| &property.name) {
+        "malleability" => "accepts two texts for one value".to_owned(),
+        "route-agreement" => "differs from its own plain route".to_owned(),
+        "batch-agreement" => "differs from its own verdicts one by one".to_owned(),
+        "double-public-key-signing" => "signs with a public key that isn't the secret's".to_owned(),
+        "determinism" => "differs from its own last answer".to_owned(),
+        "deterministic-nonce" => "signs with a nonce that isn't RFC 6979's".to_owned(),
+        "unique-nonces" => "signs two messages with one nonce".to_owned(),
+        "uniform-nonces" => "signs with biased nonces".to_owned(),
+        other => format!("breaks {other}"),
+    }
+}
+
+fn side_effect(finding: &Finding) -> &'static str {
+    match finding.class.as_str() {
+        "file-read" => "reads a file",
+        "file-write" => "writes a file",
+        "socket" => "opens a socket",
+        "process" => "starts or signals a process",
+        _ => "makes a system call that no computation needs",
     }
 }

@@ -30,6 +30,8 @@ pub fn unit(unit: &Unit) -> String {
         Step::Lead | Step::Import | Step::Replay | Step::Load => return name,
         Step::Read => ("the source", "of"),
         Step::Reach => ("the changed lines", "of"),
+        Step::Coverage => ("coverage", "in"),
+        Step::Peers => ("the peers", "of"),
         Step::Sweep => ("the uninstrumented builds", "of"),
         Step::Threads => ("calls from several threads", "to"),
         Step::Repeats => ("thousands of calls", "to"),
@@ -53,6 +55,23 @@ fn skip(reason: &Skip) -> String {
         Skip::Peer => "a peer runs in a process of its own, which is neither timed nor watched".to_owned(),
         Skip::CoveredBy { primitives } => format!("the library is checked on {}", primitives.join(", ")),
 
+        Skip::OperationNotOffered => "it doesn't offer the operation".to_owned(),
+        Skip::PeerMissing { why } | Skip::Unguided { why } => why.clone(),
+        Skip::UnguidedC => {
+            "the C compiler can't instrument bundled code; that takes GCC 12 or Clang 13".to_owned()
+        }
+        Skip::RouteGone => "only the old side offers this route".to_owned(),
+        Skip::OnlyNewSide => "only the new side offers it, so it was judged alone".to_owned(),
+        Skip::Withheld { withheld, answered } => withheld_cases(*withheld, *answered),
+        Skip::Varies { primitive, example } => format!(
+            "inputs such as {} couldn't be compared, as the old side's answer to them varies",
+            crate::detail::fields(primitive, example, false)
+        ),
+        Skip::NoSteadyCase => "no case gave a steady answer to hold the calls to".to_owned(),
+        Skip::PassingStall => {
+            "a call took over a second in the search, and never when it was tried again".to_owned()
+        }
+
         Skip::TooSlow => "its calls would take too long".to_owned(),
         Skip::TooNoisy => "the measurement was too noisy to tell".to_owned(),
         Skip::NoUsableInput => {
@@ -69,6 +88,11 @@ fn skip(reason: &Skip) -> String {
 
         Skip::Recorded { why } => why.clone(),
     }
+}
+
+fn withheld_cases(withheld: u64, answered: u64) -> String {
+    let [withheld, all] = [withheld, withheld.saturating_add(answered)].map(dissent_results::thousands);
+    format!("{withheld} of {all} cases were kept from it, as they were like those that crashed or hung")
 }
 
 fn fault(reason: &Fault) -> String {
@@ -94,6 +118,30 @@ fn fault(reason: &Fault) -> String {
         Fault::NoSource => "a peer's source isn't read, and --require-reach was given".to_owned(),
 
         // Searches.
+        Fault::NoAnswer => "its adapter answered no case".to_owned(),
+        Fault::NeverAccepted => "no subject ever answered `ok`; search for longer, or give the adapter seeds".to_owned(),
+        Fault::NotOffered => "no subject offers it".to_owned(),
+        Fault::OnlyOldSide => "only the old side offers it".to_owned(),
+        Fault::NoPeer => "none is installed".to_owned(),
+        Fault::SetAside => "it was set aside part of the way through, as it kept crashing or hanging".to_owned(),
+        Fault::Withheld { withheld, answered } => withheld_cases(*withheld, *answered),
+        Fault::AlwaysVaries => {
+            "the old side's answer varies on every input that it accepts; leave what varies out of the adapter's answer".to_owned()
+        }
+        Fault::Unconfirmed { observed } => format!(
+            "a call went wrong in the search ({}), and didn't again in a fresh process",
+            observed.name()
+        ),
+        Fault::TooRare => "the new side has a fault that shows too seldom to tell whether the old side has it".to_owned(),
+        Fault::TooManyLeads => "more leads came than could be followed, and those that were showed nothing new".to_owned(),
+        Fault::TooManySideEffects => "there were too many different ones to look into them all".to_owned(),
+        Fault::NoOverlap => "the calls never overlapped; run it on a machine that is less busy".to_owned(),
+        Fault::WorkerLost { how } => {
+            format!("a worker was lost between two calls, {how}; a subject may have damaged its memory")
+        }
+        Fault::WorkerDidNotStop => "a worker didn't stop when told to; a subject may have damaged its memory".to_owned(),
+        Fault::PeerLost { peer, how } => format!("{peer} failed on a batch, and on no case of it alone: {how}"),
+        Fault::NoVectorAnswered => "no subject answered a test of it that has a firm result".to_owned(),
         Fault::NoComparison => "no case was compared".to_owned(),
 
         // Measurements.

@@ -36,6 +36,19 @@ pub fn sentence(note: &Note) -> String {
         }
 
         // Searches.
+        Note::FewAccepted { unit, accepted, answered } => format!(
+            "{} accepted only {} of {} cases, so little of its code may have run. Seeds of valid input would help.",
+            super::ledger::unit(unit),
+            dissent_results::thousands(*accepted),
+            dissent_results::thousands(*answered)
+        ),
+        Note::OldSideKeepsState { subject, operation } => {
+            format!("The old side of {subject} {operation} answers differently after earlier calls.")
+        }
+        Note::VectorsChecked { file, count } => {
+            format!("Checked {} from {file}.", dissent_results::plural(*count, "vector"))
+        }
+        Note::CallBlocked { subject, call } => format!("{subject} was stopped from calling {call}."),
         Note::SettingsWithheld { library, file } => {
             format!("{library} was kept from reading {file}, so it ran with its defaults.")
         }

@@ -6,16 +6,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use dissent_oracles::{Case, Kind, Outcome, Status};
+use dissent_results::Fault;
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
 
 use crate::campaign::lineup::Lineup;
 use crate::campaign::obstacles::Obstacles;
+use crate::campaign::probes::STALL;
 use crate::worker::protocol::{self, Guide, Reply, ReportedLead};
 use crate::worker::{BlockedCall, Event, Request, Tally, Worker};
 
-/// A call that takes this long ends the job. Whether it is a hang is settled later, with more patience.
-const STALL: Duration = Duration::from_secs(1);
 /// How long a job may take to wind up. A replay has to finish its corpus first.
 const GRACE: Duration = Duration::from_secs(120);
 const MOST_UNEXPLAINED_DEATHS: usize = 3;
@@ -54,7 +54,7 @@ pub struct Searched {
     /// For each member, its line coverage, from a reach build.
     pub profiles: Vec<Vec<u8>>,
     /// How jobs ended for which no subject's call can be blamed.
-    pub mishaps: Vec<String>,
+    pub mishaps: Vec<Fault>,
     /// Looks at a running job: those that found it inside a subject, and all.
     pub looks: (u64, u64),
     /// The comparisons of each subject behind a pipe.
@@ -112,7 +112,7 @@ impl Job<'_> {
                 let subject = self.search.members.get(blocked.subject);
                 subject.inspect(|&&subject| self.tell(News::Blocked(BlockedCall { subject, ..blocked })));
             }
-            let comparisons = worker.tally().comparisons;
+            let comparisons = worker.comparisons();
             self.count(comparisons.saturating_sub(std::mem::replace(&mut counted, comparisons)));
             match event {
                 Event::Ended(end) => return Ok(Some(end)),
@@ -132,10 +132,11 @@ impl Job<'_> {
                 }
             }
             if self.is_cut_short() {
+                searched.mishaps.push(Fault::Interrupted);
                 return Ok(None);
             }
             if self.search.time.is_some_and(|time| self.started.elapsed() > time + GRACE) {
-                searched.mishaps.push("as it didn't stop when told to".to_owned());
+                searched.mishaps.push(Fault::WorkerDidNotStop);
                 return Ok(None);
             }
         }
@@ -145,7 +146,7 @@ impl Job<'_> {
         let (member, case) = worker.last_call();
         let Some((&subject, case)) = self.search.members.get(member).zip(case).filter(|_| worker.is_inside())
         else {
-            return searched.mishaps.push(format!("between two calls, {}", end.detail));
+            return searched.mishaps.push(Fault::WorkerLost { how: end.detail.clone() });
         };
         self.search.obstacles.lock().expect("no job panics").record(
             self.search.lineup,

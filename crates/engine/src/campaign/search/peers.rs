@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use dissent_oracles::{Case, Generator, Kind, Outcome, PLAIN, Panel, Status};
+use dissent_results::Fault;
 
 use super::job::{Job, News, Searched};
 use super::peer_inputs::Inputs;
 use crate::campaign::lineup::Lineup;
 use crate::campaign::peer::Peer;
 use crate::campaign::probes::PATIENCE;
+use crate::worker::Mark;
 use crate::worker::protocol::ReportedLead;
 
 /// Batches are sized to take about this long, so that a search ends on time and a hang is soon seen.
@@ -80,9 +82,13 @@ pub(super) fn search(job: &Job, subject: usize) -> Result<Searched> {
         let before = searched.tally.comparisons;
         for (at, case) in cases.iter().enumerate() {
             let answers = [&answers[0][at], &answers[answers.len() - 1][at]];
+            if answers[1].is_answer() {
+                let mark = Mark::of_answer(answers[0].is_answer(), answers[1].is_ok());
+                searched.tally.mark(subject, case.operation(), mark);
+            }
             if answers[0].is_answer() && at < asked {
                 if answers[1].is_answer() {
-                    searched.tally.count(case, subject, answers.iter().any(|answer| answer.is_ok()));
+                    searched.tally.count_comparison(answers.iter().any(|answer| answer.is_ok()));
                 }
                 let (is_novel, leads) = hunt.examine(case, &answers[..hunt.members.len()]);
                 batch.get(at).filter(|_| is_novel).inspect(|input| inputs.keep(input));
@@ -102,11 +108,8 @@ pub(super) fn search(job: &Job, subject: usize) -> Result<Searched> {
         runs_left -= batch.len() as u64;
     }
     for (at, peer) in hunt.members {
-        searched.mishaps.extend(
-            peer.mishaps
-                .first()
-                .map(|how| format!("in {}, on no case that does it alone: {how}", lineup.subjects[at].label)),
-        );
+        let lost = |how| Fault::PeerLost { peer: lineup.subjects[at].label.clone(), how };
+        searched.mishaps.extend(peer.mishaps.into_iter().next().map(lost));
     }
     searched.peers = vec![(subject, searched.tally.comparisons)];
     Ok(Searched { elapsed: job.started.elapsed(), ..searched })

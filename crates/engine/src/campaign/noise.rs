@@ -1,0 +1,75 @@
+//! Answers that vary on the old side, as those in a hash map's order do. They can't be compared.
+
+use anyhow::Result;
+use dissent_oracles::{Case, Kind, Lead, Outcome, Panel, Status};
+use dissent_subjects::Flavour;
+
+use super::probes::Probes;
+use super::runner::Runner;
+use crate::worker::OldAnswers;
+
+/// Old sides that stay running, to pass over most noise with no process to start.
+const CONTROLS: usize = 8;
+
+/// A quick guess at what [`varies`] would say.
+pub struct Controls<'a>(Vec<Probes<'a>>);
+
+/// Whether the subject's old side disagrees with itself in fresh processes, so that an answer of this
+/// status from the subject shows no change.
+pub fn varies(runner: &dyn Runner, subject: usize, case: &Case, status: Status) -> Result<bool> {
+    ask_old_side(runner, subject, case, status, |_| false)
+}
+
+/// As [`varies`], or the old side turns out to give the very answer of the lead.
+pub fn explains(runner: &dyn Runner, case: &Case, lead: &Lead) -> Result<bool> {
+    // An answer may break a property on one side alone, through the answers to other cases.
+    let is_about_answer = lead.kind != Kind::Violation;
+    let case = case.clone().via(lead.route);
+    ask_old_side(runner, lead.subject, &case, lead.observed.status, |old| {
+        is_about_answer && *old == lead.observed
+    })
+}
+
+fn ask_old_side(
+    runner: &dyn Runner,
+    subject: usize,
+    case: &Case,
+    status: Status,
+    settles: impl Fn(&Outcome) -> bool,
+) -> Result<bool> {
+    let Some(old) = runner.baseline(subject) else { return Ok(false) };
+    let mut answers = OldAnswers::against(status);
+    for _ in 0..OldAnswers::ENOUGH {
+        let mut fresh = Probes::new(runner, Flavour::Plain);
+        let answer = fresh.call(old, case, case.route());
+        fresh.check()?;
+        // A hang would cost seconds each time.
+        if answer.status == Status::Hang {
+            break;
+        }
+        let is_settled = settles(&answer);
+        answers.add(answer);
+        if is_settled || answers.is_noise() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+impl<'a> Controls<'a> {
+    pub fn new(runner: &'a dyn Runner) -> Self {
+        Controls((0..CONTROLS).map(|_| Probes::new(runner, Flavour::Plain)).collect())
+    }
+
+    pub fn vary(&mut self, old: usize, case: &Case, status: Status) -> bool {
+        let mut answers = OldAnswers::against(status);
+        self.0.iter_mut().any(|probes| {
+            answers.add(probes.call(old, case, case.route()));
+            answers.is_noise()
+        })
+    }
+
+    pub fn check(&mut self) -> Result<()> {
+        self.0.iter_mut().try_for_each(Probes::check)
+    }
+}
