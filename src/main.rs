@@ -11,7 +11,7 @@ use anyhow::anyhow;
 use clap::Parser;
 use dissent_engine::worker;
 use dissent_render::{json, text, words};
-use dissent_results::{Fault, Report, Step, Unit, Verdict};
+use dissent_results::{Fault, Report, Step, Unit, Verdict, abridge};
 use dissent_subjects::{Error, process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
@@ -64,7 +64,7 @@ fn run(command: &Command, report: &mut Report) {
     if was_cut || process::interrupted() {
         report.ledger.fail(&Unit::new(Step::Command), Fault::Interrupted);
     }
-    report.error = ended.err().filter(|_| !was_cut).map(|error| format!("{error:#}"));
+    report.error = ended.err().filter(|_| !was_cut).map(|error| abridge(&format!("{error:#}")));
 }
 
 /// The first signal winds the run up and keeps what was found. A second ends it at once.

@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result, ensure};
 use dissent_bench::history::History;
-use dissent_engine::finding_file::FindingFile;
 use dissent_engine::output::Output;
+use dissent_engine::saved::{self, Contents};
 use dissent_render::html;
-use dissent_results::Report;
-use dissent_subjects::{files_of, write_atomically};
+use dissent_results::{Product, Report};
+use dissent_subjects::write_atomically;
 
 use crate::cli::Html;
 
@@ -29,28 +29,8 @@ pub fn run(arguments: &Html, report: &mut Report) -> Result<()> {
     let history = history.transpose()?;
 
     // What can't be read is named on the page too, and keeps it from saying that all is well.
-    let (mut results, mut earlier) = (Vec::new(), Vec::new());
-    for file in output.iter().flat_map(dissent_engine::saved::files) {
-        results.extend(
-            dissent_engine::saved::read(&file)
-                .inspect_err(|error| report.gap("a saved result", format!("{error:#}"))),
-        );
-    }
-    results.sort_by_key(|result| std::cmp::Reverse(result.ended));
-    let folder = output.as_ref().map(|output| output.path("findings"));
-    for file in folder
-        .iter()
-        .flat_map(|folder| files_of(folder))
-        .filter(|file| file.extension() == Some("json".as_ref()))
-    {
-        let stored = FindingFile::read(&file)
-            .inspect_err(|error| report.gap("a stored finding", format!("{error:#}")));
-        let is_shown =
-            |id: &str| results.iter().flat_map(|result| &result.findings).any(|finding| finding.id == id);
-        earlier
-            .extend(stored.map(|stored| stored.finding).into_iter().filter(|finding| !is_shown(&finding.id)));
-    }
-
+    let Contents { results, earlier } =
+        output.map(|output| saved::read_folder(&output, report)).unwrap_or_default();
     let page = html::render(
         &results,
         &earlier,
@@ -60,7 +40,6 @@ pub fn run(arguments: &Html, report: &mut Report) -> Result<()> {
     )?;
     let file = arguments.html.clone().unwrap_or_else(|| arguments.out.join("report.html"));
     write_atomically(&file, page.as_bytes()).context("can't write the page; choose another --html")?;
-    report.page.line(0, format!("Wrote {}.", file.display()));
-    report.detail("file", file);
+    report.product = Some(Product::HtmlPage { file });
     Ok(())
 }

@@ -1,175 +1,25 @@
 //! `dissent init`.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
-use anyhow::{Context, Result, ensure};
-use dissent_engine::config::{self, FILE};
-use dissent_engine::project::Project;
-use dissent_engine::{config_edit, subject};
-use dissent_oracles::{Field, FieldKind, Operation, Spec};
+use anyhow::Result;
+use dissent_engine::commands::init::{self, NewAdapter};
 use dissent_results::Report;
-use dissent_subjects::write_atomically;
-use toml_edit::{Array, Table, value};
 
 use crate::cli::{Init, Service};
 
 pub fn run(arguments: &Init, report: &mut Report) -> Result<()> {
-    let file = config_edit::place()?;
-    report.detail("file", &file);
-    arguments.workflows.iter().try_for_each(|&service| add_workflows(service, &file, report))?;
-    match &arguments.adapter {
-        Some(name) => add_adapter(arguments, name, &file, report),
-        None => add_requirements(arguments, &file, report),
-    }
-}
-
-fn add_requirements(arguments: &Init, file: &Path, report: &mut Report) -> Result<()> {
-    let root = Project::root()?.context(
-        "there is no Cargo.lock here or above; run this in a Cargo project, after `cargo generate-lockfile`",
-    )?;
-    let session = arguments.trust.open(&mut Report::default())?;
-    let graph = Project::read(&session, &root)?.graph;
-    let shipped = (0..graph.packages.len())
-        .filter(|&at| graph.packages[at].is_member)
-        .flat_map(|at| graph.linked_closure(at));
-    let is_covered = |name: &&String| {
-        session.libraries.iter().any(|library| library.package == **name || library.underneath.contains(name))
-    };
-    let used: BTreeSet<&String> = shipped.map(|at| &graph.packages[at].name).filter(is_covered).collect();
-    config_edit::edit(file, |document, config| {
-        if !document.contains_key("require") {
-            document["require"] = value(Array::new());
-            let comment = "\n# An audit that can't test a change to one of these crates is incomplete.\n# For a crate that dissent doesn't know, write an adapter: dissent init --adapter NAME\n";
-            document
-                .key_mut("require")
-                .into_iter()
-                .for_each(|mut key| key.leaf_decor_mut().set_prefix(comment));
-        }
-        let list = document["require"].as_array_mut().context("`require` is not a list")?;
-        list.extend(used.iter().filter(|name| !config.require.contains(name)).map(|name| name.as_str()));
-        Ok(())
-    })?;
-    report.page.paragraph(0, 2, match used.is_empty() {
-        true => format!("Wrote {}. The project uses no crate that has an adapter; `dissent init --adapter NAME` writes one.", file.display()),
-        false => format!("Wrote {}, which requires {}.", file.display(), used.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(", ")),
-    });
-    report.detail("require", used);
-    Ok(())
-}
-
-/// They go at the top of the repository. One that is there already is the user's, and stays as it is.
-fn add_workflows(service: Service, config: &Path, report: &mut Report) -> Result<()> {
-    let files: &[(&str, &str)] = match service {
-        Service::Github => &[
-            (".github/workflows/dissent-audit.yml", include_str!("../../ci/github/audit.yml")),
-            (".github/workflows/dissent-nightly.yml", include_str!("../../ci/github/nightly.yml")),
-        ],
-        Service::Gitlab => &[(".gitlab/dissent.yml", include_str!("../../ci/gitlab/dissent.yml"))],
-    };
-    let top = config
-        .ancestors()
-        .find(|folder| folder.join(".git").exists())
-        .or(config.parent())
-        .context("there is no project here")?;
-    for (name, text) in files {
-        let is_there = top.join(name).exists();
-        if !is_there {
-            write_atomically(&top.join(name), text.as_bytes())?;
-        }
-        report.page.line(
-            0,
-            if is_there {
-                format!("Left {name} as it is.")
-            } else {
-                format!("Wrote {name}. Its first lines say what to set.")
-            },
-        );
-    }
-    Ok(())
-}
-
-fn add_adapter(arguments: &Init, name: &str, file: &Path, report: &mut Report) -> Result<()> {
-    config::check_adapter_name(name)?;
-    let spec = subject::primitive(&arguments.primitive)?.spec();
-    let (relative, folder) = (format!("dissent/{name}.rs"), file.parent().unwrap_or(file));
-    let target = folder.join(&relative);
-    ensure!(!target.exists(), "{} is there already; choose another name, or remove it", target.display());
-    let seeds = arguments.seeds.as_ref().map(|seeds| {
-        seeds.canonicalize().with_context(|| format!("can't open the folder of seeds {}", seeds.display()))
-    });
-    let seeds =
-        seeds.transpose()?.map(|seeds| seeds.strip_prefix(folder).unwrap_or(&seeds).display().to_string());
-    config_edit::edit(file, |document, config| {
-        ensure!(
-            config.adapters.iter().all(|adapter| adapter.name != name),
-            "{FILE} has an adapter `{name}` already; choose another name"
-        );
-        let mut table = Table::new();
-        let settings = [
-            ("name", Some(name)),
-            ("file", Some(&relative)),
-            ("primitive", Some(&spec.name)),
-            ("crate", arguments.package.as_deref()),
-            ("seeds", seeds.as_deref()),
-        ];
-        table.extend(settings.into_iter().filter_map(|(key, setting)| Some((key, value(setting?)))));
-        config_edit::tables(document, "adapter")?.push(table);
-        Ok(write_atomically(
-            &target,
-            template(spec, arguments.package.as_deref().unwrap_or(name)).as_bytes(),
-        )?)
-    })?;
-    report.page.line(0, format!("Wrote {}, and declared it in {FILE}.", target.display()));
-    report
-        .page
-        .line(0, format!("Fill in its functions, and then run: dissent fuzz {} --subject {name}", spec.name));
-    report.detail("adapter", target);
-    Ok(())
-}
-
-/// Until a function is filled in it answers nothing, so the run is incomplete and not a pass.
-fn template(spec: &Spec, package: &str) -> String {
-    fn fields(operation: &Operation) -> impl Iterator<Item = &Field> {
-        operation
-            .fields
-            .iter()
-            .filter(|field| field.routes.is_empty() && !matches!(field.kind, FieldKind::Choice(_)))
-    }
-    let function = |operation: &Operation| operation.name.replace('-', "_");
-    let entry = |operation: &Operation| {
-        let names: Vec<&str> = fields(operation).map(|field| field.name.as_str()).collect();
-        format!("        \"{}\" => {}({}),\n", operation.name, function(operation), names.join(", "))
-    };
-    let parameter = |field: &Field| {
-        let kind = match field.kind {
-            FieldKind::List => "Vec<&[u8]>",
-            FieldKind::Number => "usize",
-            FieldKind::Numbers => "Vec<usize>",
-            _ => "&[u8]",
+    if let Some(name) = &arguments.adapter {
+        let wanted = NewAdapter {
+            name,
+            primitive: &arguments.primitive,
+            package: arguments.package.as_deref(),
+            seeds: arguments.seeds.as_deref(),
         };
-        format!("{}: {kind}", field.name)
-    };
-    let body = |operation: &Operation| {
-        let (parameters, names): (Vec<String>, Vec<&str>) =
-            fields(operation).map(|field| (parameter(field), field.name.as_str())).unzip();
-        let example = format!(
-            "Ok({}::{}({})?.into())",
-            package.replace('-', "_"),
-            function(operation),
-            names.join(", ")
-        );
-        format!(
-            "\nfn {}({}) -> Answer {{\n    Err(Refusal::Unsupported) // For example: {example}\n}}\n",
-            function(operation),
-            parameters.join(", ")
-        )
-    };
-    format!(
-        "// Call the library as its users would, and add no checks. `?` turns any error into a rejection.\n\
-         use crate::api::{{Answer, Refusal, adapter}};\n\nadapter! {{\n    \"{}\" {{\n{}    }}\n}}\n{}",
-        spec.name,
-        spec.operations.iter().map(entry).collect::<String>(),
-        spec.operations.iter().map(body).collect::<String>(),
-    )
+        return init::adapter(&wanted, report);
+    }
+    let service = arguments.workflows.map(|service| match service {
+        Service::Github => init::Service::Github,
+        Service::Gitlab => init::Service::Gitlab,
+    });
+    // No subject runs, so the report has no confinement to speak of.
+    init::project(&arguments.trust.open(&mut Report::default())?, service, report)
 }

@@ -97,6 +97,17 @@ impl PublicBranch {
 }
 
 impl Advisory {
+    /// By its id or an alias.
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let found = ADVISORIES
+            .iter()
+            .find(|it| it.aliases.iter().chain([&it.id]).any(|id| id.eq_ignore_ascii_case(name)));
+        found.with_context(|| {
+            let known: Vec<&str> = ADVISORIES.iter().map(|advisory| advisory.id.as_str()).collect();
+            format!("unknown advisory `{name}`; choose from: {}", known.join(", "))
+        })
+    }
+
     pub fn lockfile_name(&self, release: &Version) -> String {
         format!("advisories/locks/{}-{release}.lock", self.package)
     }
@@ -165,7 +176,7 @@ fn rustsec(database: &Path) -> Result<Vec<Banned>> {
         if !text.contains("malicious") {
             continue;
         }
-        let front = toml::from_str(block.split("\n```").next().unwrap_or_default().trim_end());
+        let front = files::parse_toml(block.split("\n```").next().unwrap_or_default().trim_end());
         let Front { advisory, versions } =
             front.with_context(|| format!("can't read the advisory {}", file.display()))?;
         if advisory.withdrawn.is_none() && advisory.categories.iter().any(|category| category == "malicious")

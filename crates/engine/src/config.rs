@@ -15,6 +15,8 @@ use crate::files;
 pub const FILE: &str = "dissent.toml";
 pub const FORMAT: u32 = 1;
 pub const LIMIT_MIB: u64 = 4;
+/// No more of a misspelt key is compared with the valid ones.
+const LONGEST_KEY: usize = 64;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -83,14 +85,15 @@ impl Config {
 
     pub fn parse(text: &str) -> Result<Self> {
         // A later format may have keys that this release would only call unknown.
-        let format = text.parse::<toml::Table>()?.get("format").and_then(toml::Value::as_integer);
+        let format = files::parse_toml::<toml::Table>(text)?.get("format").and_then(toml::Value::as_integer);
         let format = format.unwrap_or(FORMAT.into());
         ensure!(
             format == i64::from(FORMAT),
             "it has format {format}, and this release reads format {FORMAT}; upgrade dissent"
         );
-        let config: Config =
-            toml::from_str(text).map_err(|error| anyhow!("{error}{}", nearest_key(error.message())))?;
+        let config: Config = toml::from_str(text).map_err(|error| {
+            anyhow!("{}{}", files::toml_error(text, &error), nearest_key(error.message()))
+        })?;
         for (at, adapter) in config.adapters.iter().enumerate() {
             let name = &adapter.name;
             check_adapter_name(name)?;
@@ -184,8 +187,8 @@ impl OwnAdapter {
 /// From serde's "unknown field `a`, expected one of `b`, `c`".
 fn nearest_key(message: &str) -> String {
     let mut keys = message.strip_prefix("unknown field ").unwrap_or_default().split('`').skip(1).step_by(2);
-    let typed = keys.next().unwrap_or_default();
-    let nearest = keys.min_by_key(|key| strsim::damerau_levenshtein(typed, key));
+    let typed: String = keys.next().unwrap_or_default().chars().take(LONGEST_KEY).collect();
+    let nearest = keys.min_by_key(|key| strsim::damerau_levenshtein(&typed, key));
     nearest.map(|key| format!("The nearest valid key is `{key}`")).unwrap_or_default()
 }
 

@@ -3,8 +3,10 @@
 //! It writes what it finds into a [`dissent_results::Report`], and tells a [`dissent_results::Reporter`]
 //! what it is doing. It words nothing itself.
 
+pub mod advisory_release;
 pub mod campaign;
 pub mod catalogue;
+pub mod commands;
 pub mod config;
 pub mod config_edit;
 pub mod cpu;

@@ -1,5 +1,6 @@
 //! The user's Cargo project, as its lockfile has it. Nothing in it is run or changed.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -31,6 +32,7 @@ impl Project {
         let file = root.join("Cargo.lock");
         let text = files::read_text(&file, LIMIT_MIB)?;
         let entries = lockfile::entries(&text)
+            .map_err(|error| anyhow!(files::toml_error(&text, &error)))
             .with_context(|| format!("{} is malformed; mend it, as after a merge", file.display()))?;
         Ok((text, entries))
     }
@@ -57,8 +59,8 @@ impl Project {
             other => other.into(),
         })?;
 
-        let mut own = files::read_text(&manifest, LIMIT_MIB)?
-            .parse::<Table>()?
+        let mut own = files::parse_toml::<Table>(&files::read_text(&manifest, LIMIT_MIB)?)
+            .with_context(|| format!("can't use {}", manifest.display()))?
             .remove("patch")
             .unwrap_or(Table::new().into());
         make_absolute(&mut own, root);
@@ -74,6 +76,12 @@ impl Project {
             }
         }
         Ok(Project { graph, locked, lockfile, settings, patch })
+    }
+
+    /// The positions of the project's own crates, and of all that they link.
+    pub fn shipped(&self) -> BTreeSet<usize> {
+        let members = (0..self.graph.packages.len()).filter(|&at| self.graph.packages[at].is_member);
+        members.flat_map(|at| self.graph.linked_closure(at)).collect()
     }
 
     /// The crate behind a user's adapter, as the project around `dissent.toml` has it.

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
-use dissent_results::{Report, Reporter};
+use dissent_results::{Confinement, Report, Reporter};
 use dissent_subjects::{Library, Workshop, confine, source_settings};
 
 use crate::catalogue;
@@ -22,11 +22,11 @@ pub struct Session {
 
 impl Session {
     pub fn open(trust: &Trust, reporter: &'static dyn Reporter, report: &mut Report) -> Result<Self> {
-        report.confinement = match (trust.no_sandbox, confine::level()) {
-            (true, _) => "none, as --no-sandbox was given".to_owned(),
-            (false, Ok(level)) => level,
-            (false, Err(_)) => "none on this system, so only pinned releases can run".to_owned(),
-        };
+        report.confinement = Some(match (trust.no_sandbox, confine::level()) {
+            (true, _) => Confinement::Declined,
+            (false, Ok(mechanisms)) => Confinement::Confined { mechanisms },
+            (false, Err(_)) => Confinement::Unavailable,
+        });
         report.cpu_features = crate::cpu::features();
         let config = Config::find()?;
         let banned = catalogue::malicious(trust.advisory_db.as_deref())?;

@@ -9,6 +9,6 @@ pub fn begin(shard: Option<Shard>, seed: u64, output: &Output, report: &mut Repo
     // If this run is killed, the last one's result must not stand for it.
     let _ = std::fs::remove_file(output.path(RESULT));
     report.is_saved = true;
-    shard.inspect(|shard| report.detail("shard", shard));
+    report.shard = shard;
     seed.wrapping_add(shard.map_or(0, |shard| u64::from(shard.index - 1) << 16))
 }

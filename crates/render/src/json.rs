@@ -15,5 +15,18 @@ pub fn document(report: &Report) -> Value {
     document["verdict"] = json!(report.verdict());
     document["untested"] = json!(words::ledger::untested(&report.ledger));
     document["notes"] = report.notes.iter().map(words::note::sentence).collect();
+    if let Some(confinement) = &report.confinement {
+        document["confinement"] = json!(words::confinement::level(confinement));
+        document["confined"] = json!(confinement.is_confined());
+    }
+    if let Some(product) = &report.product {
+        add_fields(&mut document, crate::product::fields(product));
+    }
     document
+}
+
+fn add_fields(document: &mut Value, fields: Value) {
+    if let (Value::Object(document), Value::Object(fields)) = (document, fields) {
+        document.extend(fields);
+    }
 }

@@ -9,6 +9,7 @@ mod groups;
 pub mod html;
 pub mod json;
 pub mod junit;
+mod product;
 mod progress;
 pub mod sarif;
 pub mod summary;

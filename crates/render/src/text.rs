@@ -10,6 +10,7 @@ const MOST_IN_FULL: usize = 12;
 pub fn render(report: &Report) -> String {
     let mut page = report.page.clone();
     report.tried.iter().for_each(|tried| crate::tried::write(&mut page, tried));
+    report.product.iter().for_each(|made| crate::product::write(&mut page, made));
     page.gap();
     match report.view {
         View::Plain => {}
@@ -23,13 +24,13 @@ pub fn render(report: &Report) -> String {
         if !report.runs.is_empty() && !report.cpu_features.is_empty() {
             page.line(0, format!("CPU features: {}.", report.cpu_features.join(" ")));
         }
-        if !report.confinement.is_empty() {
+        if let Some(confinement) = &report.confinement {
             let seed = report
                 .seed
                 .filter(|_| !report.runs.is_empty())
                 .map(|seed| format!(" Seed: {seed}."))
                 .unwrap_or_default();
-            page.line(0, format!("Confinement: {}.{seed}", report.confinement));
+            page.line(0, format!("Confinement: {}.{seed}", words::confinement::level(confinement)));
         }
         if report.view != View::Plain || report.verdict() != Verdict::Pass {
             page.line(0, verdict_line(report));

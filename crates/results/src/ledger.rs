@@ -86,8 +86,16 @@ pub enum Step {
 
     /// Trying a stored finding or an advisory again.
     Replay,
+    /// Seeing an advisory's fault on its affected release.
+    Fault,
+    /// Seeing that the fault is gone from its fixed release.
+    Fix,
+    /// Finding the release that brought a change in.
+    Bisect,
     /// Reading what an earlier run stored.
     Load,
+    /// One of the runs that `merge` expects.
+    Shard,
     /// Writing a finding, a corpus or a report.
     Write,
 }

@@ -3,6 +3,8 @@
 //! Nothing here reads a file or words a sentence.
 
 mod acceptance;
+mod abridge;
+mod confinement;
 mod crates;
 mod deed;
 mod event;
@@ -13,6 +15,7 @@ mod ledger;
 mod measurement;
 mod note;
 mod page;
+mod product;
 mod reasons;
 mod report;
 mod run;
@@ -24,6 +27,8 @@ mod tried;
 mod verdict;
 
 pub use acceptance::*;
+pub use abridge::*;
+pub use confinement::*;
 pub use crates::*;
 pub use deed::*;
 pub use event::*;
@@ -34,6 +39,7 @@ pub use ledger::*;
 pub use measurement::*;
 pub use note::*;
 pub use page::*;
+pub use product::*;
 pub use reasons::*;
 pub use report::*;
 pub use run::*;

@@ -1,5 +1,7 @@
 //! Things that a reader should know, and that have no bearing on the verdict.
 
+use std::path::PathBuf;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {
     // Audits.
@@ -61,7 +63,62 @@ pub enum Note {
         operation: String,
     },
 
+    // Gates.
+    RequiredButUnused {
+        name: String,
+    },
+    UnusedAcceptances {
+        ids: Vec<String>,
+    },
+
+    // Advisories.
+    FaultAndFixSeen {
+        affected: String,
+        fixed: String,
+    },
+    NoProject,
+    ProjectLacks {
+        name: String,
+    },
+    ProjectUnaffected {
+        name: String,
+        versions: Vec<String>,
+    },
+    ProjectAffected {
+        name: String,
+        versions: Vec<String>,
+        fixed: String,
+    },
+
+    // Setting up, and chores.
+    Workflow {
+        name: String,
+        was_there: bool,
+    },
+    Wrote {
+        file: String,
+    },
+    ReleasesChecked {
+        library: String,
+        family: String,
+        passed: usize,
+        all: usize,
+    },
+
     // Stored files.
+    Merged {
+        runs: usize,
+        into: PathBuf,
+    },
+    DoesNotShow {
+        id: String,
+        subject: String,
+    },
+    /// A finding was made in one clone of a repository, and is tried in another.
+    OtherClone {
+        made_in: PathBuf,
+        tried_in: PathBuf,
+    },
     /// An earlier run's note, in its words.
     Recorded(String),
 }

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::abridge::abridge;
+
 /// The only reasons for which a unit that didn't run still passes. `docs/verdicts.md` lists them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
@@ -62,6 +64,8 @@ pub enum Skip {
     OnOneSide,
     /// Both sides crash when fully optimised, so their times say nothing.
     CrashesWhenOptimised,
+    /// `bisect` couldn't try this release, and says so if the change may lie in it.
+    SteppedOver { error: String },
 
     /// What an earlier run listed as untested and passing, in its words.
     Recorded { why: String },
@@ -137,7 +141,31 @@ pub enum Fault {
     // Measurements.
     Inconclusive,
 
+    // Gates.
+    NoLibrary,
+    /// `dissent.toml` requires a crate that the project uses, and no adapter calls it.
+    NoAdapterFor {
+        name: String,
+    },
+
     // Stored files.
+    NoFinishedRun,
+    RunFailed {
+        error: String,
+    },
+    Missing,
+    /// An advisory's fault didn't show on the release that has it.
+    NotShown {
+        release: String,
+    },
+    StillShown {
+        release: String,
+    },
+    /// A finding shows on every release that could be tried.
+    ShownThroughout {
+        oldest: String,
+        newest: String,
+    },
     /// What an earlier run listed as untested and failing, in its words.
     Recorded {
         why: String,
@@ -147,6 +175,6 @@ pub enum Fault {
 impl Fault {
     /// With the whole chain of causes, if it is an `anyhow` error.
     pub fn error(error: impl std::fmt::Display) -> Self {
-        Fault::Error { message: format!("{error:#}") }
+        Fault::Error { message: abridge(&format!("{error:#}")) }
     }
 }

@@ -5,13 +5,16 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::crates::{CrateChange, LineCount, Review, Unreached};
+use crate::confinement::Confinement;
 use crate::finding::Finding;
 use crate::ledger::{Ledger, Step, Unit};
 use crate::note::Note;
 use crate::page::Page;
+use crate::product::Product;
 use crate::reasons::{Fault, Skip};
 use crate::run::Run;
 use crate::tried::Tried;
+use crate::shard::Shard;
 use crate::verdict::Verdict;
 
 pub const DEFAULT_FOLDER: &str = "dissent.out";
@@ -26,9 +29,13 @@ pub struct Report {
     pub seconds: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
-    /// The level reached, in words. Empty if no subject could have run.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub confinement: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// Absent if no subject could have run.
+    #[serde(skip)]
+    pub confinement: Option<Confinement>,
+    #[serde(skip)]
+    pub product: Option<Product>,
     /// Those by which the subjects chose their back ends.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cpu_features: Vec<&'static str>,

@@ -23,6 +23,8 @@ pub struct Saved {
     pub shard: Option<Shard>,
     #[serde(default)]
     pub confinement: String,
+    /// Absent in the results of release 0.1.0.
+    pub confined: Option<bool>,
     pub findings: Vec<Finding>,
     pub untested: Vec<Untested>,
     pub unreached: Vec<Unreached>,

@@ -40,6 +40,10 @@ pub fn unit(unit: &Unit) -> String {
         Step::Taint => ("leaks by taint", "in"),
         Step::Cost => ("the cost", "of"),
         Step::Count => ("instruction counts", "of"),
+        Step::Shard => return format!("shard {name}"),
+        Step::Fault => ("the fault", "of"),
+        Step::Fix => ("the fix", "of"),
+        Step::Bisect => return format!("a release of {name} without it"),
         Step::Write => ("the saving", "of"),
     };
     if name.is_empty() { step.to_owned() } else { format!("{step} {link} {name}") }
@@ -85,6 +89,7 @@ fn skip(reason: &Skip) -> String {
         Skip::AdapterUnfit { message } => message.clone(),
         Skip::OnOneSide => "only one side offers it".to_owned(),
         Skip::CrashesWhenOptimised => "both sides crash when fully optimised".to_owned(),
+        Skip::SteppedOver { error } => format!("stepped over: {error}"),
 
         Skip::Recorded { why } => why.clone(),
     }
@@ -147,7 +152,24 @@ fn fault(reason: &Fault) -> String {
         // Measurements.
         Fault::Inconclusive => "the run was too short or too noisy to tell; allow more --time".to_owned(),
 
+        // Gates.
+        Fault::NoLibrary => {
+            "it uses no library that could be tested; write an adapter with `dissent init --adapter NAME`"
+                .to_owned()
+        }
+        Fault::NoAdapterFor { name } => format!(
+            "dissent.toml requires it, and no adapter calls it; write one with `dissent init --adapter {name}`"
+        ),
+
         // Stored files.
+        Fault::NoFinishedRun => "it holds no finished run".to_owned(),
+        Fault::RunFailed { error } => format!("its run failed: {error}"),
+        Fault::Missing => "it is missing".to_owned(),
+        Fault::NotShown { release } => format!("it didn't show on {release}"),
+        Fault::StillShown { release } => format!("the fault shows on {release} too"),
+        Fault::ShownThroughout { oldest, newest } => {
+            format!("it shows on {oldest} and on {newest}, the oldest and the newest that can be tested")
+        }
         Fault::Recorded { why } => why.clone(),
     }
 }

@@ -1,6 +1,6 @@
 //! Notes, in words.
 
-use dissent_results::{AdapterEdit, Note};
+use dissent_results::{AdapterEdit, Note, plural};
 
 pub fn sentence(note: &Note) -> String {
     match note {
@@ -58,7 +58,50 @@ pub fn sentence(note: &Note) -> String {
             format!("The old side leaks {secret} in {operation}, and no such leak was found on the new side.")
         }
 
+        // Gates.
+        Note::RequiredButUnused { name } => {
+            format!("dissent.toml requires {name}, which the project doesn't use.")
+        }
+        Note::UnusedAcceptances { ids } => format!(
+            "dissent.toml accepts {}, which this run didn't find. Remove what no audit still needs.",
+            ids.join(", ")
+        ),
+
+        // Advisories.
+        Note::FaultAndFixSeen { affected, fixed } => {
+            format!("The fault shows on {affected}, and not on {fixed}.")
+        }
+        Note::NoProject => "There is no Cargo.lock here, so no project was checked.".to_owned(),
+        Note::ProjectLacks { name } => format!("This project is not affected: it doesn't use {name}."),
+        Note::ProjectUnaffected { name, versions } => {
+            format!("This project is not affected: it uses {name} {}.", versions.join(" and "))
+        }
+        Note::ProjectAffected { name, versions, fixed } => format!(
+            "This project is affected: it uses {name} {}. Upgrade to {fixed} or later.",
+            versions.join(" and ")
+        ),
+
+        // Setting up, and chores.
+        Note::Workflow { name, was_there: true } => format!("Left {name} as it is."),
+        Note::Workflow { name, was_there: false } => {
+            format!("Wrote {name}. Its first lines say what to set.")
+        }
+        Note::Wrote { file } => format!("Wrote {file}."),
+        Note::ReleasesChecked { library, family, passed, all } => {
+            format!(
+                "{library} ({family}): {passed} of {} give the standard's examples.",
+                plural(*all, "release")
+            )
+        }
+
         // Stored files.
+        Note::Merged { runs, into } => format!("Merged {} into {}.", plural(*runs, "run"), into.display()),
+        Note::DoesNotShow { id, subject } => format!("{id} doesn't show on {subject}."),
+        Note::OtherClone { made_in, tried_in } => format!(
+            "The finding was made in {}. The files of this clone, {}, were used in place of those.",
+            made_in.display(),
+            tried_in.display()
+        ),
         Note::Recorded(words) => words.clone(),
     }
 }

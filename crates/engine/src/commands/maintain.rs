@@ -3,27 +3,20 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use dissent_engine::campaign::Lineup;
-use dissent_engine::catalogue::ADVISORIES;
-use dissent_engine::session::{Session, in_parallel};
-use dissent_engine::subject::{self, Subject, is_environmental, modes_for, name_of};
 use dissent_oracles::Panel;
-use dissent_results::{Report, plural};
+use dissent_results::{Fault, Note, Report, Step, Unit};
 use dissent_subjects::process::interrupted;
 use dissent_subjects::{DEFAULT_MODE, Flavour, Library, Origin, SubjectName, write_atomically};
+use semver::Version;
 
-use super::reproduce::release_of;
-use crate::cli::{Maintain, Trust};
+use crate::advisory_release;
+use crate::campaign::Lineup;
+use crate::catalogue::ADVISORIES;
+use crate::session::{Session, in_parallel};
+use crate::subject::{self, Subject, is_environmental, modes_for, name_of};
 
-pub fn run(task: &Maintain, report: &mut Report) -> Result<()> {
-    let session = Trust::default().open(report)?;
-    match task {
-        Maintain::Matrix { libraries } => matrix(&session, libraries, report),
-        Maintain::Pin { checkout } => pin(&session, checkout, report),
-    }
-}
-
-fn matrix(session: &Session, named: &[String], report: &mut Report) -> Result<()> {
+/// Builds every release that the adapters of these libraries cover, and checks it on the standard's examples.
+pub fn matrix(session: &Session, named: &[String], report: &mut Report) -> Result<()> {
     for name in named {
         ensure!(
             Library::built_in().iter().any(|library| library.name == *name),
@@ -41,30 +34,35 @@ fn matrix(session: &Session, named: &[String], report: &mut Report) -> Result<()
             .map(|release| &release.version)
             .skip_while(|version| !is_covered(version))
             .collect();
+        if versions.is_empty() {
+            report.ledger.fail(&Unit::new(Step::Build).subject(&library.name), Fault::NoComparison);
+        }
+        versions.iter().for_each(|version| report.ledger.plan(&unit_of(library, version)));
         let checked = in_parallel(&versions, |&version| check(session, library, version));
         ensure!(!interrupted(), dissent_subjects::Error::Interrupted);
-        let mut passed = 0;
+        let passed = checked.iter().filter(|checked| checked.is_ok()).count();
         for (version, checked) in versions.iter().zip(checked) {
             match checked {
-                Ok(()) => passed += 1,
+                Ok(()) => report.ledger.ran(&unit_of(library, version), 1),
                 Err(error) if is_environmental(&error) => return Err(error),
-                Err(error) => report.gap(format!("{}@{version}", library.name), format!("{error:#}")),
+                Err(error) => report.ledger.fail(&unit_of(library, version), Fault::error(error)),
             }
         }
-        report.page.line(
-            0,
-            format!(
-                "{} ({}): {passed} of {} give the standard's examples",
-                library.name,
-                library.family,
-                plural(versions.len(), "release")
-            ),
-        );
+        report.note(Note::ReleasesChecked {
+            library: library.name.clone(),
+            family: library.family.clone(),
+            passed,
+            all: versions.len(),
+        });
     }
     Ok(())
 }
 
-fn check(session: &Session, library: &Library, version: &semver::Version) -> Result<()> {
+fn unit_of(library: &Library, version: &Version) -> Unit {
+    Unit::new(Step::Build).subject(format!("{}@{version}", library.name))
+}
+
+fn check(session: &Session, library: &Library, version: &Version) -> Result<()> {
     for name in library.primitives_in(&[version]) {
         let is_served = |mode: &&str| *mode == DEFAULT_MODE || library.adapter(name, mode, version).is_ok();
         for mode in modes_for(library, name).filter(is_served) {
@@ -91,7 +89,8 @@ fn check(session: &Session, library: &Library, version: &semver::Version) -> Res
     Ok(())
 }
 
-fn pin(session: &Session, checkout: &Path, report: &mut Report) -> Result<()> {
+/// Writes the lockfiles and derived files that a checkout of dissent lacks.
+pub fn pin(session: &Session, checkout: &Path, report: &mut Report) -> Result<()> {
     ensure!(
         checkout.join("crates/subjects/adapters").is_dir(),
         "{} is not a checkout of dissent",
@@ -100,7 +99,7 @@ fn pin(session: &Session, checkout: &Path, report: &mut Report) -> Result<()> {
     let mut write = |file: String, resolve: &dyn Fn() -> Result<Subject>| {
         if !checkout.join(&file).exists() {
             write_atomically(&checkout.join(&file), resolve()?.plan.lockfile.as_bytes())?;
-            report.page.line(0, format!("Wrote {file}"));
+            report.note(Note::Wrote { file });
         }
         anyhow::Ok(())
     };
@@ -113,12 +112,12 @@ fn pin(session: &Session, checkout: &Path, report: &mut Report) -> Result<()> {
     for advisory in ADVISORIES.iter() {
         for release in [&advisory.affected_release, &advisory.fixed_release] {
             write(format!("findings/{}", advisory.lockfile_name(release)), &|| {
-                release_of(session, advisory, release)
+                advisory_release::resolve(session, advisory, release)
             })?;
         }
     }
     for file in dissent_subjects::renew_derived_files(checkout)? {
-        report.page.line(0, format!("Wrote {file}"));
+        report.note(Note::Wrote { file: file.to_owned() });
     }
     Ok(())
 }

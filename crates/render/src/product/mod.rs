@@ -1,0 +1,84 @@
+//! What a command gives besides findings, as text and as JSON.
+
+mod listing;
+
+use dissent_results::{Bisection, Page, Product};
+use serde_json::{Value, json};
+
+use crate::words;
+
+pub fn write(page: &mut Page, product: &Product) {
+    match product {
+        Product::Listing(listed) => listing::write(page, listed),
+        Product::Requirements { file, require } => {
+            let file = file.display();
+            let sentence = if require.is_empty() {
+                format!(
+                    "Wrote {file}. The project uses no crate that has an adapter; `dissent init --adapter NAME` writes one."
+                )
+            } else {
+                format!("Wrote {file}, which requires {}.", require.join(", "))
+            };
+            page.paragraph(0, 2, sentence);
+        }
+        Product::Adapter { adapter, name, primitive, .. } => {
+            page.line(0, format!("Wrote {}, and declared it in dissent.toml.", adapter.display()));
+            page.line(
+                0,
+                format!("Fill in its functions, and then run: dissent fuzz {primitive} --subject {name}"),
+            );
+        }
+        Product::HtmlPage { file } => page.line(0, format!("Wrote {}.", file.display())),
+        Product::Completions { script } => {
+            script.lines().for_each(|line| page.line(0, line.replace('\t', "    ")))
+        }
+        Product::Test { file } => page.line(0, format!("Wrote a test to {}.", file.display())),
+        Product::Bisection(bisection) => write_bisection(page, bisection),
+        Product::Advisory(advisory) => {
+            page.paragraph(0, 2, format!("{}: {}", advisory.id, advisory.title));
+            page.paragraph(2, 0, &advisory.explanation);
+            page.line(2, &advisory.url);
+        }
+    }
+}
+
+/// An object, whose fields join those of the report.
+pub fn fields(product: &Product) -> Value {
+    match product {
+        Product::Listing(listed) => listing::fields(listed),
+        Product::Requirements { file, require } => {
+            json!({ "file": file.to_string_lossy(), "require": require })
+        }
+        Product::Adapter { file, adapter, .. } => {
+            json!({ "file": file.to_string_lossy(), "adapter": adapter.to_string_lossy() })
+        }
+        Product::HtmlPage { file } => json!({ "file": file.to_string_lossy() }),
+        Product::Completions { script } => json!({ "script": script }),
+        Product::Test { file } => json!({ "test": file.to_string_lossy() }),
+        Product::Bisection(bisection) => json!(bisection),
+        Product::Advisory(advisory) => {
+            json!({ "advisory": advisory.id, "project_affected": advisory.project_affected })
+        }
+    }
+}
+
+fn write_bisection(page: &mut Page, bisection: &Bisection) {
+    let Bisection { package, first, previous, finding, .. } = bisection;
+    let deed = match &finding.deed {
+        Some(deed) => words::finding::summary(deed, finding),
+        None => finding.summary.clone(),
+    };
+    let way = if bisection.first_shows { "that" } else { "that no longer" };
+    let (operation, class) = (&finding.call.operation, &finding.class);
+    page.paragraph(0, 2, format!("{package} {first} is the first release {way} {deed}: {operation} {class}"));
+    page.line(0, format!("{package} {previous} is the last that behaves the old way."));
+    if !bisection.stepped_over.is_empty() {
+        let releases: Vec<String> = bisection.stepped_over.iter().map(ToString::to_string).collect();
+        let releases = releases.join(" or ");
+        page.paragraph(
+            0,
+            2,
+            format!("The change may have come earlier, in {releases}, which had to be stepped over."),
+        );
+    }
+}
