@@ -3,24 +3,22 @@
 mod accept;
 mod audit;
 mod bench;
-mod bisect;
-mod emit_test;
 mod fuzz;
 mod gate;
 mod html;
 mod init;
 mod leak;
 mod replay;
-mod reproduce;
 mod try_input;
 mod worst;
 
 use anyhow::Result;
 use clap::CommandFactory;
+use dissent_audit::{bisect, reproduce};
 use dissent_engine::commands::{list, maintain, merge};
 use dissent_results::{Product, Report};
 
-use crate::cli::{Cli, Command, Maintain, Trust};
+use crate::cli::{Bisect, Cli, Command, Maintain, Reproduce, Trust};
 
 pub fn run(command: &Command, report: &mut Report) -> Result<()> {
     match command {
@@ -31,8 +29,12 @@ pub fn run(command: &Command, report: &mut Report) -> Result<()> {
         Command::Try(arguments) => try_input::run(arguments, report),
         Command::Replay(arguments) => replay::run(arguments, report),
         Command::Audit(arguments) => audit::run(arguments, report),
-        Command::Bisect(arguments) => bisect::run(arguments, report),
-        Command::Reproduce(arguments) => reproduce::run(arguments, report),
+        Command::Bisect(Bisect { finding, common }) => {
+            bisect::run(&common.trust.open(report)?, finding, &common.out, report)
+        }
+        Command::Reproduce(Reproduce { advisory, common }) => {
+            reproduce::run(&common.trust.open(report)?, advisory, &common.out, report)
+        }
         Command::Leak(arguments) => leak::run(arguments, report),
         Command::Bench(arguments) => bench::run(arguments, report),
         Command::Worst(arguments) => worst::run(arguments, report),

@@ -7,6 +7,7 @@ mod base;
 mod configuration;
 mod confinement;
 mod differences;
+mod elsewhere;
 mod errors;
 mod exchange;
 mod families;

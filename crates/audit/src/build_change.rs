@@ -81,16 +81,9 @@ fn record(
     context.session.reporter.event(Event::Urgent(&finding));
     finding.sources =
         before.into_iter().chain([now]).map(|package| source_of(package, true)).collect::<Result<_>>()?;
-    let reproduction = Reproduction { subject: stored(now), baseline: before.map(stored) };
+    let reproduction =
+        Reproduction { subject: Stored::of_package(now), baseline: before.map(Stored::of_package) };
     context.output.record(context.session, finding, reproduction, report)
-}
-
-fn stored(package: &Package) -> Stored {
-    Stored::of_recipe(
-        &package.name,
-        &package.version,
-        Recipe { origin: package.origin(), ..Recipe::default() },
-    )
 }
 
 /// The finding, if `now` runs code at build time that `before` didn't.

@@ -4,6 +4,7 @@
 
 mod accept;
 mod base;
+pub mod bisect;
 pub mod build_change;
 mod build_failure;
 mod changed;
@@ -12,12 +13,16 @@ mod command;
 mod context;
 mod coverage;
 mod execute;
+pub mod gate;
 mod git;
 mod govern;
 mod pair;
 mod peers;
 mod placement;
 mod plan;
+mod relocate;
+pub mod replay;
+pub mod reproduce;
 mod revision;
 mod runner;
 mod sides;

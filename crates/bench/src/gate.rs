@@ -1,64 +1,78 @@
-//! The timing steps of a gate.
+//! The cost step of a gate.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
 use dissent_engine::campaign::Lineup;
 use dissent_engine::output::Output;
-use dissent_engine::timing::{self, leak, measure};
-use dissent_results::{Finding, Report};
+use dissent_engine::session::Session;
+use dissent_engine::timing::measure::measured;
+use dissent_results::{Finding, Report, Step, Unit};
 use dissent_subjects::process::interrupted;
 
 use crate::history::Recorder;
-use crate::{Entrant, Point};
+use crate::{BATCHES, Entrant, Point, SIZES, Settings};
 
-/// A cost that goes into a history is measured for at least this long.
-const RECORDED_LOOK: Duration = Duration::from_secs(1);
+/// An operation is measured for at least this long if it goes into a history, and otherwise for at most.
+const USUAL_TIME: Duration = Duration::from_secs(1);
 
-/// The leak and cost steps of a gate, in about `time`. Leaks are looked for in libraries that are meant to have none.
-pub fn run(
-    lineup: &Lineup,
-    time: Option<Duration>,
+pub struct GateCosts {
+    history: Option<Recorder>,
     denies_cost: bool,
-    mut history: Option<&mut Recorder>,
-    seed: u64,
-    output: &Output,
-    report: &mut Report,
-) -> Result<()> {
-    let (spec, session) = (lineup.spec(), lineup.session);
-    let offering = timing::offering(lineup)?;
-    let look = timing::gate_leaks(lineup, &offering, time, seed, output, report)?;
-    for (operation, subjects) in
-        (0..).zip(&offering).filter(|(_, subjects)| !subjects.is_empty() && !interrupted())
-    {
-        let settings = crate::Settings {
-            time: if history.is_some() { look.max(RECORDED_LOOK) } else { look.min(leak::DEFAULT_TIME) },
-            seed,
-            counts_instructions: history.is_some(),
+}
+
+impl GateCosts {
+    pub fn open(session: &Session, history: Option<&Path>, denies_cost: bool) -> Result<Self> {
+        let history = history.map(|folder| Recorder::open(session, folder)).transpose()?;
+        Ok(GateCosts { history, denies_cost })
+    }
+
+    /// `offering` has each operation's subjects, and `time` is for one operation.
+    pub fn measure(
+        &mut self,
+        lineup: &Lineup,
+        offering: &[Vec<usize>],
+        time: Duration,
+        output: &Output,
+        report: &mut Report,
+    ) -> Result<()> {
+        let settings = Settings {
+            time: if self.history.is_some() { time.max(USUAL_TIME) } else { time.min(USUAL_TIME) },
+            seed: report.seed.unwrap_or_default(),
+            counts_instructions: self.history.is_some(),
             spares_slow_points: true,
         };
-        let entrants: Vec<Entrant> =
-            subjects.iter().map(|&subject| Entrant::of(lineup, subject, operation)).collect();
-        let points =
-            Point::all(lineup.judge.primitive, operation, &crate::SIZES[..3], &crate::BATCHES[1..2], false);
-        let found = crate::run(&entrants, &points, &settings, output, report).and_then(|measurements| {
-            history.iter_mut().try_for_each(|history| history.add(lineup, &measurements))?;
-            crate::hints::of(&entrants, &measurements, seed)
-        });
-        match measure::measured(found)? {
-            Ok(findings) => findings.into_iter().try_for_each(|(subject, finding)| {
-                output.record(
-                    session,
-                    Finding { fails: denies_cost, ..finding },
-                    lineup.reproduction(subject),
-                    report,
-                )
-            })?,
-            Err(why) => report.aside(
-                format!("the cost of {} {}", spec.name, spec.operations[usize::from(operation)].name),
-                why,
-            ),
+        for (operation, subjects) in
+            (0u16..).zip(offering).filter(|(_, subjects)| !subjects.is_empty() && !interrupted())
+        {
+            let spec = lineup.spec();
+            let unit = Unit::new(Step::Cost)
+                .primitive(&spec.name)
+                .part(&spec.operations[usize::from(operation)].name);
+            let entrants: Vec<Entrant> =
+                subjects.iter().map(|&subject| Entrant::of(lineup, subject, operation)).collect();
+            let points = Point::all(lineup.judge.primitive, operation, &SIZES[..3], &BATCHES[1..2], false);
+            let found = crate::run(&entrants, &points, &settings, output, report).and_then(|measurements| {
+                self.history.iter_mut().try_for_each(|history| history.add(lineup, &measurements))?;
+                crate::hints::of(&entrants, &measurements, settings.seed)
+            });
+            match measured(found)? {
+                Ok(findings) => {
+                    for (subject, finding) in findings {
+                        let finding = Finding { fails: self.denies_cost, ..finding };
+                        output.record(lineup.session, finding, lineup.reproduction(subject), report)?;
+                    }
+                    report.ledger.ran(&unit, 1);
+                }
+                Err(why) => report.ledger.close(&unit, why.end()),
+            }
         }
+        Ok(())
     }
-    Ok(())
+
+    /// Adds the run to the history.
+    pub fn finish(&mut self, lineups: &[Lineup], output: &Output, report: &mut Report) -> Result<()> {
+        self.history.take().map_or(Ok(()), |history| history.close(lineups, self.denies_cost, output, report))
+    }
 }

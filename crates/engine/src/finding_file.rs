@@ -1,16 +1,18 @@
 //! A finding's file: the finding, and all that it takes to build its subjects on another machine.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use dissent_results::Finding;
-use dissent_subjects::{Library, Origin, Plan, Recipe, SubjectName};
+use dissent_subjects::{Library, Origin, Package, Plan, Recipe, SubjectName, lockfile, process};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::files;
 use crate::session::Session;
-use crate::subject::Subject;
+use crate::subject::{Subject, ends_audit};
+use crate::{files, vendor};
 
 const FORMAT: u32 = 1;
 const LIMIT_MIB: u64 = 256;
@@ -30,6 +32,15 @@ pub struct Environment {
     pub compiler: String,
     pub cpu: String,
     pub seed: Option<u64>,
+    /// The repository that the run was made in, if some of the finding's sources lie there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repository: Option<Checkout>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checkout {
+    pub folder: PathBuf,
+    pub commit: String,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,6 +66,9 @@ pub struct Stored {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub adapter: Option<Library>,
     pub recipe: Recipe,
+    /// Cargo's `[source]` entries for the vendor folders that it was built from.
+    #[serde(default, skip_serializing_if = "toml::Table::is_empty")]
+    pub vendor: toml::Table,
 }
 
 impl FindingFile {
@@ -65,6 +79,7 @@ impl FindingFile {
             compiler,
             cpu: crate::cpu::model(),
             seed,
+            repository: Checkout::holding(&reproduction.paths()),
         };
         FindingFile { format: FORMAT, finding, environment, reproduction }
     }
@@ -91,6 +106,69 @@ impl FindingFile {
         );
         serde_json::from_str(&text).map_err(damaged)
     }
+}
+
+impl Checkout {
+    /// The repository around the current folder, if it holds one of these paths.
+    fn holding(paths: &[PathBuf]) -> Option<Self> {
+        static HERE: LazyLock<Option<Checkout>> = LazyLock::new(|| {
+            let output =
+                process::run(Command::new("git").args(["rev-parse", "--show-toplevel", "HEAD"])).ok()?;
+            let text = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
+            let (folder, commit) = text.trim_end().rsplit_once('\n')?;
+            Some(Checkout { folder: Path::new(folder).canonicalize().ok()?, commit: commit.to_owned() })
+        });
+        paths.iter().find_map(|path| HERE.clone().filter(|here| path.starts_with(&here.folder)))
+    }
+}
+
+/// Gives a path's new place.
+type Mover<'a> = dyn FnMut(&Path) -> Result<PathBuf> + 'a;
+
+impl Reproduction {
+    /// Every local folder that either side is built from.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        let listed = self.clone().move_paths(&mut |path| {
+            paths.push(path.to_owned());
+            Ok(path.to_owned())
+        });
+        listed.expect("no move failed");
+        paths
+    }
+
+    pub fn move_paths(&mut self, mover: &mut Mover) -> Result<()> {
+        for stored in self.baseline.iter_mut().chain([&mut self.subject]) {
+            let Stored { recipe, adapter, vendor, .. } = stored;
+            let mut origins = vec![&mut recipe.origin];
+            origins.extend(recipe.pins.iter_mut().map(|pin| &mut pin.origin));
+            let mut tables = vec![&mut recipe.patch, vendor];
+            if let Some(library) = adapter {
+                origins.push(&mut library.pinned);
+                tables.extend(library.adapters.iter_mut().map(|adapter| &mut adapter.dependencies));
+            }
+            for origin in origins {
+                if let Origin::Path(folder) = origin {
+                    *folder = mover(folder)?;
+                }
+            }
+            tables.into_iter().try_for_each(|table| move_paths_in(table, mover))?;
+        }
+        Ok(())
+    }
+}
+
+fn move_paths_in(table: &mut toml::Table, mover: &mut Mover) -> Result<()> {
+    for (key, value) in table.iter_mut() {
+        match value {
+            toml::Value::String(path) if key == "path" || key == "directory" => {
+                *path = mover(Path::new(path))?.to_string_lossy().into_owned();
+            }
+            toml::Value::Table(inner) => move_paths_in(inner, mover)?,
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 impl Stored {
@@ -120,6 +198,14 @@ impl Stored {
         }
     }
 
+    /// A crate that was read in a project's graph, and not resolved alone.
+    pub fn of_package(package: &Package) -> Self {
+        // A vendored copy may be all there is of a release.
+        let is_vendored = package.source.is_some() && !package.is_downloaded();
+        let origin = if is_vendored { Origin::Path(package.folder.clone()) } else { package.origin() };
+        Self::of_recipe(&package.name, &package.version, Recipe { origin, ..Recipe::default() })
+    }
+
     pub fn of_recipe(name: &str, version: &Version, recipe: Recipe) -> Self {
         Stored {
             library: name.to_owned(),
@@ -129,6 +215,7 @@ impl Stored {
             named_features: Vec::new(),
             underneath: None,
             adapter: None,
+            vendor: vendor::sources_in(&recipe.source_settings),
             recipe,
         }
     }
@@ -141,6 +228,25 @@ impl Stored {
             features: self.named_features.clone(),
             origin: self.recipe.origin.clone(),
         }
+    }
+
+    /// The crate that its adapter calls.
+    pub fn package(&self) -> &str {
+        self.adapter.as_ref().map_or(&self.library, |library| &library.package)
+    }
+
+    /// The version of its own crate, or of one underneath.
+    pub fn version_of(&self, package: &str) -> Option<Version> {
+        if package == self.package() {
+            return Some(self.version.clone());
+        }
+        let locked =
+            lockfile::entries(self.recipe.lockfile.as_deref().unwrap_or_default()).unwrap_or_default();
+        let versions: Vec<Version> =
+            locked.into_iter().filter(|entry| entry.name == package).map(|entry| entry.version).collect();
+        // The lockfile may have several.
+        let named = self.underneath.clone().filter(|version| versions.contains(version));
+        named.or_else(|| versions.into_iter().max())
     }
 
     /// A command is never taken from a file, so a user's program must be declared here too.
@@ -168,12 +274,20 @@ impl Stored {
                 );
             }
         }
-        Ok(Recipe { source_settings: session.mirrors.clone(), ..self.recipe.clone() })
+        let source_settings = vendor::settings(&self.vendor).unwrap_or_else(|| session.mirrors.clone());
+        Ok(Recipe { source_settings, ..self.recipe.clone() })
     }
 
     pub fn resolve(&self, session: &Session, primitive: &str) -> Result<Subject> {
         let (library, recipe) = (self.library(session, primitive)?, self.recipe(session)?);
-        Subject::resolve(session, &library, &self.name(), primitive, recipe)
-            .with_context(|| self.name().to_string())
+        let resolve = |recipe| Subject::resolve(session, &library, &self.name(), primitive, recipe);
+        let resolved = match resolve(recipe.clone()) {
+            // The vendor folder may have moved on to other releases.
+            Err(error) if recipe.source_settings != session.mirrors && !ends_audit(&error) => {
+                resolve(Recipe { source_settings: session.mirrors.clone(), ..recipe }).or(Err(error))
+            }
+            resolved => resolved,
+        };
+        resolved.with_context(|| self.name().to_string())
     }
 }

@@ -25,5 +25,6 @@ pub mod subject;
 pub mod timing;
 pub mod try_input;
 pub mod vectors;
+mod vendor;
 pub mod worker;
 mod wycheproof;

@@ -2,8 +2,8 @@
 //!
 //! Nothing here reads a file or words a sentence.
 
-mod acceptance;
 mod abridge;
+mod acceptance;
 mod confinement;
 mod crates;
 mod deed;
@@ -26,8 +26,8 @@ mod statistics;
 mod tried;
 mod verdict;
 
-pub use acceptance::*;
 pub use abridge::*;
+pub use acceptance::*;
 pub use confinement::*;
 pub use crates::*;
 pub use deed::*;

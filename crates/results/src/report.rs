@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::crates::{CrateChange, LineCount, Review, Unreached};
 use crate::confinement::Confinement;
+use crate::crates::{CrateChange, LineCount, Review, Unreached};
 use crate::finding::Finding;
 use crate::ledger::{Ledger, Step, Unit};
 use crate::note::Note;
@@ -13,8 +13,8 @@ use crate::page::Page;
 use crate::product::Product;
 use crate::reasons::{Fault, Skip};
 use crate::run::Run;
-use crate::tried::Tried;
 use crate::shard::Shard;
+use crate::tried::Tried;
 use crate::verdict::Verdict;
 
 pub const DEFAULT_FOLDER: &str = "dissent.out";

@@ -1,0 +1,118 @@
+//! `dissent reproduce`: an advisory's fault and its fix, and whether the project here is affected.
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use dissent_engine::advisory_release;
+use dissent_engine::campaign::Lineup;
+use dissent_engine::catalogue::Advisory;
+use dissent_engine::output::Output;
+use dissent_engine::project::Project;
+use dissent_engine::session::{Session, in_parallel};
+use dissent_engine::subject;
+use dissent_engine::timing::leak;
+use dissent_oracles::Kind;
+use dissent_results::{AdvisoryCheck, Fault, Finding, Note, Product, Report, Step, Unit, View};
+use dissent_subjects::Flavour;
+use semver::Version;
+
+pub fn run(session: &Session, name: &str, out: &Path, report: &mut Report) -> Result<()> {
+    let advisory = Advisory::named(name)?;
+    let output = Output::open(out, report)?;
+    report.view = View::Full;
+    let (fault_unit, fix_unit) = (Unit::new(Step::Fault), Unit::new(Step::Fix));
+    report.ledger.plan(&fault_unit);
+    report.ledger.plan(&fix_unit);
+    let in_project = versions_in_project(advisory)?;
+    let is_affected = in_project.iter().flatten().any(|version| advisory.affects(&advisory.package, version));
+    report.product = Some(Product::Advisory(AdvisoryCheck {
+        id: advisory.id.clone(),
+        title: advisory.title.clone(),
+        explanation: advisory.explanation.clone(),
+        url: advisory.url.clone(),
+        project_affected: in_project.is_some().then_some(is_affected),
+    }));
+
+    let releases = [&advisory.affected_release, &advisory.fixed_release];
+    let built = in_parallel(releases, |release| {
+        let mut subject = advisory_release::resolve(session, advisory, release)?;
+        subject.build(session, &[Flavour::Plain]).map(|()| subject)
+    });
+    let subjects = built.into_iter().collect::<Result<_>>()?;
+    let lineup = Lineup::new(session, subject::primitive(&advisory.primitive)?, None, subjects);
+    let started = Instant::now();
+    let (on_affected, on_fixed) = (fault(&lineup, 0, advisory)?, fault(&lineup, 1, advisory)?);
+    (report.comparisons, report.seconds) = (1, started.elapsed().as_secs_f64());
+
+    let [affected, fixed] = releases.map(|release| format!("{}@{release}", advisory.package));
+    if on_affected.is_some() && on_fixed.is_none() {
+        report.note(Note::FaultAndFixSeen { affected: affected.clone(), fixed: fixed.clone() });
+    }
+    match on_affected {
+        Some(finding) => {
+            output.record(
+                session,
+                Finding { fails: is_affected, ..finding },
+                lineup.reproduction(0),
+                report,
+            )?;
+            report.ledger.ran(&fault_unit, 1);
+        }
+        None => report.ledger.fail(&fault_unit, Fault::NotShown { release: affected }),
+    }
+    match on_fixed {
+        Some(_) => report.ledger.fail(&fix_unit, Fault::StillShown { release: fixed }),
+        None => report.ledger.ran(&fix_unit, 1),
+    }
+    report.note(project_note(advisory, in_project.as_deref(), is_affected));
+    Ok(())
+}
+
+fn fault(lineup: &Lineup, subject: usize, advisory: &Advisory) -> Result<Option<Finding>> {
+    let Some(input) = &advisory.input else {
+        let operation = lineup.spec().operation(&advisory.operation);
+        let secret =
+            lineup.judge.primitive.secrets().iter().position(|secret| Some(secret.operation) == operation);
+        let settings = leak::Settings::usual(fastrand::u64(..));
+        return Ok(leak::examine(
+            lineup,
+            subject,
+            secret.context("the advisory names no secret")?,
+            &settings,
+            None,
+        )?
+        .finding);
+    };
+    let (case, mut probes) = (
+        input.to_case(lineup.spec(), &advisory.operation, advisory.route.as_deref().unwrap_or("plain"))?,
+        lineup.probes(Flavour::Plain),
+    );
+    let leads = lineup.judge.examine_one(&case, subject, &mut probes).leads.into_iter();
+    let gravest =
+        leads.filter(|lead| lead.novelty.may_be_new()).max_by_key(|lead| lead.kind == Kind::Violation);
+    let finding = gravest.map(|lead| lineup.describe(&case, &lead, &mut probes));
+    probes.check().map(|()| finding)
+}
+
+/// The versions of the crate in the lockfile here, if there is one. One that only another target or
+/// feature compiles counts too, since the project may ship that.
+fn versions_in_project(advisory: &Advisory) -> Result<Option<Vec<Version>>> {
+    let Some(root) = Project::root()? else { return Ok(None) };
+    let locked = Project::locked_in(&root)?.1.into_iter().filter(|entry| entry.name == advisory.package);
+    Ok(Some(locked.map(|entry| entry.version).collect()))
+}
+
+fn project_note(advisory: &Advisory, locked: Option<&[Version]>, is_affected: bool) -> Note {
+    let Some(locked) = locked else { return Note::NoProject };
+    let name = advisory.package.clone();
+    let versions = locked.iter().filter(|version| advisory.affects(&name, version) == is_affected);
+    let versions = versions.map(Version::to_string).collect();
+    if is_affected {
+        Note::ProjectAffected { name, versions, fixed: advisory.fixed_release.to_string() }
+    } else if locked.is_empty() {
+        Note::ProjectLacks { name }
+    } else {
+        Note::ProjectUnaffected { name, versions }
+    }
+}
