@@ -1,9 +1,11 @@
 //! The one C function behind which every subject sits. `load.rs` in dissent-subjects is its caller.
+//!
+//! This is optimised afresh in every subject, so it keeps to plain loops, which cost the compiler least.
 
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::fmt::Write;
 use std::panic;
-use std::sync::LazyLock;
 
 use crate::api::{Entry, Refusal};
 
@@ -22,8 +24,13 @@ const COUNTERS: u32 = u32::MAX - 2;
 /// A call with no more fields than this allocates nothing.
 const USUAL_FIELDS: usize = 8;
 
-static ENTRIES: LazyLock<Vec<&Entry>> =
-    LazyLock::new(|| crate::ADAPTERS.iter().copied().flatten().copied().flatten().copied().flatten().collect());
+static ENTRIES: [&Entry; flatten(&mut [])] = {
+    let mut entries = [&UNFILLED; _];
+    flatten(&mut entries);
+    entries
+};
+
+static UNFILLED: Entry = Entry { primitive: "", mode: "", operation: "", route: "", fields: &[], call: |_| Err(Refusal::Unsupported) };
 
 thread_local!(static LAST_PANIC: Cell<String> = const { Cell::new(String::new()) });
 
@@ -74,10 +81,55 @@ fn list() -> String {
         let place = panic.location().map(|place| {
             // Only the crate's own part of the path means anything on another machine.
             let file = place.file();
-            format!(" at {}:{}", &file[file.rfind("src/").unwrap_or(0)..], place.line())
+            let mut own = file.as_bytes();
+            for start in 0..file.len() {
+                if let rest @ [b's', b'r', b'c', b'/', ..] = &file.as_bytes()[start..] {
+                    own = rest;
+                }
+            }
+            format!(" at {}:{}", String::from_utf8_lossy(own), place.line())
         });
         LAST_PANIC.set(format!("{message}{}", place.unwrap_or_default()));
     }));
-    let line = |entry: &Entry| [entry.primitive, entry.mode, entry.operation, entry.route, &entry.fields.join(",")].join("\t") + "\n";
-    ENTRIES.iter().copied().map(line).collect()
+    let mut lines = String::new();
+    for entry in &ENTRIES {
+        write_line(&mut lines, entry);
+    }
+    lines
+}
+
+#[inline(never)]
+fn write_line(lines: &mut String, entry: &Entry) {
+    let _ = write!(lines, "{}\t{}\t{}\t{}\t", entry.primitive, entry.mode, entry.operation, entry.route);
+    let mut separator = "";
+    for field in entry.fields {
+        let _ = write!(lines, "{separator}{field}");
+        separator = ",";
+    }
+    let _ = write!(lines, "\n");
+}
+
+/// Lists the entries of all the adapters, as far as there is room, and counts them.
+const fn flatten(list: &mut [&'static Entry]) -> usize {
+    let (mut count, mut adapters) = (0, crate::ADAPTERS);
+    while let [adapter, rest @ ..] = adapters {
+        let mut blocks = *adapter;
+        while let [block, rest @ ..] = blocks {
+            let mut primitives = *block;
+            while let [primitive, rest @ ..] = primitives {
+                let mut entries = *primitive;
+                while let [entry, rest @ ..] = entries {
+                    if count < list.len() {
+                        list[count] = entry;
+                    }
+                    count += 1;
+                    entries = rest;
+                }
+                primitives = rest;
+            }
+            blocks = rest;
+        }
+        adapters = rest;
+    }
+    count
 }

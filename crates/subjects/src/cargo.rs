@@ -83,7 +83,9 @@ impl Toolchain {
     ) -> Result<String, Error> {
         let mut command = self.cargo("build", manifest);
         // Naming the target tells what is linked in from what serves build scripts and macros.
-        command.args(["--locked", "--release", "--target", &self.host]).args(arguments);
+        command
+            .args(["--locked", "--release", "--ignore-rust-version", "--target", &self.host])
+            .args(arguments);
         // Cargo keeps this graph behind its gate for unstable options. The variable
         // opens the gate for this command alone, and never reaches the compiler in a build.
         command.args(["--unit-graph", "-Zunstable-options"]).env("RUSTC_BOOTSTRAP", "1");

@@ -8,7 +8,7 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use crate::cargo::Toolchain;
-use crate::task::{CargoPlan, Task};
+use crate::task::{CargoPlan, Manifests, Task};
 use crate::{Error, Origin};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,9 +36,17 @@ pub struct Package {
 }
 
 impl Graph {
-    /// Downloads the packages, compiles nothing, and never changes the lockfile.
-    pub(crate) fn read(toolchain: &Toolchain, manifest: &Path, settings: &str) -> Result<Self, Error> {
-        Ok(Self::from_metadata(&metadata(toolchain, manifest, settings, &[])?))
+    /// All that a workspace compiles, its tests included. This downloads the packages, compiles nothing,
+    /// and never changes the lockfile.
+    pub(crate) fn of_workspace(
+        toolchain: &Toolchain,
+        manifest: &Path,
+        settings: &str,
+    ) -> Result<Self, Error> {
+        let metadata = metadata(toolchain, manifest, settings, &[])?;
+        let plan = |arguments| CargoPlan::parse(&toolchain.plan_build(manifest, settings, &[], arguments)?);
+        let (shipped, tested) = (plan(&["--workspace"])?, plan(&["--workspace", "--all-targets"])?);
+        Ok(Self::compiled(&metadata, &[&shipped, &tested]).0)
     }
 
     /// What a build of one package compiles, and the tasks of that build, but for the package `unused`.
@@ -51,56 +59,39 @@ impl Graph {
     ) -> Result<(Self, Vec<Task>), Error> {
         let metadata = metadata(toolchain, manifest, settings, cfg)?;
         let plan = CargoPlan::parse(&toolchain.plan_build(manifest, settings, cfg, &[])?)?;
-        let (mut graph, mut kept, mut manifests) =
-            (Self::from_metadata(&metadata), Vec::new(), HashMap::new());
-        let nodes = metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
-        for (node, package) in nodes.zip(&mut graph.packages) {
-            let units = plan.units.iter().filter(|unit| unit.pkg_id == node.id);
-            let shipped = units.min_by_key(|unit| unit.is_build_time());
-            kept.push(shipped.is_some());
-            if let Some(unit) = shipped {
-                package.features.clone_from(&unit.features);
-                manifests.insert(&node.id, (manifests.len(), &metadata[&node.id]));
-            }
-        }
-        graph.retain(&kept);
+        let (graph, manifests) = Self::compiled(&metadata, &[&plan]);
         Ok((graph, plan.tasks(&manifests, unused)?))
     }
 
     /// `cargo metadata` merges in the features that only tests and build scripts ask for, and lists
-    /// optional crates that are never compiled. `cargo tree` resolves as a build does.
-    pub(crate) fn narrow(
-        &mut self,
-        toolchain: &Toolchain,
-        manifest: &Path,
-        settings: &str,
-    ) -> Result<(), Error> {
-        let tree = |edges| {
-            let arguments = [
-                "--locked",
-                "--workspace",
-                "--prefix",
-                "none",
-                "--format",
-                "{p}|{f}",
-                "--target",
-                &toolchain.host,
-                "--edges",
-                edges,
-            ];
-            toolchain.fetch("tree", manifest, settings, &arguments).map(|text| features_in(&text))
-        };
-        let (shipped, compiled) = (tree("normal,no-proc-macro")?, tree("normal,build,dev")?);
-        let mut kept = Vec::new();
-        for package in &mut self.packages {
-            let key = format!("{} v{}", package.name, package.version);
-            kept.push(compiled.contains_key(&key));
-            if let Some(features) = shipped.get(&key).or(compiled.get(&key)) {
-                package.features.clone_from(features);
+    /// optional crates that are never compiled. So a package keeps only what the plans have: the features
+    /// with which the first plan links it in, or failing that, all with which it is compiled.
+    fn compiled<'a>(metadata: &'a Metadata, plans: &[&CargoPlan]) -> (Self, Manifests<'a>) {
+        let (mut linked, mut compiled) = (HashMap::new(), HashMap::new());
+        for (at, plan) in plans.iter().enumerate() {
+            for unit in &plan.units {
+                let is_linked = at == 0 && !unit.is_build_time();
+                let packages = if is_linked { &mut linked } else { &mut compiled };
+                packages
+                    .entry(&unit.pkg_id)
+                    .or_insert_with(BTreeSet::new)
+                    .extend(unit.features.iter().cloned());
             }
         }
-        self.retain(&kept);
-        Ok(())
+        let (mut graph, mut kept, mut manifests) =
+            (Self::from_metadata(metadata), Vec::new(), HashMap::new());
+        let nodes = metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
+        for (node, package) in nodes.zip(&mut graph.packages) {
+            let features = linked.get(&node.id).or(compiled.get(&node.id));
+            let is_kept = features.is_some() || package.is_member;
+            kept.push(is_kept);
+            if is_kept {
+                package.features = features.cloned().unwrap_or_default();
+                manifests.insert(&node.id, (manifests.len(), &metadata[&node.id]));
+            }
+        }
+        graph.retain(&kept);
+        (graph, manifests)
     }
 
     fn retain(&mut self, kept: &[bool]) {
@@ -193,16 +184,4 @@ fn metadata(
 ) -> Result<Metadata, Error> {
     MetadataCommand::parse(toolchain.describe(manifest, settings, cfg)?)
         .map_err(|cause| Error::Resolve(cause.to_string()))
-}
-
-/// From lines such as `base64 v0.22.1 (/some/path)|alloc,std (*)`.
-fn features_in(tree: &str) -> HashMap<String, BTreeSet<String>> {
-    let mut packages: HashMap<String, BTreeSet<String>> = HashMap::new();
-    for (package, features) in tree.lines().filter_map(|line| line.rsplit_once('|')) {
-        let key = package.split(' ').take(2).collect::<Vec<_>>().join(" ");
-        let features =
-            features.trim_end_matches("(*)").trim().split(',').filter(|feature| !feature.is_empty());
-        packages.entry(key).or_default().extend(features.map(str::to_owned));
-    }
-    packages
 }

@@ -60,8 +60,8 @@ pub struct Traits {
     /// Its adapters of all families are built as one, as it is slow to build.
     pub shares_build: bool,
     pub for_study: bool,
-    /// It is no crate, and is run behind a pipe.
-    pub runtime: Option<crate::Runtime>,
+    /// It is no crate, but a peer.
+    pub peer: Option<crate::PeerDeclaration>,
     /// The primitives that stand for the others, whose code they share, in the slower checks. Empty for all.
     pub typical: Vec<String>,
     /// Why some of its work gives the search no coverage feedback.
@@ -222,7 +222,7 @@ fn declared(declaration: &Declaration, family: &str, part: &InFamily) -> Library
         traits: Traits {
             shares_build: declaration.shares_build,
             for_study: part.for_study,
-            runtime: None,
+            peer: None,
             typical: part.typical.clone(),
             unguided: part.unguided.as_ref().or(declaration.unguided.as_ref()).cloned(),
             needs: declaration.needs.clone(),

@@ -32,7 +32,7 @@ pub(crate) fn read(text: &str) -> Result<Vec<Entry>, Error> {
 }
 
 /// Versions for Cargo to prefer. It also takes a yanked release that it finds here, and nowhere else.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize)]
 pub(crate) struct Seed(Vec<Entry>);
 
 impl Seed {

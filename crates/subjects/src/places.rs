@@ -4,6 +4,7 @@
 //! packages in another folder, and never after a manifest has changed.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -42,8 +43,13 @@ enum Role {
 
 impl Places {
     /// `documents` are manifests or Cargo settings, in which every folder outside the project is absolute.
-    pub fn survey<'a>(documents: impl IntoIterator<Item = &'a str>) -> Self {
+    /// `workspace` is one that is resolved whole, with all of its members.
+    pub fn survey<'a>(documents: impl IntoIterator<Item = &'a str>, workspace: Option<&Path>) -> Self {
         let mut places = Places::default();
+        if let Some(workspace) = workspace {
+            places.mention(workspace.to_owned(), Role::Package);
+            places.mention_members(workspace);
+        }
         for document in documents {
             places.read(document, None);
         }
@@ -64,12 +70,33 @@ impl Places {
         Some(&self.list.get(position)?.folder)
     }
 
+    /// Takes a pattern to match every package at its depth, which can only add findings.
+    fn mention_members(&mut self, workspace: &Path) {
+        let manifest: Table = text_of(&workspace.join("Cargo.toml")).parse().unwrap_or_default();
+        let members = manifest.get("workspace").and_then(|table| table.get("members")?.as_array());
+        for pattern in members.into_iter().flatten().filter_map(Value::as_str) {
+            self.is_partial |= pattern.contains("**") || pattern.starts_with('/');
+            let mut folders = vec![PathBuf::new()];
+            for part in pattern.split('/') {
+                let mut deeper = Vec::new();
+                for folder in folders {
+                    let is_pattern = part.contains(['*', '?', '[']);
+                    let names =
+                        if is_pattern { names_in(&workspace.join(&folder)) } else { vec![part.into()] };
+                    deeper.extend(names.iter().map(|name| folder.join(name)));
+                }
+                folders = deeper;
+            }
+            for folder in folders.iter().filter(|folder| workspace.join(folder).is_dir()) {
+                let position = self.mention(normalised(&workspace.join(folder)), Role::Package);
+                self.findings.push(format!("{} is {position}", folder.display()));
+            }
+        }
+    }
+
     fn visit(&mut self, Place { folder, role }: &Place) {
         if *role == Role::Vendor {
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
-            names.sort();
-            for name in names {
+            for name in names_in(folder) {
                 let position = self.mention(folder.join(&name), Role::VendoredPackage);
                 self.findings.push(format!("{} is {position}", name.display()));
             }
@@ -134,6 +161,13 @@ impl Places {
     }
 }
 
+fn names_in(folder: &Path) -> Vec<OsString> {
+    let mut names: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
+    names.sort();
+    names
+}
+
 fn text_of(file: &Path) -> String {
     if file.is_file() { fs::read_to_string(file).unwrap_or_default() } else { String::new() }
 }
@@ -168,7 +202,7 @@ mod tests {
         }
         let manifest = format!("dependencies.member.path = {:?}", root.path().join("space/member"));
         let settings = format!("source.v.directory = {:?}", root.path().join("vendor"));
-        Places::survey([&*manifest, &*settings]).findings
+        Places::survey([&*manifest, &*settings], None).findings
     }
 
     #[test]

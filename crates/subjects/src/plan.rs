@@ -16,7 +16,7 @@ pub struct Plan {
     pub lockfile: String,
     /// Every crate in it is one that we pin, so it may run unconfined.
     pub is_trusted: bool,
-    /// For a subject behind a pipe, which has no crates.
+    /// For a peer, which has no crates.
     pub program: Option<crate::Program>,
     pub(crate) project: Project,
     pub(crate) cfg: Vec<String>,

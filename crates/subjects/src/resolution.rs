@@ -1,4 +1,4 @@
-//! What Cargo makes of our project. It is asked once, and its answer is kept.
+//! What Cargo makes of a project. It is asked once, and its answer is kept.
 
 use std::fs;
 use std::path::Path;
@@ -18,96 +18,116 @@ use crate::workshop::Workshop;
 const KIND: &str = "resolutions";
 const FILE: &str = "resolution.json";
 /// Raise it when what is kept changes its meaning.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Resolution {
     pub graph: Graph,
     pub lockfile: String,
+    /// None for a user's project, which we never build.
     pub tasks: Vec<Task>,
-    /// For each package, its folder's position among the places, if it has one.
-    positions: Vec<Option<usize>>,
 }
 
-pub(crate) struct Question<'a> {
-    pub project: &'a Project,
-    pub seed: Seed,
-    /// Dependencies can hang on these.
-    pub cfg: &'a [String],
-    pub source_settings: &'a str,
+/// A resolution, with the positions of its folders among the places.
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    resolution: Resolution,
+    root: Option<usize>,
+    packages: Vec<Option<usize>>,
 }
 
-impl Question<'_> {
+#[derive(Serialize)]
+enum Question<'a> {
+    Subject {
+        #[serde(skip)]
+        project: &'a Project,
+        seed: Seed,
+        /// Dependencies can hang on these.
+        cfg: &'a [String],
+    },
+    UsersProject {
+        #[serde(skip)]
+        manifest: &'a Path,
+        lockfile: String,
+    },
+}
+
+impl Workshop {
+    /// The graph of a user's project, as its lockfile has it. Nothing in the project is run or changed.
+    pub fn project_graph(&self, manifest: &Path, source_settings: &str) -> Result<Graph, Error> {
+        let lockfile = fs::read_to_string(manifest.with_file_name("Cargo.lock")).unwrap_or_default();
+        Ok(self.answer(&Question::UsersProject { manifest, lockfile }, source_settings)?.graph)
+    }
+
     /// Nothing that is banned gets downloaded, or comes back from the cache.
-    pub fn answer(&self, workshop: &Workshop) -> Result<Resolution, Error> {
-        let (cache, places) = (&workshop.cache, self.places());
-        let key = self.key(workshop, &places);
-        let kept = Sealed::find(cache, KIND, &key);
-        if let Some(resolution) = kept.and_then(|entry| Resolution::load(&entry.files.join(FILE), &places)) {
-            tracing::debug!(kind = KIND, key, "cache hit");
-            workshop.screen(&lockfile::read(&resolution.lockfile)?)?;
-            return Ok(resolution);
-        }
-        let resolution = self.ask_cargo(workshop, &places)?;
-        if self.is_lasting(&resolution) && !places.is_partial && places == self.places() {
-            let json = serde_json::to_string(&resolution).expect("it is plain data");
-            // This replaces an entry whose downloads have moved.
-            let made_from = key_of(
-                &resolution
-                    .graph
-                    .packages
-                    .iter()
-                    .filter(|package| package.is_downloaded())
-                    .collect::<Vec<_>>(),
-            );
-            Sealed::obtain(cache, KIND, &key, &made_from, |files| project::write(&files.join(FILE), &json))?;
-        }
+    pub(crate) fn resolve_project(
+        &self,
+        project: &Project,
+        seed: Seed,
+        cfg: &[String],
+        source_settings: &str,
+    ) -> Result<Resolution, Error> {
+        let resolution = self.answer(&Question::Subject { project, seed, cfg }, source_settings)?;
+        self.screen(&lockfile::read(&resolution.lockfile)?)?;
         Ok(resolution)
     }
 
-    fn places(&self) -> Places {
-        Places::survey(self.project.manifests().chain([self.source_settings]))
-    }
-
-    fn key(&self, workshop: &Workshop, places: &Places) -> String {
+    fn answer(&self, question: &Question, settings: &str) -> Result<Resolution, Error> {
+        let places = question.places(settings);
         let home = home::cargo_home().unwrap_or_default();
-        let settings = ["config", "config.toml"].map(|name| fs::read_to_string(home.join(name)).ok());
-        let cargo = (&workshop.toolchain.version, &workshop.toolchain.host, home.as_os_str(), settings);
-        key_of(&(REVISION, &places.findings, self.seed.text(), self.cfg, cargo))
-    }
+        let own_settings = ["config", "config.toml"].map(|name| fs::read_to_string(home.join(name)).ok());
+        let cargo = (&self.toolchain.version, &self.toolchain.host, home.as_os_str(), own_settings);
+        let key = key_of(&(REVISION, &places.findings, question, cargo));
+        let entry = Sealed::find(&self.cache, KIND, &key);
+        if let Some(resolution) = entry.and_then(|entry| Kept::load(&entry.files.join(FILE), &places)) {
+            tracing::debug!(kind = KIND, key, "cache hit");
+            return Ok(resolution);
+        }
 
-    /// Whether the key covers all that it rests on. A release never changes, but a branch moves.
-    fn is_lasting(&self, resolution: &Resolution) -> bool {
-        let mut packages = resolution.graph.packages.iter().zip(&resolution.positions);
-        resolution.tasks.iter().all(|task| task.work.root_file.is_relative())
-            && packages.all(|(package, position)| match package.source.as_deref() {
-                Some(source) if source.starts_with("git+") && !self.seed.has_source(source) => false,
-                _ => package.is_member || package.is_downloaded() || position.is_some(),
+        let resolution = self.ask_cargo(question, settings).map_err(|error| self.cache.explain(error))?;
+        let kept = Kept::new(resolution, &places);
+        if question.is_settled_by(&kept) && !places.is_partial && places == question.places(settings) {
+            let json = serde_json::to_string(&kept).expect("it is plain data");
+            // So that this replaces an entry whose downloads have moved.
+            let downloads = kept.resolution.graph.packages.iter().filter(|package| package.is_downloaded());
+            let made_from = key_of(&downloads.map(|package| &package.folder).collect::<Vec<_>>());
+            Sealed::obtain(&self.cache, KIND, &key, &made_from, |files| {
+                project::write(&files.join(FILE), &json)
             })
+            .map_err(|error| self.cache.explain(error))?;
+        }
+        Ok(kept.resolution)
     }
 
-    fn ask_cargo(&self, workshop: &Workshop, places: &Places) -> Result<Resolution, Error> {
-        let scratch = workshop.cache.scratch()?;
-        let lockfile = self.lock(workshop, scratch.path())?;
-        workshop.screen(&lockfile::read(&lockfile)?)?;
-        let manifest = scratch.path().join("Cargo.toml");
-        let (graph, tasks) = Graph::of_build(
-            &workshop.toolchain,
-            &manifest,
-            self.source_settings,
-            self.cfg,
-            project::PINS_PACKAGE,
-        )?;
-        let positions = graph.packages.iter().map(|package| places.position(&package.folder)).collect();
-        Ok(Resolution { graph, lockfile, tasks, positions })
+    fn ask_cargo(&self, question: &Question, settings: &str) -> Result<Resolution, Error> {
+        match question {
+            Question::UsersProject { manifest, lockfile } => {
+                let graph = Graph::of_workspace(&self.toolchain, manifest, settings)?;
+                Ok(Resolution { graph, lockfile: lockfile.clone(), tasks: Vec::new() })
+            }
+            Question::Subject { project, seed, cfg } => {
+                let scratch = self.cache.scratch()?;
+                let lockfile = self.lock(project, seed.clone(), scratch.path(), settings)?;
+                self.screen(&lockfile::read(&lockfile)?)?;
+                let manifest = scratch.path().join("Cargo.toml");
+                let (graph, tasks) =
+                    Graph::of_build(&self.toolchain, &manifest, settings, cfg, project::PINS_PACKAGE)?;
+                Ok(Resolution { graph, lockfile, tasks })
+            }
+        }
     }
 
     /// Has Cargo complete the seed, adding yanked dependencies as it asks for them.
-    fn lock(&self, workshop: &Workshop, folder: &Path) -> Result<String, Error> {
-        let (manifest, mut seed) = (folder.join("Cargo.toml"), self.seed.clone());
+    fn lock(
+        &self,
+        project: &Project,
+        mut seed: Seed,
+        folder: &Path,
+        settings: &str,
+    ) -> Result<String, Error> {
         loop {
-            self.project.write(folder, &seed.text())?;
-            match workshop.toolchain.fetch("update", &manifest, self.source_settings, &["--workspace"]) {
+            project.write(folder, &seed.text())?;
+            match self.toolchain.fetch("update", &folder.join("Cargo.toml"), settings, &["--workspace"]) {
                 Ok(_) => return fs::read_to_string(folder.join("Cargo.lock")).map_err(Error::at(folder)),
                 Err(Error::Resolve(error)) if seed.admit_yanked(&error) => {}
                 Err(error) => return Err(error),
@@ -116,13 +136,52 @@ impl Question<'_> {
     }
 }
 
-impl Resolution {
+impl Question<'_> {
+    fn places(&self, settings: &str) -> Places {
+        match self {
+            Question::Subject { project, .. } => Places::survey(project.manifests().chain([settings]), None),
+            Question::UsersProject { manifest, .. } => Places::survey([settings], manifest.parent()),
+        }
+    }
+
+    /// Whether the key covers all that the answer rests on.
+    fn is_settled_by(&self, kept: &Kept) -> bool {
+        let Resolution { graph, tasks, .. } = &kept.resolution;
+        let mut packages = graph.packages.iter().zip(&kept.packages);
+        match self {
+            Question::UsersProject { manifest, .. } => {
+                // Otherwise Cargo has read another lockfile than ours.
+                manifest.parent() == Some(&graph.root)
+                    && packages.all(|(package, position)| package.is_downloaded() || position.is_some())
+            }
+            Question::Subject { seed, .. } => {
+                tasks.iter().all(|task| task.work.root_file.is_relative())
+                    && packages.all(|(package, position)| match package.source.as_deref() {
+                        // A release never changes, but a branch moves.
+                        Some(source) if source.starts_with("git+") && !seed.has_source(source) => false,
+                        _ => package.is_member || package.is_downloaded() || position.is_some(),
+                    })
+            }
+        }
+    }
+}
+
+impl Kept {
+    fn new(resolution: Resolution, places: &Places) -> Self {
+        let graph = &resolution.graph;
+        let packages = graph.packages.iter().map(|package| places.position(&package.folder)).collect();
+        Kept { root: places.position(&graph.root), packages, resolution }
+    }
+
     /// Moves each package to where it is today. `None` if one is no longer there.
-    fn load(file: &Path, places: &Places) -> Option<Self> {
-        let mut resolution: Resolution = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
-        for (package, position) in resolution.graph.packages.iter_mut().zip(&resolution.positions) {
+    fn load(file: &Path, places: &Places) -> Option<Resolution> {
+        let Kept { mut resolution, root, packages } = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
+        if let Some(root) = root {
+            resolution.graph.root = places.folder(root)?.to_owned();
+        }
+        for (package, position) in resolution.graph.packages.iter_mut().zip(packages) {
             if let Some(position) = position {
-                let folder = places.folder(*position)?;
+                let folder = places.folder(position)?;
                 if let Some(script) = &mut package.build_script {
                     *script = folder.join(script.strip_prefix(&package.folder).ok()?);
                 }

@@ -4,7 +4,7 @@ use semver::Version;
 
 use crate::lockfile::{self, CRATES_IO, Entry, Seed};
 use crate::project::{self, Project};
-use crate::resolution::{Question, Resolution};
+use crate::resolution::Resolution;
 use crate::{Error, Library, Origin, Package, Plan, Recipe, Workshop, sources};
 
 impl Workshop {
@@ -16,8 +16,8 @@ impl Workshop {
         mode: &str,
         recipe: &Recipe,
     ) -> Result<Plan, Error> {
-        if let Some(runtime) = &library.traits.runtime {
-            return self.resolve_program(library, runtime, primitive, mode, &recipe.origin);
+        if let Some(peer) = &library.traits.peer {
+            return self.resolve_peer(library, peer, primitive, mode, &recipe.origin);
         }
         let mut recipe = recipe.clone();
         if recipe.origin == Origin::Pinned {
@@ -81,10 +81,8 @@ impl Workshop {
         let cfg: Vec<String> =
             adapters.iter().flat_map(|(adapter, _)| &adapter.cfg).chain(cfg).cloned().collect();
 
-        let question =
-            Question { project: &project, seed, cfg: &cfg, source_settings: &recipe.source_settings };
-        let Resolution { graph, lockfile, tasks, .. } =
-            question.answer(self).map_err(|error| self.cache.explain(error))?;
+        let Resolution { graph, lockfile, tasks } =
+            self.resolve_project(&project, seed, &cfg, &recipe.source_settings)?;
         let root = graph.packages.iter().find(|candidate| candidate.name == project::PACKAGE);
         let own =
             root.and_then(|root| root.linked.iter().copied().find(|&at| graph.packages[at].name == package));

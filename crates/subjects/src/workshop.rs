@@ -1,13 +1,12 @@
 //! What resolving and building need to hand: the toolchain, the cache and the rules of the run.
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use semver::{Version, VersionReq};
 
 use crate::cargo::Toolchain;
-use crate::{Cache, Error, Graph, lockfile};
+use crate::{Cache, Error, lockfile};
 
 pub struct Workshop {
     pub cache: Cache,
@@ -47,13 +46,6 @@ impl Workshop {
 
     pub fn compiler(&self) -> &str {
         &self.toolchain.version
-    }
-
-    /// The graph of a user's project, as its lockfile has it. Nothing in the project is run or changed.
-    pub fn project_graph(&self, manifest: &Path, source_settings: &str) -> Result<Graph, Error> {
-        let mut graph = Graph::read(&self.toolchain, manifest, source_settings)?;
-        graph.narrow(&self.toolchain, manifest, source_settings)?;
-        Ok(graph)
     }
 
     /// Must pass before anything in the lockfile is downloaded.

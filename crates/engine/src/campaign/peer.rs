@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use dissent_oracles::{Case, Outcome, Status};
-use dissent_subjects::Pipe;
+use dissent_subjects::PeerConnection;
 
 use super::lineup::Lineup;
 
 pub struct Peer<'a> {
     lineup: &'a Lineup<'a>,
     subject: usize,
-    pipe: Option<Pipe>,
+    pipe: Option<PeerConnection>,
     /// How batches failed in which no case then failed alone.
     pub mishaps: Vec<String>,
 }
@@ -53,14 +53,18 @@ impl<'a> Peer<'a> {
         Ok(answers)
     }
 
-    fn pipe(&mut self) -> Result<&mut Pipe> {
+    fn pipe(&mut self) -> Result<&mut PeerConnection> {
         let subject = &self.lineup.subjects[self.subject];
         let pipe = match self.pipe.take() {
             Some(pipe) => pipe,
             None => {
                 let program = subject.plan.program.as_ref().context("it is no program")?;
-                let pipe =
-                    Pipe::start(&self.lineup.session.workshop, program, self.lineup.spec(), subject.policy());
+                let pipe = PeerConnection::start(
+                    &self.lineup.session.workshop,
+                    program,
+                    self.lineup.spec(),
+                    subject.policy(),
+                );
                 pipe.with_context(|| subject.label.clone())?
             }
         };

@@ -111,7 +111,8 @@ impl<'a> Jobs<'a> {
             flags.extend(plan.cfg.iter().map(|cfg| format!("--cfg={cfg}")));
         }
         if work.kind == Kind::Wrapper && flavour == Flavour::Reach {
-            flags.push("--cfg=dissent_reach".to_owned());
+            // One unit costs the least to compile, and the counters are placed before the code is divided.
+            flags.extend(["--cfg=dissent_reach", "-Ccodegen-units=1"].map(String::from));
         }
         let may_compile_c = || {
             let is_cc = |&at: &usize| self.list[at].package.name == "cc";

@@ -15,7 +15,8 @@ use landlock::{
 use rustix::fs::{Mode, OFlags};
 use seccompiler::sock_filter;
 
-use super::{Access, calls};
+use super::access::Access;
+use super::{calls, judge};
 use crate::Error;
 
 /// The first version of Landlock that can stop a file from being truncated (Linux 6.2).
@@ -46,6 +47,8 @@ pub fn level() -> Result<String, Error> {
     // SAFETY: with this flag the call reads no memory, and only returns a number.
     let abi =
         unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, CREATE_RULESET_VERSION) };
+    let blindness =
+        if judge::sees_memory() { "" } else { "; reads of files are blocked, but can't be reported" };
     match abi {
         ..0 => {
             Err(Error::NoConfinement(format!("Landlock is not available: {}", io::Error::last_os_error())))
@@ -53,10 +56,10 @@ pub fn level() -> Result<String, Error> {
         0..LEAST_ABI => {
             Err(Error::NoConfinement(format!("its Landlock has version {abi}, and {LEAST_ABI} is needed")))
         }
-        LEAST_ABI..SCOPED_ABI => {
-            Ok(format!("Landlock {abi} and seccomp; a build can still signal your other processes"))
-        }
-        _ => Ok(format!("Landlock {abi} and seccomp")),
+        LEAST_ABI..SCOPED_ABI => Ok(format!(
+            "Landlock {abi} and seccomp; a build can still signal your other processes{blindness}"
+        )),
+        _ => Ok(format!("Landlock {abi} and seccomp{blindness}")),
     }
 }
 
@@ -81,7 +84,7 @@ pub fn build(command: &mut Command, access: &Access) -> Result<(), Error> {
 }
 
 /// Confines this process, which must still have one thread, for running subjects. Any call but the
-/// plainest then waits for whoever [`watch`](super::watch)es the returned descriptor.
+/// plainest then waits for whoever watches the returned descriptor.
 pub fn enter(access: &Access) -> Result<OwnedFd, Error> {
     let filter = calls::run_filter().map_err(refusal)?;
     restrict(rules(access)?).map_err(refusal)?;

@@ -4,7 +4,8 @@ use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::{Access, Effect};
+use super::access::Access;
+use super::effect::Effect;
 use crate::Error;
 
 pub fn level() -> Result<String, Error> {

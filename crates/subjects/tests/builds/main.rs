@@ -5,5 +5,6 @@
 mod failures;
 mod fidelity;
 mod isolation;
+mod projects;
 mod reuse;
 mod yard;

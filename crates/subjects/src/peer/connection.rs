@@ -1,16 +1,15 @@
 //! A running worker, and the conversation with it. `docs/peers.md` has the protocol.
 
-mod wire;
-
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Write};
 use std::time::Duration;
 
 use dissent_oracles::{Case, Outcome, Spec, Status};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use self::wire::Greeting;
+use super::program::Program;
+use super::wire::{self, Greeting};
 use crate::process::{self, Child, TICK};
-use crate::{Error, Program, Scratch, Workshop};
+use crate::{Error, Scratch, Workshop};
 
 const STARTING_PATIENCE: Duration = Duration::from_secs(30);
 /// Twice the largest case in hex.
@@ -20,7 +19,7 @@ const MOST_LINES_BEFORE_GREETING: usize = 100;
 const KEPT_ERROR_BYTES: usize = 600;
 
 /// Dropping it kills the worker and all that it started. It must stay on the thread that started it.
-pub struct Pipe {
+pub struct PeerConnection {
     pub version: String,
     greeting: Greeting,
     spec: &'static Spec,
@@ -37,7 +36,7 @@ pub struct Pipe {
     _scratch: Scratch,
 }
 
-impl Pipe {
+impl PeerConnection {
     pub fn start(
         workshop: &Workshop,
         program: &Program,
@@ -57,7 +56,7 @@ impl Pipe {
         let (child, input, output, errors) =
             spawn().map_err(|cause| Error::Load(format!("its worker doesn't start: {cause}")))?;
         drop(command);
-        let mut pipe = Pipe {
+        let mut pipe = PeerConnection {
             version: String::new(),
             greeting: Greeting::default(),
             spec,
