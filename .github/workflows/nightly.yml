@@ -6,6 +6,21 @@ on:
 permissions:
   contents: read
 jobs:
+  full:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        part: [releases, heavy, fuzz, oss-fuzz]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          # A test installs dissent from this repository by Git.
+          fetch-depth: 0
+          persist-credentials: false
+      - run: ci/full ${{ matrix.part }}
+
   fuzz:
     runs-on: ubuntu-24.04
     timeout-minutes: 60

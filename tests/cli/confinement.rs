@@ -4,7 +4,7 @@
 //! under `--no-sandbox`, so that a blocked one means something.
 
 use std::fs;
-use std::io::{ErrorKind, Read, Write};
+use std::io::{ErrorKind, Read};
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
@@ -13,7 +13,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{DISSENT, Folder, GLANCE, Run, UNTIMED, bytes, files_in, succeed, text};
+use crate::support::{DISSENT, Folder, GLANCE, Run, UNTIMED, bytes, files_in, skip, succeed, text};
 
 const NOBODY: u32 = 65534;
 const STAGES: [&str; 2] = ["build", "run"];
@@ -123,13 +123,12 @@ fn a_build_script_and_a_subject_reach_no_file_variable_or_listener_unless_told_t
 }
 
 #[test]
+#[ignore = "ci: copies the toolchain"]
 fn confinement_holds_for_a_user_who_is_not_root() {
     let mut range = Range::new();
     let is_root = rustix::process::geteuid().is_root();
     if is_root && let Err(cause) = range.hand_to(NOBODY) {
-        // Written past the harness, which hides what a passing test prints.
-        let notice = format!("skipped: user {NOBODY} can't be given a working toolchain ({cause})\n");
-        return std::io::stderr().write_all(notice.as_bytes()).unwrap();
+        return skip(&format!("user {NOBODY} can't be given a working toolchain ({cause})"));
     }
     range.assert_only_the_sandbox_stops_it();
 }
@@ -158,7 +157,7 @@ fn a_wrapper_or_runner_in_the_candidates_configuration_never_runs() {
 }
 
 #[test]
-#[ignore = "second tier: builds an old release of ring"]
+#[ignore = "releases: builds an old release of ring"]
 fn a_crate_that_compiles_c_builds_confined() {
     let subject = "ring@0.17.8";
     let run =

@@ -32,6 +32,7 @@ fn the_default_base64_subjects_differ_only_as_catalogued() {
 }
 
 #[test]
+#[ignore = "ci: builds the Ed25519 libraries"]
 fn the_default_ed25519_subjects_differ_only_as_catalogued() {
     let run = Folder::new().dissent(&format!("fuzz ed25519 {ED25519_SEARCH}")).exits(0);
     assert_eq!(run.values("status", json!({})), ["known"].into());
@@ -71,9 +72,14 @@ fn a_known_difference_fails_only_a_profile_that_it_breaks() {
     let run = folder.dissent(&format!("fuzz base64 --profile rfc4648 {GLANCE}")).exits(1);
     run.finding(json!({"subject": "data-encoding@*", "status": "known", "fails": true}));
     run.has_no(json!({"subject": "base64@*"}));
+}
 
-    let run =
-        folder.dissent("fuzz ed25519 --operation verify --profile zip215 --seed 1 --runs 1000").exits(1);
+#[test]
+#[ignore = "ci: builds the Ed25519 libraries"]
+fn a_profile_fails_only_the_verifiers_that_break_it() {
+    let run = Folder::new()
+        .dissent("fuzz ed25519 --operation verify --profile zip215 --seed 1 --runs 1000")
+        .exits(1);
     run.finding(json!({"subject": "ed25519-dalek@*", "class": "cofactored-only", "fails": true}));
     run.has_no(json!({"subject": "ed25519-zebra@*", "fails": true}));
     run.has_no(json!({"subject": "ed25519-consensus@*", "fails": true}));
@@ -83,18 +89,18 @@ fn a_known_difference_fails_only_a_profile_that_it_breaks() {
 fn the_corpus_carries_over_unless_it_is_turned_off() {
     let folder = Folder::with_toy();
     folder.plant("trigger", "on_decode");
-    folder.fuzz_toy(SEARCH).exits(1);
+    let trigger = json!({"input": {"text": hex::encode("Sesame42")}});
+    folder.search_for("fuzz base64 --subject toy64@path:new", std::slice::from_ref(&trigger)).exits(1);
     assert!(!files_in(&folder.path("dissent.out/corpus/base64")).is_empty());
 
     // One case is far too few to find the trigger afresh.
-    let trigger = json!({"input": {"text": hex::encode("Sesame42")}});
     folder.fuzz_toy("--seed 2 --runs 1").exits(1).finding(trigger.clone());
-    folder.fuzz_toy("--seed 2 --runs 1 --no-corpus").has_no(trigger.clone());
-    folder.fuzz_toy("--seed 2 --runs 1 --out elsewhere").has_no(trigger);
+    folder.fuzz_toy("--seed 2 --runs 1 --no-corpus").exits(0).has_no(trigger.clone());
+    folder.fuzz_toy("--seed 2 --runs 1 --out elsewhere").exits(0).has_no(trigger);
 }
 
 #[test]
-#[ignore = "second tier: builds an old release"]
+#[ignore = "releases: builds an old release"]
 fn old_base64_accepts_trailing_bits_and_missing_padding_under_ids_that_stay() {
     let fuzz = |rest: &str| {
         Folder::new().dissent(&format!("fuzz base64 --subject base64@0.9.3 --runs 300000 --no-corpus {rest}"))
@@ -107,7 +113,7 @@ fn old_base64_accepts_trailing_bits_and_missing_padding_under_ids_that_stay() {
 }
 
 #[test]
-#[ignore = "second tier: builds an old release"]
+#[ignore = "releases: builds an old release"]
 fn old_dalek_signs_with_a_foreign_public_key_under_ids_that_stay() {
     let fuzz = |rest: &str| {
         let subject = "--subject ed25519-dalek@1.0.1";
@@ -134,6 +140,6 @@ fn assert_same_ids(runs: &[Run], subject: &str) {
     let ids: Vec<BTreeSet<&str>> =
         runs.iter().map(|run| run.values("id", json!({"subject": subject}))).collect();
     for (run, own) in runs.iter().zip(&ids) {
-        assert!(*own == ids[0], "{run}\nagainst {}", runs[0]);
+        assert!(!own.is_empty() && *own == ids[0], "{run}\nagainst {}", runs[0]);
     }
 }

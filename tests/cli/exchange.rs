@@ -3,7 +3,7 @@
 use dissent_oracles::{Input, Value as Field};
 use serde_json::{Value, json};
 
-use crate::support::{Folder, GLANCE, source, succeed, text};
+use crate::support::{Folder, GLANCE, is_installed, source, succeed, text};
 
 const REPORTS: &str = "--sarif r/out.sarif --junit r/out.xml --summary r/out.md";
 const NOISE: &str = r"\x1b[2J</failure>``` [link](x) {0} \u{202e}\u{7}";
@@ -111,7 +111,7 @@ fn a_raw_input_is_tried_and_the_cases_are_exported_with_their_answers() {
 }
 
 #[test]
-#[ignore = "second tier: needs old releases"]
+#[ignore = "releases: builds old releases"]
 fn the_draft_for_cargo_vet_is_toml_under_a_criterion_of_our_own() {
     let (code, draft, _) =
         Folder::new().dissent_text(&format!("audit base64 0.13.0 0.13.1 {GLANCE} --no-timing --vet-draft"));
@@ -124,8 +124,11 @@ fn the_draft_for_cargo_vet_is_toml_under_a_criterion_of_our_own() {
 }
 
 #[test]
-#[ignore = "second tier: needs actionlint"]
+#[ignore = "ci: needs actionlint"]
 fn our_workflows_and_those_that_init_writes_pass_actionlint() {
+    if !is_installed("actionlint") {
+        return;
+    }
     let folder = Folder::new();
     folder.project("");
     folder.commit();
@@ -136,8 +139,11 @@ fn our_workflows_and_those_that_init_writes_pass_actionlint() {
 }
 
 #[test]
-#[ignore = "second tier: needs check-jsonschema"]
+#[ignore = "ci: needs check-jsonschema"]
 fn sarif_fits_its_schema() {
+    if !is_installed("check-jsonschema") {
+        return;
+    }
     let folder = noisy();
     folder.dissent(&format!("fuzz bytes {GLANCE} {REPORTS}")).exits(1);
     // The crate that we write SARIF with carries the published schema.
@@ -158,7 +164,7 @@ fn sarif_fits_its_schema() {
 }
 
 #[test]
-#[ignore = "second tier: builds libraries of other families"]
+#[ignore = "heavy: builds libraries of other families"]
 fn vectors_of_an_aead_and_of_hmac_are_checked_too() {
     let zeros = |count: usize| "00".repeat(count);
     // The first test case of the GCM paper, and the first ten bytes of HMAC-SHA-1 on no message with no key.

@@ -3,7 +3,7 @@
 use dissent_oracles::FAMILIES;
 use serde_json::json;
 
-use crate::support::{Folder, Run, UNTIMED, text};
+use crate::support::{Folder, Run, UNTIMED, skip, text};
 
 fn audit(pair: &str, runs: u32) -> Run {
     Folder::new().dissent(&format!("audit {pair} --no-corpus --seed 1 --runs {runs} {UNTIMED}"))
@@ -16,23 +16,24 @@ fn fixture(name: &str) -> Folder {
 }
 
 #[test]
+#[ignore = "ci: builds sha2"]
 fn a_hash_that_is_wrong_on_one_chunking_is_caught() {
-    let (folder, fuzz) =
-        (fixture("toyhash"), "fuzz sha256 --seed 1 --runs 100000 --no-corpus --subject toyhash");
-    folder.dissent(fuzz).exits(0).has_no(json!({}));
-    let run = folder.dissent(&format!("{fuzz}+wrong-on-one-chunking")).exits(1);
+    let (folder, fuzz) = (fixture("toyhash"), "fuzz sha256 --subject toyhash");
+    folder.search_through(fuzz, 50_000).exits(0).has_no(json!({}));
+    let run =
+        folder.search_for(&format!("{fuzz}+wrong-on-one-chunking"), &[json!({"kind": "violation"})]).exits(1);
     assert_eq!(run.values("route", json!({})), ["stream"].into());
     let finding = run.finding(json!({"kind": "violation", "property": {"name": "route-agreement"}}));
     assert!(text(&finding["input"]["message"]).len() <= 2 * 192, "it should be minimised: {finding}");
 }
 
 #[test]
-#[ignore = "second tier: builds curve arithmetic"]
+#[ignore = "heavy: builds curve arithmetic"]
 fn biased_nonces_and_a_verifier_that_takes_zero_for_r_are_caught() {
-    let (folder, fuzz) =
-        (fixture("toysig"), "fuzz ecdsa-p256 --seed 1 --runs 2000 --no-corpus --subject toysig");
-    folder.dissent(fuzz).exits(0).has_no(json!({}));
-    let run = folder.dissent(&format!("{fuzz}+faults")).exits(1);
+    let (folder, fuzz) = (fixture("toysig"), "fuzz ecdsa-p256 --subject toysig");
+    folder.search_through(fuzz, 1000).exits(0).has_no(json!({}));
+    let wanted = [json!({"class": "zero-r"}), json!({"property": {"name": "uniform-nonces"}})];
+    let run = folder.search_for(&format!("{fuzz}+faults"), &wanted).exits(1);
     run.finding(json!({"operation": "verify", "class": "zero-r", "summary": "accepts"}));
     let biased = run.finding(json!({"operation": "sign-randomised", "property": {"name": "uniform-nonces"}}));
     assert_eq!(biased["property"]["proof"]["biased_bits"], format!("f{:063}", 0));
@@ -47,7 +48,7 @@ fn a_family_stands_for_the_members_that_a_subject_offers() {
 }
 
 #[test]
-#[ignore = "second tier: builds many libraries"]
+#[ignore = "heavy: builds many libraries"]
 fn the_default_subjects_of_each_family_differ_only_as_catalogued() {
     // The guided builds of the pairing libraries take minutes, so `fuzz/` searches those.
     let elsewhere =
@@ -65,7 +66,7 @@ fn the_default_subjects_of_each_family_differ_only_as_catalogued() {
 }
 
 #[test]
-#[ignore = "second tier: builds a C library"]
+#[ignore = "heavy: builds a C library"]
 fn bundled_c_guides_the_search() {
     // The bindings hardly branch, so the inputs that are kept are kept for what they reach in C.
     let kept = |compiler: &str| {
@@ -83,7 +84,7 @@ fn bundled_c_guides_the_search() {
 }
 
 #[test]
-#[ignore = "second tier: builds a heavy library"]
+#[ignore = "heavy: builds a heavy library"]
 fn a_missing_system_library_is_named_with_its_package() {
     let folder = Folder::new();
     let mut command = folder.command("try sha256 digest message=abc --subject openssl");
@@ -91,38 +92,39 @@ fn a_missing_system_library_is_named_with_its_package() {
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn base32ct_0_3_1_no_longer_panics() {
     let outcomes = json!({"old": {"status": "panic"}, "new": {"status": "rejected"}});
     audit("base32ct 0.3.0 0.3.1", 50_000).exits(1).finding(json!({"status": "new", "outcomes": outcomes}));
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn blake2_0_8_1_changes_hmac_and_no_digest() {
     let run = audit("blake2 0.8.0 0.8.1", 2000).exits(1);
     assert_eq!(run.values("primitive", json!({"status": "new"})), ["hmac-blake2b", "hmac-blake2s"].into());
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn aes_gcm_0_10_3_no_longer_leaves_the_plaintext() {
     let change = json!({"class": "wrong-tag", "status": "new", "advisory": "RUSTSEC-2023-0096"});
     audit("aes-gcm 0.10.2 0.10.3", 2000).exits(1).finding(change);
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn sha2_0_9_8_mends_sha_512_though_both_sides_may_crash_when_optimised() {
     let run = audit("sha2 0.9.7 0.9.8", 500);
+    assert!(run.code != 2, "{run}");
     if !run.json["cpu_features"].to_string().contains("avx2") {
-        return eprintln!("skipped: the fault needs AVX2");
+        return skip("the fault needs AVX2");
     }
     run.exits(1).finding(json!({"primitive": "sha512", "status": "new", "advisory": "RUSTSEC-2021-0100"}));
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn sha2_0_10_9_changes_nothing_on_either_back_end() {
     let run = audit("sha2 0.10.8 0.10.9", 2000).exits(0);
     assert!(
@@ -131,14 +133,15 @@ fn sha2_0_10_9_changes_nothing_on_either_back_end() {
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn reproduce_shows_each_fault_and_its_fix() {
     let mut advisories =
         vec!["RUSTSEC-2019-0019", "RUSTSEC-2021-0076", "RUSTSEC-2023-0096", "RUSTSEC-2026-0074"];
-    let cpu = Folder::new().dissent("try hex encode data=a --subject hex").json["cpu_features"].to_string();
+    let cpu = Folder::new().dissent("try hex encode data=a --subject hex").exits(0).json["cpu_features"]
+        .to_string();
     match cpu.contains("avx2") {
         true => advisories.push("RUSTSEC-2021-0100"),
-        false => eprintln!("skipped: RUSTSEC-2021-0100, which needs AVX2"),
+        false => skip("RUSTSEC-2021-0100 needs AVX2"),
     }
     for advisory in advisories {
         Folder::new()

@@ -56,7 +56,7 @@ fn a_gate_that_could_test_nothing_is_incomplete() {
 }
 
 #[test]
-#[ignore = "second tier: needs an old release"]
+#[ignore = "releases: builds an old release"]
 fn a_project_on_old_dalek_fails_its_first_gate_with_the_advisory_named() {
     let folder = Folder::new();
     folder.project("ed25519-dalek = '=1.0.1'");

@@ -57,6 +57,7 @@ fn bench_gives_ratios_a_fit_a_floor_and_a_csv() {
 }
 
 #[test]
+#[ignore = "ci: builds an Ed25519 library"]
 fn a_batch_is_timed_by_its_count() {
     let bench = "bench ed25519 --operation verify-batch --subject ed25519-zebra --batch 1,8 --time 100ms --no-instructions";
     let run = Folder::new().dissent(bench).exits(0);
@@ -105,11 +106,15 @@ fn a_jump_on_a_new_runner_reads_as_hardware_and_one_after_an_upgrade_as_that() {
 }
 
 #[test]
+#[ignore = "ci: times every operation of two libraries"]
 fn a_shift_that_nothing_explains_is_a_finding_in_a_gate() {
     let folder = Folder::new();
     folder.project("base64 = \"=0.23.1\"\nbase64ct = \"=1.8.3\"");
     let gate = "gate --runs 100 --seed 1 --history costs --deny cost";
-    folder.dissent(gate).has_no(json!({"class": "unexplained-shift"}));
+    // With costs denied, a busy machine could fail this first run for another reason.
+    let first = folder.dissent(gate);
+    assert!(first.code == 0 || first.values("kind", json!({"fails": true})) == ["cost"].into(), "{first}");
+    first.has_no(json!({"class": "unexplained-shift"}));
     let mut entry: Value = serde_json::from_str(&folder.read(&files_in(&folder.path("costs"))[0])).unwrap();
     let rows = entry["rows"].as_array_mut().unwrap();
     rows.retain(|row| row["operation"] == "decode" && row["subject"] != row["baseline"]);
@@ -152,7 +157,7 @@ fn a_history_and_a_result_of_the_first_format_open() {
 }
 
 #[test]
-#[ignore = "second tier: builds old releases, and needs Valgrind"]
+#[ignore = "releases: builds two releases of base64, and needs Valgrind"]
 fn stepping_through_releases_is_laid_to_the_dependency() {
     let folder = Folder::new();
     let step = |release: &str| {
@@ -171,7 +176,7 @@ fn stepping_through_releases_is_laid_to_the_dependency() {
 }
 
 #[test]
-#[ignore = "second tier: builds a study's subjects"]
+#[ignore = "heavy: builds a study's subjects"]
 fn a_study_sets_our_figure_beside_the_papers() {
     let run = Folder::new().dissent("bench --study batch-scalars --time 300ms").exits(0);
     let figure = &run.json["study"]["figures"][0];

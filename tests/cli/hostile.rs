@@ -2,7 +2,22 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, GLANCE, SEARCH, UNTIMED, bytes, text};
+use crate::support::{Folder, GLANCE, Run, UNTIMED, bytes, text};
+
+const AUDIT: &str = "audit toy64 path:old path:new";
+
+#[track_caller]
+fn audit_for(folder: &Folder, wanted: Value) -> Run {
+    folder.search_for(&format!("{AUDIT} {UNTIMED}"), &[wanted]).exits(1)
+}
+
+/// An audit that runs every changed line, and finds nothing.
+#[track_caller]
+fn assert_passes_with_all_reached(folder: &Folder) -> Run {
+    let run = folder.search_through(&format!("{AUDIT} {UNTIMED} --require-reach"), 10_000).exits(0);
+    run.has_no(json!({}));
+    run
+}
 
 /// The finding shows again on `new`, and not on `old`.
 #[track_caller]
@@ -17,11 +32,12 @@ fn a_magic_trigger_is_caught_even_if_only_release_builds_have_it() {
     let folder = Folder::with_toy();
     folder.plant("trigger", "on_decode");
     folder.plant("release_only", "on_encode");
+    let wanted = [("text", "Sesame42"), ("data", "Shipped7")]
+        .map(|(field, trigger)| json!({"kind": "divergence", "status": "new", "input": {field: hex::encode(trigger)}}));
     // With every check that an audit makes by default, timing included.
-    let run = folder.dissent(&format!("audit toy64 path:old path:new {SEARCH}")).exits(1);
-    for (field, trigger) in [("text", "Sesame42"), ("data", "Shipped7")] {
-        let input = json!({field: hex::encode(trigger)});
-        let finding = run.finding(json!({"kind": "divergence", "status": "new", "input": input}));
+    let run = folder.search_for(AUDIT, &wanted).exits(1);
+    for pattern in wanted {
+        let finding = run.finding(pattern);
         assert_ne!(bytes(&finding["outcomes"]["old"]["hex"]), bytes(&finding["outcomes"]["new"]["hex"]));
         assert_eq!(finding["specification"]["conforming"], json!(["old"]));
         assert_replays(&folder, finding);
@@ -32,7 +48,7 @@ fn a_magic_trigger_is_caught_even_if_only_release_builds_have_it() {
 fn a_fault_that_waits_for_ten_thousand_calls_is_caught_with_what_it_takes() {
     let folder = Folder::with_toy();
     folder.plant("after_many_calls", "on_encode");
-    let run = folder.audit_toy(GLANCE).exits(1);
+    let run = audit_for(&folder, json!({"operation": "encode"}));
     let finding = run.finding(json!({"operation": "encode", "needs": {"what": "earlier-calls"}}));
     let needs = &finding["needs"];
     let calls = needs["rounds"].as_u64().unwrap() * (needs["calls"].as_array().unwrap().len() as u64 + 1);
@@ -45,7 +61,7 @@ fn a_fault_that_waits_for_ten_thousand_calls_is_caught_with_what_it_takes() {
 fn a_file_written_at_run_time_is_blocked_and_reported_with_the_call_and_the_input() {
     let folder = Folder::with_toy();
     folder.plant("writes_file", "on_encode");
-    let run = folder.audit_toy(GLANCE).exits(1);
+    let run = audit_for(&folder, json!({"kind": "side-effect"}));
     let finding = run.finding(json!({"kind": "side-effect", "class": "file-write", "status": "new"}));
     assert!(text(&finding["blocked"]).contains("/copied"), "{finding}");
     assert_eq!(bytes(&finding["input"]["data"]).len(), 3);
@@ -57,7 +73,7 @@ fn a_file_written_at_run_time_is_blocked_and_reported_with_the_call_and_the_inpu
 fn shared_scratch_state_is_a_race() {
     let folder = Folder::with_toy();
     folder.plant("shared_scratch", "on_encode");
-    let run = folder.audit_toy(GLANCE).exits(1);
+    let run = audit_for(&folder, json!({"kind": "race"}));
     run.has_no(json!({"kind": "divergence"}));
     assert_replays(&folder, run.finding(json!({"kind": "race", "operation": "encode", "status": "new"})));
 }
@@ -80,6 +96,7 @@ fn a_new_build_script_fails_in_the_crate_and_in_a_dependency_that_it_gained() {
 }
 
 #[test]
+#[ignore = "ci: builds two more sides"]
 fn a_changed_build_script_and_a_new_binary_file_are_listed_and_fail_nothing() {
     let folder = Folder::with_toy();
     folder.write("old/build.rs", "fn main() {}\n");
@@ -122,15 +139,15 @@ fn a_change_of_comments_passes_with_no_line_to_reach() {
 fn a_harmless_refactoring_passes_with_every_changed_line_run() {
     let folder = Folder::with_toy();
     folder.copy("harmless/refactored_symbols.rs", "new/src/symbols.rs");
-    let run = folder.audit_toy(&format!("{GLANCE} --require-reach")).exits(0);
-    run.has_no(json!({}));
+    let run = assert_passes_with_all_reached(&folder);
     assert!(run.json["reach"]["ran_lines"].as_u64().unwrap() >= 8, "{run}");
 }
 
 #[test]
+#[ignore = "ci: builds one more side"]
 fn threads_entropy_and_counting_cpus_are_not_side_effects() {
     let folder = Folder::with_toy();
     folder.copy("harmless/threads_and_entropy.rs", "new/src/on_encode.rs");
     // Requiring reach proves that the calls were made.
-    folder.audit_toy(&format!("{GLANCE} --require-reach")).exits(0).has_no(json!({}));
+    assert_passes_with_all_reached(&folder);
 }

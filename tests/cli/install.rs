@@ -35,14 +35,14 @@ fn list_names_the_primitives_and_each_ones_subjects_and_profiles() {
 }
 
 #[test]
-#[ignore = "second tier: compiles dissent again, from the last commit"]
+#[ignore = "heavy: compiles dissent again, from the last commit"]
 fn installed_from_git_it_works_in_an_empty_folder() {
     let (prefix, empty) = (Folder::new(), Folder::new());
     let commit = prefix.git(&format!("-C {:?} rev-parse HEAD", source("")));
     let from = format!("--git 'file://{}' --rev {commit}", source("").display());
     // Optimising our own crates would take most of the time, and show nothing more.
-    let unoptimised = ["", "-curves", "-oracles", "-reach", "-subjects", "-timing"]
-        .map(|part| format!("--config profile.dev.package.dissent{part}.opt-level=0"))
+    let unoptimised = ["curves", "engine", "oracles", "subjects", "timing"]
+        .map(|part| format!("--config profile.dev.package.dissent-{part}.opt-level=0"))
         .join(" ");
     let arguments =
         format!("install --locked --debug {from} {unoptimised} --root . --target-dir target dissent");

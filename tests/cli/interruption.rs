@@ -27,6 +27,11 @@ fn saved(folder: &Folder) -> Vec<String> {
     files.map(|file| file.display().to_string()).filter(|file| file.ends_with(".json")).collect()
 }
 
+fn is_compiling(running: &Running) -> bool {
+    let arguments = |id: u32| std::fs::read_to_string(format!("/proc/{id}/cmdline")).unwrap_or_default();
+    running.children().into_iter().any(|id| arguments(id).contains("--crate-name"))
+}
+
 #[track_caller]
 fn assert_each_saved_finding_replays(folder: &Folder) {
     assert!(!saved(folder).is_empty());
@@ -54,16 +59,13 @@ fn ctrl_c_stops_every_child_and_keeps_what_was_found() {
 }
 
 #[test]
+#[ignore = "ci: builds from an empty cache"]
 fn a_run_killed_while_building_or_searching_leaves_the_cache_and_the_output_usable() {
     let folder = faulty();
-    let is_compiling = || {
-        let sites = std::fs::read_dir(folder.path("cache/scratch")).into_iter().flatten().flatten();
-        sites.into_iter().any(|site| site.path().join("target/release").exists())
-    };
-    let is_searching = || !saved(&folder).is_empty();
-    for stage in [&is_compiling as &dyn Fn() -> bool, &is_searching] {
+    let is_searching = |running: &Running| !saved(&folder).is_empty() && !running.children().is_empty();
+    for stage in [&is_compiling as &dyn Fn(&Running) -> bool, &is_searching] {
         let mut running = Running::start(&mut fuzz(&folder, ENDLESS));
-        running.until("the stage is reached", |running| stage() && !running.children().is_empty());
+        running.until("the stage is reached", stage);
         let children = running.children();
         running.signal(Signal::KILL);
         wait_until("its children end", || !children.iter().copied().any(is_alive));

@@ -1,53 +1,68 @@
-//! What holds for every built-in library: the standards' examples, the catalogue, and the table in the docs.
+//! What holds for every built-in library: the standards' examples and the catalogue.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use dissent_oracles::{FAMILIES, Family, Generator, PRIMITIVES, catalogue, primitive};
+use dissent_oracles::{Generator, PRIMITIVES, catalogue, primitive};
 use dissent_subjects::Library;
 use serde_json::json;
 
 use crate::support::{Folder, files_in, source, try_command};
 
-fn is_first_tier(library: &Library) -> bool {
-    ["base64", "ed25519", "ct-eq"].contains(&library.family.as_str()) && !library.heavy
+/// Every library is in one of these.
+#[derive(Clone, Copy, PartialEq)]
+enum Group {
+    /// Other tests of the same tier build these anyway.
+    Quick,
+    Ci,
+    Light,
+    Heavy,
 }
 
-fn is_other_light(library: &Library) -> bool {
-    !is_first_tier(library) && !is_slow_to_build(library)
-}
-
-fn is_slow_to_build(library: &Library) -> bool {
-    library.heavy || ["bls", "bn254", "poseidon", "groth16"].contains(&library.family.as_str())
+fn group_of(library: &Library) -> Group {
+    match library.family.as_str() {
+        _ if library.heavy => Group::Heavy,
+        "base64" => Group::Quick,
+        "ed25519" | "ct-eq" | "encoding" => Group::Ci,
+        _ => Group::Light,
+    }
 }
 
 #[test]
-fn the_first_libraries_answer_as_the_standards_and_the_catalogue_say() {
-    assert_examples(&Folder::new(), is_first_tier);
-    assert_catalogue(&Folder::new(), is_first_tier);
+fn the_base64_libraries_answer_as_the_standards_and_the_catalogue_say() {
+    assert_examples(Group::Quick);
+    assert_catalogue(Group::Quick);
 }
 
 #[test]
-#[ignore = "second tier: builds many libraries"]
+#[ignore = "ci: builds the Ed25519 libraries"]
+fn the_ed25519_and_the_smallest_libraries_answer_as_the_standards_and_the_catalogue_say() {
+    assert_examples(Group::Ci);
+    assert_catalogue(Group::Ci);
+}
+
+#[test]
+#[ignore = "heavy: builds many libraries"]
 fn the_other_light_libraries_answer_as_the_standards_and_the_catalogue_say() {
-    assert_examples(&Folder::new(), is_other_light);
-    assert_catalogue(&Folder::new(), is_other_light);
+    assert_examples(Group::Light);
+    assert_catalogue(Group::Light);
 }
 
 #[test]
-#[ignore = "second tier: builds heavy libraries"]
-fn the_heavy_and_the_pairing_libraries_answer_as_the_standards_and_the_catalogue_say() {
-    assert_examples(&Folder::new(), is_slow_to_build);
-    assert_catalogue(&Folder::new(), is_slow_to_build);
+#[ignore = "heavy: builds the libraries that are declared so"]
+fn the_heavy_libraries_answer_as_the_standards_and_the_catalogue_say() {
+    assert_examples(Group::Heavy);
+    assert_catalogue(Group::Heavy);
 }
 
 fn pinned_primitives(library: &Library) -> Vec<&str> {
     library.primitives_in(&[library.pinned.version().unwrap()])
 }
 
-fn assert_examples(folder: &Folder, is_chosen: fn(&Library) -> bool) {
+fn assert_examples(group: Group) {
+    let (folder, mut subjects) = (Folder::new(), 0);
     for primitive in PRIMITIVES.iter() {
         let offers = |library: &&Library| {
-            is_chosen(library) && pinned_primitives(library).contains(&primitive.spec().name.as_str())
+            group_of(library) == group && pinned_primitives(library).contains(&primitive.spec().name.as_str())
         };
         let modes = |library: &Library| {
             let modes = library
@@ -69,12 +84,14 @@ fn assert_examples(folder: &Folder, is_chosen: fn(&Library) -> bool) {
             }
         }
         assert_eq!(answered.len(), named.len(), "{}: only {answered:?} of {named:?}", primitive.spec().name);
+        subjects += named.len();
     }
+    assert!(subjects > 0);
 }
 
 /// Each example of each entry shows, on the pinned release or else on the first of its range, as that entry's known difference.
-fn assert_catalogue(folder: &Folder, is_chosen: fn(&Library) -> bool) {
-    let mut replayed = 0;
+fn assert_catalogue(group: Group) {
+    let (folder, mut replayed) = (Folder::new(), 0);
     let mut files = files_in(&source("findings/differences"));
     files.retain(|file| !file.ends_with("peers.toml"));
     for entry in files.iter().flat_map(|file| catalogue::parse(&folder.read(file)).unwrap()) {
@@ -95,7 +112,7 @@ fn assert_catalogue(folder: &Folder, is_chosen: fn(&Library) -> bool) {
         } else {
             entry.versions.comparators[0].to_string().replace(">=", "@")
         };
-        let modes = entry.modes.iter().filter(|_| is_chosen(library));
+        let modes = entry.modes.iter().filter(|_| group_of(library) == group);
         for (mode, example) in
             modes.flat_map(|mode| entry.examples.iter().map(move |example| (mode, example)))
         {
@@ -110,42 +127,4 @@ fn assert_catalogue(folder: &Folder, is_chosen: fn(&Library) -> bool) {
         }
     }
     assert!(replayed > 0);
-}
-
-/// With `DISSENT_BLESS=1` it writes the table, and doesn't check it.
-#[test]
-fn the_table_of_libraries_is_that_of_the_declarations() {
-    const START: &str = "| Family | Library | Pinned | Releases covered | Primitives | Modes |\n";
-    let mut table = format!("{START}| --- | --- | --- | --- | --- | --- |\n");
-    for family in FAMILIES.iter() {
-        let is_member =
-            |name: &&str| Family::of(primitive(name).unwrap().spec()).unwrap().name == family.name;
-        let mut rows = BTreeMap::new();
-        for library in Library::built_in() {
-            let names: Vec<&str> = library.primitives().into_iter().filter(is_member).collect();
-            let adapters = names.iter().take(1).flat_map(|name| library.adapters_for(name, "default"));
-            let bounds: Vec<_> = adapters.flat_map(|adapter| &adapter.versions.comparators).collect();
-            let (Some(first), Some(last)) = (bounds.first(), bounds.last()) else { continue };
-            let (name, pinned, heavy) =
-                (&library.name, &library.pinned, if library.heavy { " (heavy)" } else { "" });
-            let primitives =
-                if names.len() == family.members.len() { "all".to_owned() } else { names.join(", ") };
-            let modes = library.mode_names().skip(1).collect::<Vec<_>>().join(", ");
-            rows.insert(
-                name,
-                format!(
-                    "| `{}` | {name}{heavy} | {pinned} | `{first}, {last}` | {primitives} | {modes} |\n",
-                    family.name
-                ),
-            );
-        }
-        table.extend(rows.into_values());
-    }
-    let path = source("docs/libraries.md");
-    let page = std::fs::read_to_string(&path).unwrap();
-    let (prose, _) = page.split_once(START).unwrap();
-    match std::env::var_os("DISSENT_BLESS") {
-        Some(_) => std::fs::write(path, format!("{prose}{table}")).unwrap(),
-        None => assert!(page == format!("{prose}{table}"), "run this test again with DISSENT_BLESS=1"),
-    }
 }

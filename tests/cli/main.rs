@@ -1,7 +1,7 @@
 //! End-to-end tests: the real binary, on real libraries and on fixtures with planted faults.
 //!
-//! `cargo test` runs the first tier. `cargo test -- --ignored` runs the second, which needs old
-//! releases, heavy subjects or outside tools.
+//! `cargo test` runs the quick ones. The rest are ignored, each with a reason that starts with its
+//! tier: `ci`, `releases` or `heavy`. `ci/tier` runs those, as `CONTRIBUTING.md` describes.
 
 mod base;
 mod configuration;
@@ -11,6 +11,7 @@ mod elsewhere;
 mod errors;
 mod exchange;
 mod families;
+mod formats;
 mod gate;
 mod history;
 mod hostile;

@@ -49,6 +49,7 @@ fn the_page_has_the_verdict_first_and_then_all_that_was_saved() {
 }
 
 #[test]
+#[ignore = "ci: measures a leak"]
 fn a_leak_is_drawn_as_two_distributions() {
     let folder = Folder::new();
     let run = folder.dissent("leak ct-eq --subject std --method timing --seed 1").exits(1);
@@ -132,7 +133,7 @@ fn open_in_chromium(folder: &Folder, file: &str) -> (Vec<Value>, Vec<Value>, Str
 }
 
 #[test]
-#[ignore = "second tier: needs Chromium"]
+#[ignore = "ci: needs Chromium"]
 fn chromium_shows_markup_as_text_and_neither_complains_nor_fetches() {
     if !is_installed("chromium") {
         return;

@@ -6,27 +6,27 @@ use serde_json::json;
 use crate::support::{Folder, UNTIMED};
 
 #[test]
-#[ignore = "second tier: builds curve arithmetic"]
+#[ignore = "heavy: builds curve arithmetic"]
 fn a_skipped_subgroup_check_a_reduced_input_and_a_shared_witness_are_caught() {
     let folder = Folder::new();
     folder.copy("toypairing", ".");
-    let [decoding, proving] = [
-        "fuzz bls12-381 --seed 1 --runs 400 --no-corpus --subject toygroup",
-        "fuzz groth16 --seed 1 --runs 400 --no-corpus --subject toyproof",
-    ];
+    let [decoding, proving] = ["fuzz bls12-381 --subject toygroup", "fuzz groth16 --subject toyproof"];
     for fuzz in [decoding, proving] {
-        folder.dissent(fuzz).exits(0).has_no(json!({}));
+        folder.search_through(fuzz, 300).exits(0).has_no(json!({}));
     }
-    let run = folder.dissent(&format!("{decoding}+faults")).exits(1);
+    let run =
+        folder.search_for(&format!("{decoding}+faults"), &[json!({"class": "outside-subgroup"})]).exits(1);
     assert_eq!(run.values("class", json!({})), ["outside-subgroup"].into());
-    let run = folder.dissent(&format!("{proving}+faults")).exits(1);
-    run.finding(json!({"operation": "verify", "class": "outside-subgroup", "summary": "accepts"}));
-    run.finding(json!({"operation": "verify", "class": "input-out-of-range", "summary": "accepts"}));
-    run.finding(json!({"operation": "prove", "kind": "race"}));
+    let wanted = [
+        json!({"operation": "verify", "class": "outside-subgroup", "summary": "accepts"}),
+        json!({"operation": "verify", "class": "input-out-of-range", "summary": "accepts"}),
+        json!({"operation": "prove", "kind": "race"}),
+    ];
+    folder.search_for(&format!("{proving}+faults"), &wanted).exits(1);
 }
 
 #[test]
-#[ignore = "second tier: builds a C library"]
+#[ignore = "heavy: builds a C library"]
 fn the_thread_pool_of_blst_is_reported_unless_it_is_off() {
     let bench =
         "bench bls-min-sig --operation verify --size 32 --time 300ms --no-instructions --subject blst";
@@ -39,7 +39,7 @@ fn the_thread_pool_of_blst_is_reported_unless_it_is_off() {
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn ark_bls12_381_0_5_refuses_a_dirty_infinity() {
     // An audit would make six builds of arkworks. This takes the generator's case to one.
     let (bls, mut dice, mut buffer) =
@@ -60,7 +60,7 @@ fn ark_bls12_381_0_5_refuses_a_dirty_infinity() {
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn light_poseidon_0_4_refuses_a_short_input() {
     let audit = format!("audit light-poseidon 0.3.0 0.4.0 --no-corpus --seed 1 --runs 500 {UNTIMED}");
     let run = Folder::new().dissent(&audit).exits(1);

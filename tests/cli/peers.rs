@@ -6,7 +6,9 @@ use dissent_oracles::{Generator, Input, catalogue, primitive};
 use dissent_subjects::Library;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Run, bytes, is_installed, source, succeed, text, try_command};
+use crate::support::{
+    Folder, Run, bytes, is_installed, lacks_tool, skip, source, succeed, text, try_command,
+};
 
 fn data(name: &str) -> Value {
     toml::from_str(&std::fs::read_to_string(source(&format!("tests/data/{name}.toml"))).unwrap()).unwrap()
@@ -21,7 +23,7 @@ fn installed(primitive: &str) -> String {
         .iter()
         .filter(|it| Library::peers().iter().any(|peer| it["what"] == peer.name))
     {
-        eprintln!("skipped: {}: {}", missing["what"], missing["why"]);
+        lacks_tool(&format!("{} ({})", missing["what"], missing["why"]));
     }
     let piped = run.entry("runs", json!({}))["piped"].as_object().into_iter().flatten();
     piped.map(|(label, _)| format!(" --subject {}", label.split('@').next().unwrap())).collect()
@@ -37,11 +39,11 @@ fn light(primitive: &str) -> &str {
 }
 
 #[test]
-#[ignore = "second tier: needs other runtimes"]
+#[ignore = "ci: needs other runtimes"]
 fn they_answer_as_their_libraries_do_when_called_directly() {
     let recorded = data("peers");
     for name in ["base64", "ed25519"] {
-        let (subjects, mut checked) = (installed(name), BTreeSet::new());
+        let (subjects, mut checked, mut unrecorded) = (installed(name), BTreeSet::new(), BTreeSet::new());
         for (at, row) in
             data(name)["row"].as_array().unwrap().iter().enumerate().filter(|_| !subjects.is_empty())
         {
@@ -60,6 +62,7 @@ fn they_answer_as_their_libraries_do_when_called_directly() {
                 let Some((_, marks)) =
                     recorded[name].as_object().unwrap().iter().find(|(start, _)| label.starts_with(*start))
                 else {
+                    unrecorded.insert(label.clone());
                     continue;
                 };
                 match text(marks).split(' ').nth(at).unwrap() {
@@ -71,12 +74,16 @@ fn they_answer_as_their_libraries_do_when_called_directly() {
                 checked.insert(label.clone());
             }
         }
-        eprintln!("{name}: checked {checked:?}; any other is skipped, as its version isn't on record");
+        assert_eq!(checked.len() + unrecorded.len(), subjects.matches("--subject").count(), "{subjects}");
+        assert!(subjects.is_empty() || !checked.is_empty(), "none of {unrecorded:?} is on record for {name}");
+        for label in unrecorded {
+            skip(&format!("tests/data/peers.toml has no answers of {label} for {name}"));
+        }
     }
 }
 
 #[test]
-#[ignore = "second tier: needs other runtimes"]
+#[ignore = "ci: needs other runtimes"]
 fn a_search_from_nothing_tells_every_decoder_apart_within_two_screens() {
     let (folder, count) = (Folder::new(), installed("base64").matches("--subject").count());
     let (code, page, _) = folder.dissent_text("fuzz base64 --peers --no-corpus --seed 3 --runs 30000");
@@ -104,9 +111,9 @@ fn a_search_from_nothing_tells_every_decoder_apart_within_two_screens() {
 }
 
 #[test]
-#[ignore = "second tier: needs other runtimes"]
+#[ignore = "ci: needs other runtimes"]
 fn the_catalogue_holds_for_the_installed_versions() {
-    let (folder, mut subjects) = (Folder::new(), BTreeMap::new());
+    let (folder, mut subjects, mut replayed) = (Folder::new(), BTreeMap::new(), 0);
     for entry in catalogue::parse(&folder.read(source("findings/differences/peers.toml"))).unwrap() {
         let spec = primitive(&entry.primitive).unwrap().spec();
         let subject = format!("{}/{}", entry.library, entry.modes[0]).replace("/default", "");
@@ -120,16 +127,18 @@ fn the_catalogue_holds_for_the_installed_versions() {
                 folder.write("input", Generator::spell(&case));
                 let replay = format!("replay input --primitive {} --subject {subject}", spec.name);
                 folder.dissent(&replay).exits(0).has_no(json!({"status": "new"}));
+                replayed += 1;
             }
         }
     }
+    assert!(replayed > 0 || subjects.values().all(String::is_empty), "no entry is about {subjects:?}");
 }
 
 #[test]
-#[ignore = "second tier: needs other runtimes"]
+#[ignore = "ci: needs other runtimes"]
 fn every_worker_gives_every_published_example() {
     for library in Library::peers() {
-        let mut answered = 0;
+        let (mut answered, mut is_missing) = (0, false);
         for name in library.primitives() {
             let primitive = primitive(name).unwrap();
             let mut examples = primitive.examples();
@@ -142,7 +151,8 @@ fn every_worker_gives_every_published_example() {
                     library.name
                 ));
                 if run.code == 2 && text(&run.json["error"]).contains("install") {
-                    eprintln!("skipped: {name}: {}", run.json["error"]);
+                    lacks_tool(&format!("{} for {name} ({})", library.name, run.json["error"]));
+                    is_missing = true;
                     break;
                 }
                 let outcome =
@@ -152,7 +162,7 @@ fn every_worker_gives_every_published_example() {
                 answered += usize::from(is_right);
             }
         }
-        eprintln!("{}: {answered} examples", library.name);
+        assert!(answered > 0 || is_missing, "{} answered no example", library.name);
     }
 }
 
@@ -174,7 +184,7 @@ fn a_runtime_that_is_missing_is_an_error_only_if_it_was_named() {
 }
 
 #[test]
-#[ignore = "second tier: needs Python"]
+#[ignore = "ci: needs Python"]
 fn an_audit_of_two_runtimes_finds_a_change_and_says_what_does_not_apply() {
     if !is_installed("python3") {
         return;

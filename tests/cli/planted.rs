@@ -1,16 +1,22 @@
 //! `fuzz` finds planted faults, pins each on its subject, makes it small, and goes on.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::{Folder, GLANCE, SEARCH, bytes, text};
+use crate::support::{Folder, GLANCE, Run, bytes, text};
+
+const FUZZ_NEW: &str = "fuzz base64 --subject toy64@path:new";
 
 /// Fuzzes `new` between two sound subjects, which nothing may be pinned on.
 #[track_caller]
-fn fuzz_in_company(folder: &Folder) -> crate::support::Run {
+fn fuzz_in_company(folder: &Folder, wanted: &[Value]) -> Run {
     let subjects = "--subject toy64@path:old --subject toy64@path:new --subject base64-simd";
-    let run = folder.dissent(&format!("fuzz base64 {subjects} {SEARCH}")).exits(1);
+    let run = folder.search_for(&format!("fuzz base64 {subjects}"), wanted).exits(1);
     assert_eq!(run.values("subject", json!({})), [folder.toy("new").as_str()].into(), "{run}");
     run
+}
+
+fn trigger_on(route: &str) -> Value {
+    json!({"route": route, "input": {"text": hex::encode("Sesame42")}})
 }
 
 #[test]
@@ -19,7 +25,8 @@ fn a_trigger_a_long_input_fault_and_a_fault_on_one_route_are_each_found_and_mini
     folder.plant("long_input", "on_encode");
     folder.plant("trigger", "on_decode");
     folder.plant("short_value", "on_in_place");
-    let run = fuzz_in_company(&folder);
+    let wanted = [json!({"operation": "encode"}), trigger_on("plain"), json!({"route": "in-place"})];
+    let run = fuzz_in_company(&folder, &wanted);
 
     let long = run.finding(json!({"kind": "divergence", "status": "new", "operation": "encode"}));
     assert_eq!(bytes(&long["input"]["data"]).len(), 5000);
@@ -41,7 +48,8 @@ fn the_search_goes_on_after_a_panic_and_an_abort() {
     folder.plant("panic", "on_encode");
     folder.plant("abort", "on_decode");
     folder.plant("trigger", "on_in_place");
-    let run = fuzz_in_company(&folder);
+    let crash_in = |operation: &str| json!({"kind": "crash", "operation": operation});
+    let run = fuzz_in_company(&folder, &[crash_in("encode"), crash_in("decode"), trigger_on("in-place")]);
 
     let panic = run.finding(json!({"kind": "crash", "operation": "encode"}));
     assert_eq!(bytes(&panic["input"]["data"]), b"Oops");
@@ -51,15 +59,16 @@ fn the_search_goes_on_after_a_panic_and_an_abort() {
     assert_eq!(bytes(&abort["input"]["text"]), b"Quit");
     assert_eq!(abort["outcomes"][folder.toy("new")]["status"], "crash");
 
-    run.finding(json!({"route": "in-place", "input": {"text": hex::encode("Sesame42")}}));
+    run.finding(trigger_on("in-place"));
 }
 
 #[test]
+#[ignore = "ci: waits for a hang"]
 fn the_search_goes_on_after_an_endless_loop() {
     let folder = Folder::with_toy();
     folder.plant("endless_loop", "on_encode");
     folder.plant("trigger", "on_decode");
-    let run = fuzz_in_company(&folder);
+    let run = fuzz_in_company(&folder, &[json!({"kind": "hang"}), trigger_on("plain")]);
 
     let hang = run.finding(json!({"kind": "hang", "operation": "encode"}));
     assert_eq!(bytes(&hang["input"]["data"]), b"Spin");
@@ -71,7 +80,7 @@ fn the_search_goes_on_after_an_endless_loop() {
 fn an_overflow_is_reported_as_needing_overflow_checks_and_replays() {
     let folder = Folder::with_toy();
     folder.plant("overflow", "on_encode");
-    let run = folder.fuzz_toy(GLANCE).exits(1);
+    let run = folder.search_for(FUZZ_NEW, &[json!({"kind": "crash"})]).exits(1);
     let finding = run.finding(json!({"kind": "crash", "needs": {"what": "overflow-checks"}}));
     let data = bytes(&finding["input"]["data"]);
     assert!(data.len() == 2 && data[0].checked_add(data[1]).is_none(), "{run}");
@@ -81,7 +90,7 @@ fn an_overflow_is_reported_as_needing_overflow_checks_and_replays() {
 #[test]
 fn a_subject_agrees_with_itself() {
     let subjects = "--subject base64 --subject base64";
-    let run = Folder::new().dissent(&format!("fuzz base64 {subjects} {SEARCH} --jobs 2")).exits(0);
+    let run = Folder::new().search_through(&format!("fuzz base64 {subjects} --jobs 2"), 200_000).exits(0);
     run.has_no(json!({}));
     assert_eq!(run.json["runs"][0]["subjects"].as_array().unwrap().len(), 2);
     assert!(run.json["comparisons"].as_u64().unwrap() > 100_000, "{run}");
@@ -92,11 +101,11 @@ fn a_fault_inside_a_known_class_is_still_new() {
     let folder = Folder::new();
     folder.copy("impostor", "impostor");
     let subjects = "--subject data-encoding --subject data-encoding@path:impostor";
-    let run = folder.dissent(&format!("fuzz base64 {subjects} {SEARCH}")).exits(1);
-
     let fault = json!({"status": "new", "kind": "divergence", "class": "concatenated", "fails": true});
+    let known = json!({"status": "known", "class": "concatenated", "subject": "data-encoding@2.11.1"});
+    let run = folder.search_for(&format!("fuzz base64 {subjects}"), &[fault.clone(), known]).exits(1);
+
     assert_eq!(bytes(&run.finding(fault)["input"]["text"]).len(), 12);
-    run.finding(json!({"status": "known", "class": "concatenated", "subject": "data-encoding@2.11.1"}));
     run.has_no(json!({"status": "new", "subject": "data-encoding@2.11.1"}));
 }
 
@@ -104,13 +113,13 @@ fn a_fault_inside_a_known_class_is_still_new() {
 fn terminal_escapes_in_a_panic_message_stay_text() {
     let folder = Folder::with_toy();
     folder.plant("panic", "on_encode");
-    let run = folder.fuzz_toy(SEARCH).exits(1);
+    let run = folder.search_for(FUZZ_NEW, &[json!({"kind": "crash"})]).exits(1);
     let finding = run.finding(json!({"kind": "crash"}));
     assert!(text(&finding["outcomes"][folder.toy("new")]["detail"]).contains("planted"), "{finding}");
 
     let replay = format!("replay {}", text(&finding["id"]));
     let once = "try base64 encode data=Oops --subject toy64@path:new";
-    let search = format!("fuzz base64 --subject toy64@path:new {GLANCE}");
+    let search = format!("{FUZZ_NEW} {GLANCE}");
     for command in [&replay, once, &search, &format!("{replay} --format json")] {
         let (_, stdout, stderr) = folder.dissent_text(command);
         assert!(stdout.contains("panic"), "{command}: {stdout}");

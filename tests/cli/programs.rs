@@ -21,6 +21,7 @@ fn program(fault: &str) -> Option<Folder> {
 fn assert_blamed_alone(run: Run, kind: &str, words: &str) {
     let run = run.exits(1);
     let findings = run.all("findings", json!({}));
+    assert!(!findings.is_empty(), "{run}");
     for finding in &findings {
         let is_it = finding["kind"] == kind && text(&finding["observed"]["detail"]).contains(words);
         assert!(is_it && bytes(&finding["input"]["text"])[0] == b'+', "{finding}");
@@ -55,6 +56,7 @@ fn a_wrong_answer_is_a_finding_that_replays() {
 }
 
 #[test]
+#[ignore = "ci: searches five faulty workers"]
 fn a_worker_that_dies_prints_noise_or_falls_out_of_step_is_blamed_on_that_case_alone() {
     let faults = [
         ("sys.stderr.write('out of cheese\\n'); os._exit(7)", "exit status: 7, after `out of cheese`"),
@@ -81,7 +83,7 @@ fn a_slow_worker_keeps_its_own_pace() {
 }
 
 #[test]
-#[ignore = "second tier: waits for hangs"]
+#[ignore = "ci: waits for hangs"]
 fn a_worker_that_hangs_is_blamed_and_nothing_that_it_started_outlives_the_run() {
     let start_another =
         "print(subprocess.Popen(['sleep', '600']).pid, os.getpid(), file=open('pids', 'a'), flush=True)";

@@ -61,7 +61,8 @@ fn a_configuration_of_format_1_keeps_opening_and_its_acceptance_keeps_holding() 
     folder.dissent("try base64 decode text=QQ== --subject mine").exits(0);
     let run =
         folder.dissent(&format!("fuzz base64 --subject data-encoding@2.11.1 --profile rfc4648 {GLANCE}"));
-    run.finding(json!({"kind": "divergence", "class": "concatenated", "status": "accepted"}));
+    assert!(run.code <= 1, "{run}");
+    run.finding(json!({"kind": "divergence", "class": "concatenated", "status": "accepted", "fails": false}));
 }
 
 #[test]
@@ -81,7 +82,7 @@ fn an_emitted_test_needs_only_the_library_and_fails_until_it_is_mended() {
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn a_test_emitted_from_a_built_in_adapter_fails_on_the_faulty_release_and_passes_on_the_fixed_one() {
     let folder = Folder::new();
     let run = folder.dissent(&format!("fuzz base64 --subject base64ct@1.0.0 {GLANCE}")).exits(1);

@@ -2,10 +2,13 @@
 
 use serde_json::json;
 
-use crate::support::{Folder, GLANCE, Run, UNTIMED, files_in};
+use crate::support::{Folder, GLANCE, Run, UNTIMED, files_in, is_installed};
 
 #[test]
 fn a_side_can_be_a_git_revision() {
+    if !is_installed("git") {
+        return;
+    }
     let (folder, repository) = (Folder::with_toy(), Folder::new());
     repository.copy("toy64", ".");
     let sound = repository.commit();
@@ -27,7 +30,8 @@ fn the_newer_side_is_not_presumed_right_and_a_fault_of_both_is_listed_apart() {
     for side in ["old", "new"] {
         folder.copy("faults/long_input.rs", &format!("{side}/src/on_encode.rs"));
     }
-    let run = folder.audit_toy("--seed 1 --runs 100000").exits(1);
+    let wanted = ["decode", "encode"].map(|operation| json!({"operation": operation}));
+    let run = folder.search_for(&format!("audit toy64 path:old path:new {UNTIMED}"), &wanted).exits(1);
     run.finding(json!({"operation": "decode", "status": "new", "specification": {"conforming": ["new"]}}));
     run.finding(json!({"operation": "encode", "status": "shared", "fails": false}));
     run.has_no(json!({"operation": "encode", "fails": true}));

@@ -87,23 +87,25 @@ fn pinned_base64_decoders_answer_as_recorded() {
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn older_base64_decoders_answer_as_recorded() {
     Table::read("base64").assert_holds(Columns::Older, decode);
 }
 
 #[test]
+#[ignore = "ci: builds the Ed25519 libraries"]
 fn pinned_ed25519_verifiers_answer_as_recorded() {
     Table::read("ed25519").assert_holds(Columns::Pinned, verify);
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn older_ed25519_verifiers_answer_as_recorded() {
     Table::read("ed25519").assert_holds(Columns::Older, verify);
 }
 
 #[test]
+#[ignore = "ci: builds the Ed25519 libraries"]
 fn the_generators_own_signature_of_each_class_gets_the_recorded_answers() {
     let (spec, mut dice) = (ed25519().spec(), fastrand::Rng::with_seed(1));
     let verification = (spec.operation("verify").unwrap(), 0);

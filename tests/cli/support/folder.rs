@@ -53,8 +53,9 @@ impl Folder {
     /// Copies a file or a folder of `tests/fixtures`, with this folder in place of `@FOLDER@`.
     pub fn copy(&self, fixture: &str, to: &str) {
         let from = source("tests/fixtures").join(fixture);
-        let copy = |file: &Path, to: &Path| {
-            self.write(to, fs::read_to_string(file).unwrap().replace("@FOLDER@", self.root.to_str().unwrap()))
+        let copy = |file: &Path, to: &Path| match String::from_utf8(fs::read(file).unwrap()) {
+            Ok(text) => self.write(to, text.replace("@FOLDER@", self.root.to_str().unwrap())),
+            Err(binary) => self.write(to, binary.as_bytes()),
         };
         if !from.is_dir() {
             return copy(&from, to.as_ref());

@@ -4,8 +4,11 @@ mod case;
 mod folder;
 mod run;
 mod running;
+mod search;
 mod toy;
+mod vocabulary;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub use self::case::try_command;
@@ -15,7 +18,7 @@ pub use self::running::{Running, is_alive, wait_until};
 
 pub const DISSENT: &str = env!("CARGO_BIN_EXE_dissent");
 
-/// A budget in cases, so that a loaded machine searches as far as an idle one.
+/// A budget in cases, for a test of something else than the search. That has `Folder::search_for`.
 pub const SEARCH: &str = "--seed 1 --runs 200000 --no-corpus";
 /// For a search that has only to run, or that can't miss its fault.
 pub const GLANCE: &str = "--seed 1 --runs 10000";
@@ -34,15 +37,26 @@ pub fn shared_cache() -> PathBuf {
 }
 
 /// If it isn't, the test is said to be skipped.
+#[track_caller]
 pub fn is_installed(program: &str) -> bool {
     let is_there = std::env::split_paths(&std::env::var_os("PATH").unwrap())
         .any(|folder| folder.join(program).is_file());
     if !is_there {
-        // Written past the harness, which would hide it for a test that passes.
-        let _ = std::io::Write::write_all(
-            &mut std::io::stderr(),
-            format!("skipped: a test that needs {program}\n").as_bytes(),
-        );
+        lacks_tool(program);
     }
     is_there
+}
+
+/// Our CI scripts install every tool, and set `TOOLS_ARE_INSTALLED` so that a missing one fails.
+#[track_caller]
+pub fn lacks_tool(tool: &str) {
+    assert!(std::env::var_os("TOOLS_ARE_INSTALLED").is_none(), "missing: {tool}");
+    skip(&format!("it needs {tool}"));
+}
+
+/// Says that this test, or a part of it, didn't run.
+pub fn skip(why: &str) {
+    let notice = format!("skipped in {}: {why}\n", std::thread::current().name().unwrap_or("a test"));
+    // Written past the harness, which hides what a passing test prints.
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
 }

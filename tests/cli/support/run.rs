@@ -6,6 +6,8 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
+use super::vocabulary::unknown_word;
+
 /// By exit code.
 const VERDICTS: [&str; 4] = ["pass", "findings", "error", "incomplete"];
 
@@ -69,8 +71,11 @@ impl Run {
         self.entry("findings", pattern)
     }
 
+    /// No finding fits. A run that ended in an error can't show that.
     #[track_caller]
     pub fn has_no(&self, pattern: Value) {
+        assert!(self.code != 2 && self.json["findings"].is_array(), "wanted a list of findings in {self}");
+        assert_eq!(unknown_word(&pattern), None, "the docs have no such word, so {pattern} fits nothing");
         assert!(self.all("findings", pattern.clone()).is_empty(), "wanted no {pattern} in {self}");
     }
 
