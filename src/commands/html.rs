@@ -1,7 +1,7 @@
 //! `dissent report`.
 
 use anyhow::{Context, Result, ensure};
-use dissent_bench::history::History;
+use dissent_bench::history;
 use dissent_engine::output::Output;
 use dissent_engine::saved::{self, Contents};
 use dissent_render::html;
@@ -18,7 +18,7 @@ pub fn run(arguments: &Html, report: &mut Report) -> Result<()> {
         arguments.out.display()
     );
     let history = arguments.history.as_deref().map(|folder| {
-        let history = History::read(folder, report);
+        let history = history::read(folder, report);
         ensure!(
             !history.runs.is_empty(),
             "{} holds no run; start one with `dissent bench --history`",

@@ -8,11 +8,12 @@ use dissent_engine::campaign::Lineup;
 use dissent_engine::output::Output;
 use dissent_engine::session::Session;
 use dissent_engine::timing::measure::measured;
-use dissent_results::{Finding, Report, Step, Unit};
+use dissent_results::{Report, Skip};
 use dissent_subjects::process::interrupted;
 
 use crate::history::Recorder;
-use crate::{BATCHES, Entrant, Point, SIZES, Settings};
+use crate::operation::Operation;
+use crate::workload::{BATCHES, Point, SIZES, Settings};
 
 /// An operation is measured for at least this long if it goes into a history, and otherwise for at most.
 const USUAL_TIME: Duration = Duration::from_secs(1);
@@ -41,29 +42,21 @@ impl GateCosts {
             time: if self.history.is_some() { time.max(USUAL_TIME) } else { time.min(USUAL_TIME) },
             seed: report.seed.unwrap_or_default(),
             counts_instructions: self.history.is_some(),
+            denies_cost: self.denies_cost,
             spares_slow_points: true,
         };
         for (operation, subjects) in
             (0u16..).zip(offering).filter(|(_, subjects)| !subjects.is_empty() && !interrupted())
         {
-            let spec = lineup.spec();
-            let unit = Unit::new(Step::Cost)
-                .primitive(&spec.name)
-                .part(&spec.operations[usize::from(operation)].name);
-            let entrants: Vec<Entrant> =
-                subjects.iter().map(|&subject| Entrant::of(lineup, subject, operation)).collect();
             let points = Point::all(lineup.judge.primitive, operation, &SIZES[..3], &BATCHES[1..2], false);
-            let found = crate::run(&entrants, &points, &settings, output, report).and_then(|measurements| {
-                self.history.iter_mut().try_for_each(|history| history.add(lineup, &measurements))?;
-                crate::hints::of(&entrants, &measurements, settings.seed)
-            });
-            match measured(found)? {
-                Ok(findings) => {
-                    for (subject, finding) in findings {
-                        let finding = Finding { fails: self.denies_cost, ..finding };
-                        output.record(lineup.session, finding, lineup.reproduction(subject), report)?;
-                    }
-                    report.ledger.ran(&unit, 1);
+            let operation = Operation { lineup, operation };
+            let unit = operation.unit();
+            report.ledger.plan(&unit);
+            match measured(operation.measure(subjects, &points, &settings, output, report))? {
+                Ok(measurements) if measurements.is_empty() => report.ledger.skip(&unit, Skip::TooNoisy),
+                Ok(measurements) => {
+                    self.history.iter_mut().try_for_each(|history| history.add(lineup, &measurements))?;
+                    report.ledger.ran(&unit, measurements.len() as u64);
                 }
                 Err(why) => report.ledger.close(&unit, why.end()),
             }

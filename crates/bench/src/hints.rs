@@ -5,11 +5,10 @@ use anyhow::Result;
 use dissent_engine::campaign::Lineup;
 use dissent_engine::timing::cost;
 use dissent_oracles::{Case, Generator, Kind, Outcome, Panel, Status, minimise};
-use dissent_results::{Evidence, Finding, Ratio};
+use dissent_results::{Deed, Evidence, Finding, Measurement, Ratio};
 use dissent_subjects::Flavour;
 
-use super::Entrant;
-use dissent_results::Measurement;
+use crate::workload::Workload;
 
 /// A subject that takes at most this share of the others' median time is much faster.
 const MUCH_FASTER: f64 = 0.7;
@@ -19,13 +18,15 @@ const PROBED_CASES: usize = 2000;
 /// The calls that it may take to find one that only the fast subject accepts, in all.
 const PROBING_NS: f64 = 2e9;
 
-/// The findings, with their subjects. The entrants are of one operation of one lineup.
-pub fn of(entrants: &[Entrant], measurements: &[Measurement], seed: u64) -> Result<Vec<(usize, Finding)>> {
+/// The findings, with their subjects. The workloads are of one operation of one lineup.
+pub fn of(workloads: &[Workload], measurements: &[Measurement], seed: u64) -> Result<Vec<(usize, Finding)>> {
     let mut findings = Vec::new();
-    let subjects: Vec<usize> = entrants.iter().map(|entrant| entrant.subject).collect();
+    let subjects: Vec<usize> = workloads.iter().map(|workload| workload.subject).collect();
     for own in Measurement::by_subject(measurements) {
-        let Some(entrant) = entrants.iter().find(|entrant| entrant.name == own[0].subject) else { continue };
-        let (&Entrant { lineup, subject, operation, .. }, name) = (entrant, entrant.operation_name());
+        let Some(workload) = workloads.iter().find(|workload| workload.name == own[0].subject) else {
+            continue;
+        };
+        let (&Workload { lineup, subject, operation, .. }, name) = (workload, workload.operation_name());
         if own.iter().any(|at| at.threads != Some(1)) {
             findings.extend(cost::parallelism(lineup, subject, operation)?.map(|finding| (subject, finding)));
         }
@@ -54,20 +55,13 @@ pub fn of(entrants: &[Entrant], measurements: &[Measurement], seed: u64) -> Resu
                 lineup.describe_conduct(subject, Kind::Cost, "faster-and-laxer", name, Some(&case));
             lineup.add_evidence(&mut finding, subject, &case, &outcome, &mut lineup.probes(Flavour::Plain));
             let class = lineup.judge.primitive.read(&case).class();
-            finding.summary = format!(
-                "takes {:.0}% less time than the others, and accepts what they reject ({class})",
-                (1.0 - share) * 100.0
-            );
-            "The time that it saves may be that of a check which the others make."
-                .clone_into(&mut finding.explanation);
+            finding.deed = Some(Deed::FasterAndLaxer { share, class: class.to_string() });
             findings.push((subject, Finding { timing: timing.clone(), ..finding }));
         }
         if grows_steeply(own) {
             let case = cost::honest(lineup, operation, cost::SIZES[0], 0);
             let mut finding = lineup.describe_conduct(subject, Kind::Cost, "growth-rate", name, Some(&case));
-            finding.summary = format!("slows down more steeply than {} as its input grows", own[0].baseline);
-            "Its time grows faster than its input, so a long input can tie it up."
-                .clone_into(&mut finding.explanation);
+            finding.deed = Some(Deed::SlowsSteeply { baseline: own[0].baseline.clone() });
             findings.push((subject, Finding { timing, ..finding }));
         }
     }

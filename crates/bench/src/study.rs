@@ -9,27 +9,28 @@ use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject::{self, Subject};
 use dissent_engine::timing::worst::{self, Worst};
 use dissent_oracles::Input;
-use dissent_results::Event;
-use dissent_results::Report;
+use dissent_results::{
+    Benchmark, Event, Fault, Figure, FigureValue, Measurement, Report, Step, StudyResult, Unit,
+};
 use dissent_subjects::{Flavour, SubjectName};
 use include_dir::{Dir, include_dir};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::{Entrant, Point, Settings, table};
-use dissent_results::Measurement;
+use crate::measure;
+use crate::workload::{Point, Settings, Workload};
 
 static STUDIES: Dir = include_dir!("$CARGO_MANIFEST_DIR/studies");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Study {
-    pub about: String,
-    pub source: String,
+pub(crate) struct Study {
+    about: String,
+    source: String,
     #[serde(default)]
     sizes: Vec<usize>,
     #[serde(default)]
     batches: Vec<usize>,
-    entrants: Vec<Declared>,
+    workloads: Vec<Declared>,
     #[serde(rename = "figure")]
     figures: Vec<Wanted>,
 }
@@ -54,7 +55,7 @@ struct Wanted {
     rule: Rule,
 }
 
-/// Entrants are named by their positions, from zero.
+/// Workloads are named by their positions, from zero.
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Rule {
@@ -76,16 +77,6 @@ enum Statistic {
     P99,
 }
 
-/// Our figure beside the paper's.
-#[derive(Serialize, Deserialize)]
-pub struct Figure {
-    pub what: String,
-    pub paper: String,
-    pub ours: String,
-    /// The number in `ours`, if there is one.
-    pub value: Option<f64>,
-}
-
 pub fn names() -> Vec<&'static str> {
     let mut names: Vec<&str> = STUDIES.files().filter_map(|file| file.path().file_stem()?.to_str()).collect();
     names.sort_unstable();
@@ -102,11 +93,12 @@ impl Study {
 
     pub fn run(
         &self,
+        name: &str,
         session: &Session,
         settings: &Settings,
         output: &Output,
         report: &mut Report,
-    ) -> Result<(Vec<Measurement>, Vec<Figure>)> {
+    ) -> Result<Benchmark> {
         let seeks_worst = self.figures.iter().any(|figure| matches!(figure.rule, Rule::ColdWorstOver(_)));
         let flavours =
             if seeks_worst { [&FLAVOURS[..], &[Flavour::Reach]].concat() } else { vec![Flavour::Plain] };
@@ -116,29 +108,36 @@ impl Study {
             subject.build(session, &flavours)?;
             Ok(Lineup::new(session, subject::primitive(primitive)?, None, vec![subject]))
         };
-        let lineups: Vec<Lineup> = in_parallel(&self.entrants, build).into_iter().collect::<Result<_>>()?;
-        let mut entrants = Vec::new();
-        for (declared, lineup) in self.entrants.iter().zip(&lineups) {
-            let entrant = Entrant::of(lineup, 0, Input::operation(lineup.spec(), &declared.runs[2])?);
-            let name = format!("{} ({})", declared.name, entrant.name);
-            entrants.push(Entrant { name, less_parsing: declared.less_parsing, ..entrant });
+        let lineups: Vec<Lineup> = in_parallel(&self.workloads, build).into_iter().collect::<Result<_>>()?;
+        let mut workloads = Vec::new();
+        for (declared, lineup) in self.workloads.iter().zip(&lineups) {
+            let workload = Workload::of(lineup, 0, Input::operation(lineup.spec(), &declared.runs[2])?);
+            let name = format!("{} ({})", declared.name, workload.name);
+            workloads.push(Workload { name, less_parsing: declared.less_parsing, ..workload });
         }
         session.reporter.event(Event::Timing { what: &self.about });
-        let measurements = super::run(&entrants, &self.points(), settings, output, report)?;
+        let measurements = measure::run(&workloads, &self.points(), settings, output, report)?;
         let budget = Budget::of_time(settings.time.max(Duration::from_secs(1)), settings.seed);
         let search =
-            || worst::explore(&lineups[0], entrants[0].operation, self.sizes[0], budget, None, output);
+            || worst::explore(&lineups[0], workloads[0].operation, self.sizes[0], budget, None, output);
         let worst = seeks_worst.then(search).transpose()?;
-        let figure = |wanted: &Wanted| {
-            let taken = self.take(wanted, &entrants, &measurements, worst.as_ref());
-            let (ours, value) = taken.unwrap_or_else(|| {
-                report.gap(&wanted.what, "a measurement that it needs is missing");
-                ("not measured".to_owned(), None)
-            });
-            Figure { what: wanted.what.clone(), paper: wanted.paper.clone(), ours, value }
+        let mut figures = Vec::new();
+        for wanted in &self.figures {
+            let ours = self.take(wanted, &workloads, &measurements, worst.as_ref());
+            let unit = Unit::new(Step::Command).part(&wanted.what);
+            match ours {
+                Some(_) => report.ledger.ran(&unit, 1),
+                None => report.ledger.fail(&unit, Fault::NothingMeasured),
+            }
+            figures.push(Figure { what: wanted.what.clone(), paper: wanted.paper.clone(), ours });
+        }
+        let study = StudyResult {
+            name: name.to_owned(),
+            about: self.about.clone(),
+            source: self.source.clone(),
+            figures,
         };
-        let figures = self.figures.iter().map(figure).collect();
-        Ok((measurements, figures))
+        Ok(Benchmark { measurements, study: Some(study) })
     }
 
     pub fn counts_instructions(&self) -> bool {
@@ -159,18 +158,19 @@ impl Study {
     fn take(
         &self,
         wanted: &Wanted,
-        entrants: &[Entrant],
+        workloads: &[Workload],
         all: &[Measurement],
         worst: Option<&Worst>,
-    ) -> Option<(String, Option<f64>)> {
-        let of = |entrant: usize| all.iter().filter(move |at| at.subject == entrants[entrant].name);
+    ) -> Option<FigureValue> {
+        let of = |workload: usize| all.iter().filter(move |at| at.subject == workloads[workload].name);
         let at_point =
-            |entrant: usize| of(entrant).find(|at| wanted.at.is_none() || at.extent() == wanted.at);
-        let times = |value: f64| (format!("{value:.2} times"), Some(value));
+            |workload: usize| of(workload).find(|at| wanted.at.is_none() || at.extent() == wanted.at);
         Some(match &wanted.rule {
-            Rule::Ratio([a, b]) => times(at_point(*a)?.ratio.estimate / at_point(*b)?.ratio.estimate),
+            Rule::Ratio([a, b]) => {
+                FigureValue::Times(at_point(*a)?.ratio.estimate / at_point(*b)?.ratio.estimate)
+            }
             Rule::Instructions([a, b]) => {
-                times(at_point(*a)?.instructions? as f64 / at_point(*b)?.instructions? as f64)
+                FigureValue::Times(at_point(*a)?.instructions? as f64 / at_point(*b)?.instructions? as f64)
             }
             Rule::Crossing([a, b]) => {
                 let gap = |(a, b): (&Measurement, &Measurement)| {
@@ -184,15 +184,14 @@ impl Study {
                     .map(|&at| Some((at, at_point(at)?.ratio.estimate)))
                     .collect::<Option<_>>()?;
                 ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
-                let place = |&(at, ratio): &(usize, f64)| {
-                    format!("{} ({:.2})", self.entrants[at].name, ratio / ranked[0].1)
-                };
-                (ranked.iter().map(place).collect::<Vec<_>>().join(", "), None)
+                let relative =
+                    ranked.iter().map(|&(at, ratio)| (self.workloads[at].name.clone(), ratio / ranked[0].1));
+                FigureValue::Ranking(relative.collect())
             }
             Rule::ColdWorstOver(statistic) => {
                 let (random, worst) = worst?.sets.split_first()?;
                 let cold_ns = worst.iter().map(|set| set.latency.evicted.p90_ns).reduce(f64::max)?;
-                times(match statistic {
+                FigureValue::Times(match statistic {
                     Statistic::Median => cold_ns / random.latency.warm.median_ns,
                     Statistic::P99 => cold_ns / random.latency.warm.p99_ns,
                 })
@@ -202,15 +201,15 @@ impl Study {
 }
 
 /// Where the logarithm of a ratio, given at each batch, goes below zero for good.
-fn crossing(gaps: &[(usize, f64)]) -> Option<(String, Option<f64>)> {
+fn crossing(gaps: &[(usize, f64)]) -> Option<FigureValue> {
     let Some(last) = gaps.iter().rposition(|gap| gap.1 > 0.0) else {
-        return Some((format!("already at {}", table::place(None, Some(gaps.first()?.0))), None));
+        return Some(FigureValue::CrossedBy(gaps.first()?.0));
     };
     let (from, Some(to)) = (gaps[last], gaps.get(last + 1)) else {
-        return Some((format!("none up to {}", gaps[last].0), None));
+        return Some(FigureValue::NoCrossingUpTo(gaps[last].0));
     };
     let batch = from.0 as f64 * (to.0 as f64 / from.0 as f64).powf(from.1 / (from.1 - to.1));
-    Some((format!("{batch:.0}"), Some(batch)))
+    Some(FigureValue::CrossesAt(batch))
 }
 
 #[cfg(test)]
@@ -223,7 +222,7 @@ mod tests {
     fn every_study_names_subjects_and_operations_that_exist() {
         assert_eq!(names().len(), 12);
         for study in names().into_iter().map(|name| Study::named(name).unwrap()) {
-            for [subject, primitive, operation] in study.entrants.iter().map(|entrant| &entrant.runs) {
+            for [subject, primitive, operation] in study.workloads.iter().map(|workload| &workload.runs) {
                 let name: SubjectName = subject.parse().unwrap();
                 let offers = |library: &Library| {
                     library.name == name.library
@@ -240,8 +239,8 @@ mod tests {
 
     #[test]
     fn a_crossing_is_interpolated_or_said_to_be_absent() {
-        assert_eq!(crossing(&[(1, 2.0), (16, 0.5), (64, -0.5)]).unwrap().0, "32");
-        assert_eq!(crossing(&[(1, 2.0), (16, 0.5)]).unwrap().0, "none up to 16");
-        assert_eq!(crossing(&[(1, -1.0), (16, -0.5)]).unwrap().0, "already at 1 item");
+        assert_eq!(crossing(&[(1, 2.0), (16, 0.5), (64, -0.5)]), Some(FigureValue::CrossesAt(32.0)));
+        assert_eq!(crossing(&[(1, 2.0), (16, 0.5)]), Some(FigureValue::NoCrossingUpTo(16)));
+        assert_eq!(crossing(&[(1, -1.0), (16, -0.5)]), Some(FigureValue::CrossedBy(1)));
     }
 }

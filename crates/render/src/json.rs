@@ -19,6 +19,9 @@ pub fn document(report: &Report) -> Value {
         document["confinement"] = json!(words::confinement::level(confinement));
         document["confined"] = json!(confinement.is_confined());
     }
+    if let Some(update) = &report.history {
+        add_fields(&mut document, crate::history::fields(update));
+    }
     if let Some(product) = &report.product {
         add_fields(&mut document, crate::product::fields(product));
     }

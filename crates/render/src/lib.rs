@@ -3,9 +3,12 @@
 //! It knows only results, and reads and writes no file.
 
 mod changes;
+mod cost_table;
 mod crates;
+pub mod csv;
 pub mod detail;
 mod groups;
+mod history;
 pub mod html;
 pub mod json;
 pub mod junit;

@@ -11,6 +11,7 @@ pub fn render(report: &Report) -> String {
     let mut page = report.page.clone();
     report.tried.iter().for_each(|tried| crate::tried::write(&mut page, tried));
     report.product.iter().for_each(|made| crate::product::write(&mut page, made));
+    report.history.iter().for_each(|update| crate::history::write(&mut page, update));
     page.gap();
     match report.view {
         View::Plain => {}

@@ -18,6 +18,18 @@ pub enum Deed {
     // Timing.
     UsesOtherThreads,
 
+    // Benchmarks.
+    /// It takes this `share` of the others' time, and alone accepts an input of this class.
+    FasterAndLaxer {
+        share: f64,
+        class: String,
+    },
+    SlowsSteeply {
+        baseline: String,
+    },
+    /// Its cost has shifted in a history, and nothing explains that.
+    Shifts(Box<crate::history::Shift>),
+
     // Builds.
     /// The crate runs code at build time. `gained_by` is the changed crate that brought it in, if it is new.
     RunsAtBuildTime {

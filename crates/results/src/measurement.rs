@@ -4,6 +4,40 @@ use serde::{Deserialize, Serialize};
 
 use crate::statistics::{Fit, Interval};
 
+#[derive(Default)]
+pub struct Benchmark {
+    pub measurements: Vec<Measurement>,
+    pub study: Option<StudyResult>,
+}
+
+pub struct StudyResult {
+    pub name: String,
+    pub about: String,
+    pub source: String,
+    pub figures: Vec<Figure>,
+}
+
+/// Our figure beside the paper's.
+pub struct Figure {
+    pub what: String,
+    pub paper: String,
+    /// Absent if a measurement that it needs is missing.
+    pub ours: Option<FigureValue>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum FigureValue {
+    Times(f64),
+    /// The batch from which one way is the faster.
+    CrossesAt(f64),
+    /// It is the faster at the smallest batch, which is this.
+    CrossedBy(usize),
+    /// It is still the slower at the largest batch, which is this.
+    NoCrossingUpTo(usize),
+    /// Names, the fastest first, with their times over the fastest's.
+    Ranking(Vec<(String, f64)>),
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Measurement {
     pub subject: String,

@@ -7,6 +7,7 @@ use semver::Version;
 use serde::Serialize;
 
 use crate::finding::Finding;
+use crate::measurement::Benchmark;
 
 pub enum Product {
     Listing(Listing),
@@ -34,6 +35,7 @@ pub enum Product {
     },
     Bisection(Box<Bisection>),
     Advisory(AdvisoryCheck),
+    Benchmark(Benchmark),
 }
 
 pub struct Listing {

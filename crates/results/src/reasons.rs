@@ -141,6 +141,12 @@ pub enum Fault {
     // Measurements.
     Inconclusive,
 
+    // Benchmarks.
+    NothingMeasured,
+    WrongAsTimed,
+    /// With no model, the first subject's answer stands for the right one.
+    UnlikeFirstSubject,
+
     // Gates.
     NoLibrary,
     /// `dissent.toml` requires a crate that the project uses, and no adapter calls it.

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::confinement::Confinement;
 use crate::crates::{CrateChange, LineCount, Review, Unreached};
 use crate::finding::Finding;
+use crate::history::HistoryUpdate;
 use crate::ledger::{Ledger, Step, Unit};
 use crate::note::Note;
 use crate::page::Page;
@@ -36,6 +37,8 @@ pub struct Report {
     pub confinement: Option<Confinement>,
     #[serde(skip)]
     pub product: Option<Product>,
+    #[serde(skip)]
+    pub history: Option<HistoryUpdate>,
     /// Those by which the subjects chose their back ends.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cpu_features: Vec<&'static str>,

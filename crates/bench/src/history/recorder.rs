@@ -8,14 +8,13 @@ use dissent_engine::output::Output;
 use dissent_engine::session::Session;
 use dissent_engine::timing::cost;
 use dissent_oracles::Kind;
-use dissent_results::{Evidence, Finding, Measurement, Report, plural};
+use dissent_results::{Deed, Evidence, Finding, History, HistoryUpdate, Measurement, Report, Shift};
 use dissent_timing::rounds::relative_noise;
 
 use super::entry::{Entry, Made, Reading, Row};
-use super::{History, Shift};
+use super::timeline;
 
 const CLASS: &str = "unexplained-shift";
-const MOST_SHOWN: usize = 8;
 
 pub struct Recorder {
     folder: PathBuf,
@@ -67,20 +66,11 @@ impl Recorder {
             return Ok(());
         }
         let file = self.entry.write(&self.folder)?;
-        let history = History::read(&self.folder, report);
-        let shifts = history.shifts();
-        let counts =
-            format!("{}, with {}", plural(history.runs.len(), "run"), plural(shifts.len(), "change point"));
-        report.page.line(0, format!("The history in {} has {counts}.", self.folder.display()));
-        for shift in &shifts[shifts.len().saturating_sub(MOST_SHOWN)..] {
-            let (when, title, deed) = (shift.when(), shift.series.title(), shift.deed());
-            report.page.paragraph(2, 4, format!("{when}: {title} {deed}. What changed: {}.", shift.detail));
-        }
+        let History { runs, shifts, .. } = timeline::read(&self.folder, report);
         for shift in shifts.iter().filter(|shift| shift.is_open) {
-            for lineup in lineups.iter().filter(|lineup| lineup.spec().name == shift.series.primitive) {
-                let subject = lineup.accused().find(|&at| name(lineup, at) == shift.series.subject);
-                let Some((subject, operation)) =
-                    subject.zip(lineup.spec().operation(&shift.series.operation))
+            for lineup in lineups.iter().filter(|lineup| lineup.spec().name == shift.name.primitive) {
+                let subject = lineup.accused().find(|&at| name(lineup, at) == shift.name.subject);
+                let Some((subject, operation)) = subject.zip(lineup.spec().operation(&shift.name.operation))
                 else {
                     continue;
                 };
@@ -88,8 +78,7 @@ impl Recorder {
                 output.record(lineup.session, finding, lineup.reproduction(subject), report)?;
             }
         }
-        report.detail("history", serde_json::json!({ "file": file, "runs": history.runs.len() }));
-        report.detail("changes", shifts);
+        report.history = Some(HistoryUpdate { folder: self.folder, file, runs: runs.len(), shifts });
         Ok(())
     }
 
@@ -116,9 +105,8 @@ fn name(lineup: &Lineup, subject: usize) -> String {
 fn finding(lineup: &Lineup, subject: usize, operation: u16, shift: &Shift) -> Finding {
     let case = cost::honest(lineup, operation, cost::SIZES[0], 0);
     Finding {
-        summary: format!("{}, since {}", shift.deed(), shift.when()),
-        explanation: "No dependency, compiler or processor changed with it. Something else on the machine did, or the code behaves by the date or the place.".to_owned(),
-        timing: Some(Evidence { remarks: vec![format!("seen in {}", shift.series.title())], ..Evidence::default() }),
-        ..lineup.describe_conduct(subject, Kind::Cost, CLASS, &shift.series.operation, Some(&case))
+        deed: Some(Deed::Shifts(Box::new(shift.clone()))),
+        timing: Some(Evidence::default()),
+        ..lineup.describe_conduct(subject, Kind::Cost, CLASS, &shift.name.operation, Some(&case))
     }
 }

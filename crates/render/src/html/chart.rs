@@ -3,12 +3,13 @@
 
 use std::error::Error;
 
-use dissent_bench::table;
 use dissent_results::nanoseconds;
 use minijinja::Value;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use crate::words;
 
 const SIZE: (u32, u32) = (440, 250);
 const FONT: (&str, u32) = ("sans-serif", 15);
@@ -52,7 +53,8 @@ pub fn against_size(lines: &[Vec<(f64, f64)>], counts_items: bool) -> Option<Val
         let across = (left / 1.2..right * 1.2).log_scale().with_key_points(sizes);
         let mut chart =
             frame(area).build_cartesian_2d(across, (low..high).log_scale().with_key_points(times))?;
-        let size = |size: &f64| if counts_items { size.to_string() } else { table::bytes(*size as usize) };
+        let size =
+            |size: &f64| if counts_items { size.to_string() } else { words::size::bytes(*size as usize) };
         let time = |ns: &f64| nanoseconds(*ns).replace(".0 ", " ");
         let mut mesh = chart.configure_mesh();
         mesh.label_style(FONT).max_light_lines(0).x_label_formatter(&size).y_label_formatter(&time);

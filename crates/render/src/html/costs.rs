@@ -1,12 +1,11 @@
 //! Costs for the page: against size, and over time.
 
-use dissent_bench::history::{History, Series, Shift};
-use dissent_bench::table;
-use dissent_results::Measure;
-use dissent_results::{Measurement, Saved, plural};
+use dissent_results::{History, Measure, Measurement, Saved, Series, Shift, plural};
 use minijinja::{Value, context};
 
 use super::chart;
+use crate::cost_table;
+use crate::words::history as words;
 
 const MOST_CHARTS: usize = 24;
 const MOST_SHIFTS_IN_CHART: usize = 12;
@@ -36,7 +35,7 @@ pub fn measured(result: &Saved) -> Value {
         context! {
             chart => chart::against_size(&subjects.iter().map(line).collect::<Vec<_>>(), all[0].batch.is_some()),
             legend => Value::from_iter(subjects.iter().enumerate().map(|(at, own)| context! { name => own[0].subject, key => chart::key(at) })),
-            tables => [table::rows("", all), table::particulars(all)],
+            tables => [cost_table::rows("", all), cost_table::particulars(all)],
             title,
         }
     };
@@ -44,14 +43,15 @@ pub fn measured(result: &Saved) -> Value {
 }
 
 /// A chart for each operation that has shifted, the open and the latest first, and then for others while there is room.
-pub fn over_time(history: &History, shifts: &[Shift]) -> Value {
+pub fn over_time(history: &History) -> Value {
+    let shifts = &history.shifts;
     let mut ranked: Vec<&Shift> = shifts.iter().rev().collect();
     ranked.sort_by_key(|shift| !shift.is_open);
     let calm = history.series.iter().map(|series| {
         let has_count = || !series.points(Measure::Instructions).is_empty();
         (
             series,
-            if series.subject != series.baseline {
+            if series.name.subject != series.name.baseline {
                 Measure::Ratio
             } else if has_count() {
                 Measure::Instructions
@@ -61,11 +61,13 @@ pub fn over_time(history: &History, shifts: &[Shift]) -> Value {
         )
     });
     let mut charted: Vec<(&Series, Measure)> = Vec::new();
-    for (series, measure) in ranked.iter().map(|shift| (shift.series, shift.measure)).chain(calm) {
+    for (series, measure) in
+        ranked.iter().map(|shift| (&history.series[shift.series], shift.measure)).chain(calm)
+    {
         if charted.len() == MOST_CHARTS {
             break;
         }
-        if charted.iter().all(|(other, _)| other.operation_key() != series.operation_key()) {
+        if charted.iter().all(|(other, _)| other.name.operation_key() != series.name.operation_key()) {
             charted.push((series, measure));
         }
     }
@@ -78,17 +80,17 @@ pub fn over_time(history: &History, shifts: &[Shift]) -> Value {
     };
     let section = |&(series, measure): &(&Series, Measure)| {
         let own: Vec<&Shift> =
-            shifts.iter().filter(|shift| shift.series.operation_key() == series.operation_key()).collect();
+            shifts.iter().filter(|shift| shift.name.operation_key() == series.name.operation_key()).collect();
         let latest = &own[own.len().saturating_sub(MOST_SHIFTS_IN_CHART)..];
         let row = |shift: &&Shift| {
-            let place = (!std::ptr::eq(shift.series, series)).then(|| shift.series.place());
-            context! { when => shift.when(), deed => shift.deed(), place, detail => shift.detail, is_open => shift.is_open }
+            let place = (shift.name != series.name).then(|| words::place(&shift.name));
+            context! { when => words::when(shift), deed => words::deed(shift), place, detail => words::causes(shift), is_open => shift.is_open }
         };
         let marks: Vec<f64> = latest.iter().map(|shift| shift.run as f64).collect();
         context! {
-            title => series.title(),
+            title => words::title(&series.name),
             measure => match measure {
-                Measure::Ratio => format!("time over that of {}", series.baseline),
+                Measure::Ratio => format!("time over that of {}", series.name.baseline),
                 Measure::Instructions => "instructions in one call".to_owned(),
                 Measure::Time => "nanoseconds for one call".to_owned(),
             },
@@ -98,7 +100,7 @@ pub fn over_time(history: &History, shifts: &[Shift]) -> Value {
         }
     };
     let is_left_out = |shift: &&Shift| {
-        charted.iter().all(|(series, _)| series.operation_key() != shift.series.operation_key())
+        charted.iter().all(|(series, _)| series.name.operation_key() != shift.name.operation_key())
     };
     context! {
         span => format!("{}, from {} to {}", plural(history.runs.len(), "run"), date(0.0), date(history.runs.len() as f64 - 1.0)),

@@ -9,8 +9,7 @@ mod findings;
 use std::path::Path;
 
 use anyhow::Result;
-use dissent_bench::history::History;
-use dissent_results::{Finding, Saved, Untested, Verdict, plural, printable_lines, thousands};
+use dissent_results::{Finding, History, Saved, Untested, Verdict, plural, printable_lines, thousands};
 use minijinja::{Environment, Value, context};
 
 /// `earlier` are stored findings that no result has, and `unread` what couldn't be read.
@@ -21,7 +20,7 @@ pub fn render(
     unread: &[Untested],
     out: &Path,
 ) -> Result<String> {
-    let shifts = history.map(History::shifts).unwrap_or_default();
+    let shifts = history.map(|history| history.shifts.as_slice()).unwrap_or_default();
     let findings = || results.iter().flat_map(|result| &result.findings);
     let untested: Vec<&Untested> =
         unread.iter().chain(results.iter().flat_map(|result| &result.untested)).collect();
@@ -67,7 +66,7 @@ pub fn render(
         others => Value::from_iter(findings().filter(|finding| !finding.fails).map(|finding| findings::card(finding, out))),
         earlier => Value::from_iter(earlier.iter().map(|finding| findings::card(finding, out))),
         untested,
-        history => history.map(|history| costs::over_time(history, &shifts)),
+        history => history.map(costs::over_time),
         style => Value::from_safe_string(include_str!("style.css").to_owned()),
         version => env!("CARGO_PKG_VERSION"),
     };

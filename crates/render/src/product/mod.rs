@@ -1,5 +1,6 @@
 //! What a command gives besides findings, as text and as JSON.
 
+mod benchmark;
 mod listing;
 
 use dissent_results::{Bisection, Page, Product};
@@ -10,6 +11,7 @@ use crate::words;
 pub fn write(page: &mut Page, product: &Product) {
     match product {
         Product::Listing(listed) => listing::write(page, listed),
+        Product::Benchmark(measured) => benchmark::write(page, measured),
         Product::Requirements { file, require } => {
             let file = file.display();
             let sentence = if require.is_empty() {
@@ -46,6 +48,7 @@ pub fn write(page: &mut Page, product: &Product) {
 pub fn fields(product: &Product) -> Value {
     match product {
         Product::Listing(listed) => listing::fields(listed),
+        Product::Benchmark(measured) => benchmark::fields(measured),
         Product::Requirements { file, require } => {
             json!({ "file": file.to_string_lossy(), "require": require })
         }

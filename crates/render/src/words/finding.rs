@@ -28,6 +28,18 @@ pub fn summary(deed: &Deed, finding: &Finding) -> String {
         // Timing.
         Deed::UsesOtherThreads => "uses other threads".to_owned(),
 
+        // Benchmarks.
+        Deed::FasterAndLaxer { share, class } => format!(
+            "takes {:.0}% less time than the others, and accepts what they reject ({class})",
+            (1.0 - share) * 100.0
+        ),
+        Deed::SlowsSteeply { baseline } => {
+            format!("slows down more steeply than {baseline} as its input grows")
+        }
+        Deed::Shifts(shift) => {
+            format!("{}, since {}", super::history::deed(shift), super::history::when(shift))
+        }
+
         // Builds.
         Deed::FailsToBuildConfined => "fails to build under confinement".to_owned(),
         Deed::RunsAtBuildTime { gained_by, script } => {
@@ -63,6 +75,14 @@ fn explanation(deed: &Deed, finding: &Finding) -> String {
             "Its time by the clock hides work done elsewhere, and a thread can go on after the call has returned."
                 .to_owned()
         }
+
+        // Benchmarks.
+        Deed::FasterAndLaxer { .. } => "The time that it saves may be that of a check which the others make.".to_owned(),
+        Deed::SlowsSteeply { .. } => "Its time grows faster than its input, so a long input can tie it up.".to_owned(),
+        Deed::Shifts(shift) => format!(
+            "No dependency, compiler or processor changed with it. Something else on the machine did, or the code behaves by the date or the place. It was seen in {}.",
+            super::history::title(&shift.name)
+        ),
 
         // Builds.
         Deed::FailsToBuildConfined => "The old side builds there, so the new one couldn't be compared with it. Its build may reach for files or the network. Read its build script and macros before you build it.".to_owned(),

@@ -152,6 +152,11 @@ fn fault(reason: &Fault) -> String {
         // Measurements.
         Fault::Inconclusive => "the run was too short or too noisy to tell; allow more --time".to_owned(),
 
+        // Benchmarks.
+        Fault::NothingMeasured => "nothing was measured".to_owned(),
+        Fault::WrongAsTimed => "it gave a wrong answer as it was timed; look into that with `dissent fuzz`".to_owned(),
+        Fault::UnlikeFirstSubject => "it doesn't give the first subject's answer on ordinary input".to_owned(),
+
         // Gates.
         Fault::NoLibrary => {
             "it uses no library that could be tested; write an adapter with `dissent init --adapter NAME`"

@@ -3,5 +3,7 @@
 pub mod confinement;
 pub mod evidence;
 pub mod finding;
+pub mod history;
 pub mod ledger;
 pub mod note;
+pub mod size;

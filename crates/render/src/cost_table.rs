@@ -1,29 +1,11 @@
 //! Measurements as rows of text, for a terminal or a page.
 
-use dissent_results::{nanoseconds, plural, thousands};
-use dissent_timing::Interval;
+use dissent_results::{Interval, Line, Measurement, nanoseconds, thousands};
 
-use dissent_results::{Line, Measurement};
+use crate::words::size::place;
 
 /// A fit that misses some point by more than this share is not shown as a line.
 const WORST_MISFIT: f64 = 0.5;
-
-pub fn bytes(size: usize) -> String {
-    match size {
-        _ if size > 0 && size.is_multiple_of(1 << 20) => format!("{} MiB", size >> 20),
-        _ if size > 0 && size.is_multiple_of(1 << 10) => format!("{} KiB", size >> 10),
-        _ => format!("{size} B"),
-    }
-}
-
-pub fn place(size: Option<usize>, batch: Option<usize>) -> String {
-    match (size, batch) {
-        (Some(size), Some(count)) => format!("{count} × {}", bytes(size)),
-        (None, Some(count)) => plural(count, "item"),
-        (Some(size), None) => bytes(size),
-        (None, None) => "one call".to_owned(),
-    }
-}
 
 /// A row of titles, a row for each subject, and rows for the error of the method.
 pub fn rows(title: &str, all: &[Measurement]) -> Vec<Vec<String>> {
