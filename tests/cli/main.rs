@@ -29,3 +29,4 @@ mod sides;
 mod support;
 mod tables;
 mod timing;
+mod verdicts;

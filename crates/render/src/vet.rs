@@ -76,3 +76,59 @@ fn implicit() -> Table {
     table.set_implicit(true);
     table
 }
+
+#[cfg(test)]
+mod tests {
+    use dissent_oracles::Kind;
+    use dissent_results::{Step, Unit};
+
+    use super::*;
+
+    /// A bump of a crate in each standing, and a finding in `guilty`.
+    fn report() -> Report {
+        let standings = [
+            ("guilty", Standing::Compared),
+            ("innocent", Standing::Compared),
+            ("same", Standing::SameCode),
+            ("unreached", Standing::Read),
+            ("broken", Standing::Failed),
+        ];
+        let change = |(name, standing): (&str, Standing)| CrateChange {
+            name: name.into(),
+            old: "1.0.0".into(),
+            new: "1.0.1".into(),
+            features: Vec::new(),
+            standing,
+            through: Vec::new(),
+            lines: None,
+        };
+        let finding = Finding::bare("ab12".into(), Kind::Divergence, "host", "any");
+        Report {
+            crates: Some(standings.map(change).into()),
+            findings: vec![Finding { audited: Some("guilty".into()), ..finding }],
+            ..Report::default()
+        }
+    }
+
+    fn notes_of(report: &Report, name: &str) -> Option<String> {
+        let document: DocumentMut = render(report, false).parse().unwrap();
+        Some(document["audits"].get(name)?[0]["notes"].as_str()?.to_owned())
+    }
+
+    #[test]
+    fn only_a_crate_that_was_compared_and_has_no_finding_is_cleared() {
+        let report = report();
+        assert!(notes_of(&report, "guilty").unwrap().contains("ab12"));
+        assert!(notes_of(&report, "innocent").unwrap().contains("no change of behaviour"));
+        assert!(notes_of(&report, "same").unwrap().contains("nothing that the compiler reads"));
+        assert_eq!([notes_of(&report, "unreached"), notes_of(&report, "broken")], [None, None]);
+    }
+
+    #[test]
+    fn an_incomplete_run_clears_no_crate_that_it_compared() {
+        let mut report = report();
+        report.ledger.plan(&Unit::new(Step::Search));
+        assert_eq!(notes_of(&report, "innocent"), None);
+        assert!(notes_of(&report, "guilty").is_some());
+    }
+}
