@@ -5,7 +5,7 @@ use dissent_engine::campaign::FLAVOURS;
 use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject::{Subject, modes_for};
 use dissent_results::{Report, Skip, Step, Unit};
-use dissent_subjects::{DEFAULT_MODE, Error, Flavour, Library, Package, Recipe, SubjectName};
+use dissent_subjects::{DEFAULT_MODE, Error, Flavour, Library, Origin, Package, Recipe, SubjectName};
 
 use crate::execute::{BuildFailure, Lost};
 use crate::plan::{Job, Recipes};
@@ -34,10 +34,10 @@ impl Sides {
 
     /// The library, with its release on each side.
     pub fn label(&self) -> String {
-        let new = &self.new_side().label;
-        match self.old_side() {
-            Some(old) if old.label != *new => format!("{} → {new}", old.label),
-            _ => new.clone(),
+        let new = short_label(self.new_side());
+        match self.old_side().map(short_label) {
+            Some(old) if old != new => format!("{old} → {new}"),
+            _ => new,
         }
     }
 
@@ -83,6 +83,14 @@ pub fn list_unshared_primitives(library: &Library, [old, new]: [&Package; 2], re
             let unit = Unit::new(Step::Compare).subject(&library.name).primitive(primitive);
             report.ledger.skip(&unit, Skip::OnOneSide);
         }
+    }
+}
+
+/// A folder is left out: the old side's lies in the cache, and says nothing to a reader.
+fn short_label(subject: &Subject) -> String {
+    match subject.name.origin {
+        Origin::Path(_) => subject.name.library_and_mode(),
+        _ => subject.label.clone(),
     }
 }
 

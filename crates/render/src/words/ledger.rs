@@ -38,6 +38,7 @@ pub fn unit(unit: &Unit) -> String {
         Step::SideEffects => ("side effects", "of"),
         Step::Leak => ("leaks by timing", "in"),
         Step::Taint => ("leaks by taint", "in"),
+        Step::Cost if name.is_empty() => return "costs".to_owned(),
         Step::Cost => ("the cost", "of"),
         Step::Count => ("instruction counts", "of"),
         Step::Shard => return format!("shard {name}"),
