@@ -25,6 +25,7 @@ pub fn document(report: &Report) -> Value {
     if let Some(product) = &report.product {
         add_fields(&mut document, crate::product::fields(product));
     }
+    crate::timing::add_reasons(&mut document, report);
     document
 }
 

@@ -18,6 +18,7 @@ pub mod sarif;
 pub mod summary;
 mod table;
 pub mod text;
+mod timing;
 mod tried;
 pub mod vet;
 pub mod words;

@@ -13,6 +13,7 @@ pub fn render(report: &Report) -> String {
     report.product.iter().for_each(|made| crate::product::write(&mut page, made));
     report.history.iter().for_each(|update| crate::history::write(&mut page, update));
     page.gap();
+    crate::timing::write(&mut page, report);
     match report.view {
         View::Plain => {}
         View::Table => report.runs.iter().for_each(|run| table::write(&mut page, report, run)),

@@ -16,6 +16,17 @@ pub enum Deed {
     ContradictsVector,
 
     // Timing.
+    /// The finding's class names the secret, and its evidence has the size and the methods.
+    Leaks,
+    /// `laxer` is a class of input that the same operation used to reject, and now accepts.
+    ChangesCost {
+        shift: CostShift,
+        laxer: Option<String>,
+    },
+    /// The finding's evidence has the deadline.
+    TakesAtWorst {
+        taken_ns: f64,
+    },
     UsesOtherThreads,
 
     // Benchmarks.
@@ -37,6 +48,14 @@ pub enum Deed {
         script: Option<String>,
     },
     FailsToBuildConfined,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CostShift {
+    /// The new side's time over the old side's.
+    Ratio(f64),
+    Steeper,
+    Flatter,
 }
 
 /// A finding's `remark` is worded from these.
@@ -61,6 +80,16 @@ pub enum Remark {
         file: String,
         expected: dissent_oracles::Status,
     },
+
+    // Timing.
+    /// Only the clock saw the leak, and it isn't shown to be over `SLIGHT_LEAK_NS`.
+    SlightLeak {
+        is_taint_clean: bool,
+    },
+    /// Only the clock saw the leak, and its size is too uncertain to judge it by.
+    UnsizedLeak,
+    /// The old side showed no leak, and timing the two together showed no growth.
+    LeakNotShownToGrow,
 
     // Acceptances.
     Accepted {

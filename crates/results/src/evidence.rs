@@ -27,7 +27,31 @@ pub struct Evidence {
     /// Further measurements, in words.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,
+    /// What `remarks` are worded from. Empty in a finding that was read from a file.
+    #[serde(skip)]
+    pub observations: Vec<Observation>,
 }
+
+/// A further measurement behind a finding.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Observation {
+    /// `elsewhere` is the share of CPU time on other threads, and `left` counts those that stayed.
+    Threads { elsewhere: f64, cores: f64, left: usize },
+    /// Absent for a side with too few rounds.
+    Parsing { old: Option<Parsed>, new: Option<Parsed> },
+    /// Of the slowest input, and the most of so many random ones.
+    Instructions { worst: u64, random: u64, inputs: u64 },
+}
+
+/// A call's time, split into parsing its inputs and the rest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Parsed {
+    pub parsing_ns: f64,
+    pub rest_ns: f64,
+}
+
+/// A processor's own dependence on data is smaller than this: sound SHA-2 and SHA-3 code shows about 0.2 ns.
+pub const SLIGHT_LEAK_NS: f64 = 0.5;
 
 /// A leak as the clock saw it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,7 +69,7 @@ pub struct Measured {
 }
 
 /// A place where memcheck saw the secret decide something.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Site {
     pub kind: SiteKind,
     #[serde(rename = "crate")]
@@ -57,7 +81,7 @@ pub struct Site {
     pub source: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SiteKind {
     Branch,

@@ -24,6 +24,7 @@ mod saved;
 mod shard;
 mod source;
 mod statistics;
+mod timing;
 mod tried;
 mod verdict;
 
@@ -49,5 +50,6 @@ pub use saved::*;
 pub use shard::*;
 pub use source::*;
 pub use statistics::*;
+pub use timing::*;
 pub use tried::*;
 pub use verdict::*;

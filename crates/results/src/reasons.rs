@@ -140,6 +140,10 @@ pub enum Fault {
 
     // Measurements.
     Inconclusive,
+    /// A control that leaks on purpose showed no leak.
+    ControlUnseen,
+    NoSecretOffered,
+    OperationNotOffered,
 
     // Benchmarks.
     NothingMeasured,

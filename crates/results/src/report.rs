@@ -15,6 +15,7 @@ use crate::product::Product;
 use crate::reasons::{Fault, Skip};
 use crate::run::Run;
 use crate::shard::Shard;
+use crate::timing::{SecretTest, WorstCase};
 use crate::tried::Tried;
 use crate::verdict::Verdict;
 
@@ -45,6 +46,10 @@ pub struct Report {
     pub findings: Vec<Finding>,
     #[serde(rename = "units")]
     pub ledger: Ledger,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub leaks: Option<Vec<SecretTest>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worst: Option<Vec<WorstCase>>,
     pub unreached: Vec<Unreached>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reach: Option<LineCount>,

@@ -1,11 +1,12 @@
 //! From batches of pairs to one of three conclusions.
 
+use dissent_results::SLIGHT_LEAK_NS;
 use serde::{Deserialize, Serialize};
 
 use super::control::Control;
 use super::evidence::{Bet, Evidence};
 use super::options::LeakOptions;
-use super::size::{LeakSize, Sizer};
+use super::size::{LeakSize, Sizer, at_least_ns, at_most_ns};
 use super::welch::{Welch, WelchT};
 use crate::pair::Pair;
 
@@ -61,6 +62,13 @@ impl LeakTest {
     pub fn sized(&self) -> bool {
         let mut views = self.sizer.settled_size().into_iter().flat_map(|size| size.views());
         views.any(|view| view.half_width() < 0.1 * view.estimate.abs())
+    }
+
+    /// Whether the leak is surely over [`SLIGHT_LEAK_NS`] in some view, or surely under it in all.
+    pub fn settled(&self) -> bool {
+        let Some(size) = self.sizer.settled_size() else { return false };
+        size.views().into_iter().any(|view| at_least_ns(view) > SLIGHT_LEAK_NS)
+            || size.views().into_iter().all(|view| at_most_ns(view) < SLIGHT_LEAK_NS)
     }
 
     /// The result so far.
@@ -151,6 +159,27 @@ mod tests {
         assert_eq!((report.search_pairs, report.sizing_pairs), (500, 10_000));
         let Detection::Leak { size: Some(size) } = report.detection else { panic!("{report:?}") };
         assert!(size.typical_ns.contains(20.0), "{size:?}");
+    }
+
+    #[test]
+    fn sizing_until_settled_puts_one_nanosecond_over_the_limit_and_a_fifth_under_it() {
+        for noise in NOISES {
+            for (seed, size_ns) in [(1, 0.2), (2, -0.2), (3, 1.0), (4, -1.0)] {
+                let mut machine = Machine::new(noise, seed);
+                let mut test = LeakTest::new(&LeakOptions::default(), STEP_NS);
+                // A gross leak raises the alarm at once, and has no bearing on the size.
+                while !test.alarmed() {
+                    test.push(&machine.batch(shift(50.0)));
+                }
+                for _ in 0..400 {
+                    if !test.settled() {
+                        test.push(&machine.batch(shift(size_ns)));
+                    }
+                }
+                let (_, size) = test.sizer.size().unwrap().clearest();
+                assert_eq!(at_least_ns(size) > SLIGHT_LEAK_NS, size_ns.abs() > 0.5, "{noise:?} {size:?}");
+            }
+        }
     }
 
     #[test]

@@ -12,11 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
 use super::options::GrowthOptions;
-use super::size::{LeakSize, Sizer};
+use super::size::{LeakSize, Sizer, WIDENING};
 use crate::pair::Pair;
-
-/// Takes a 99% interval on 16 to 31 spans out to more than four standard errors.
-const WIDENING: f64 = 1.5;
 
 /// A comparison of two sides' leaks, in constant memory.
 #[derive(Debug, Clone)]

@@ -19,7 +19,7 @@ pub use evidence::Bet;
 pub use growth::{Growth, GrowthReport, GrowthTest, SideLeak};
 pub use options::{GrowthOptions, LeakOptions};
 pub use sampler::Inputs;
-pub use size::LeakSize;
+pub use size::{LeakSize, at_least_ns, at_most_ns};
 pub use welch::WelchT;
 
 use crate::budget::Budget;
@@ -59,6 +59,7 @@ pub fn detect(
     run(options.search, LeakTest::alarmed, &mut test)?;
     if test.alarmed() {
         run(options.sizing, LeakTest::sized, &mut test)?;
+        run(options.settling, LeakTest::settled, &mut test)?;
     }
     Ok(test.report())
 }

@@ -11,6 +11,8 @@ pub struct LeakOptions {
     pub search: Budget,
     /// The further limit on sizing a leak, which ends early once the size is known to a tenth.
     pub sizing: Budget,
+    /// The limit on going on after that, until it is clear whether the leak is slight.
+    pub settling: Budget,
     /// How many tests share one chance in a million of a false alarm.
     pub tests: u32,
     /// If set, a quiet run that can't rule out a leak of this size is inconclusive.
@@ -24,6 +26,7 @@ impl Default for LeakOptions {
         Self {
             search: Budget::time(Duration::from_secs(2)),
             sizing: Budget::time(Duration::from_secs(1)),
+            settling: Budget::samples(0),
             tests: 1,
             required_bound_ns: None,
             seed: 0,

@@ -16,6 +16,11 @@ const SPREAD_CLIP_SCALES: f64 = 3.0;
 /// The mean must keep a rare slow path, but not the milliseconds lost to another process.
 const MEAN_CLIP_CALLS: f64 = 4.0;
 
+/// Takes a 99% interval on 16 to 31 spans out to more than four standard errors. That allows for three
+/// views, and for a look after every batch.
+pub(super) const WIDENING: f64 = 1.5;
+const VIEW_NAMES: [&str; 3] = ["typical", "mean", "spread"];
+
 /// Three views of a leak. Each is the fixed class minus the random one.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct LeakSize {
@@ -31,6 +36,27 @@ impl LeakSize {
     pub(super) fn views(&self) -> [Interval; 3] {
         [self.typical_ns, self.mean_ns, self.spread_ns]
     }
+
+    /// The name of the view that lies most surely away from zero, and that view.
+    pub fn clearest(&self) -> (&'static str, Interval) {
+        let named = VIEW_NAMES.into_iter().zip(self.views());
+        named.rev().max_by(|a, b| at_least_ns(a.1).total_cmp(&at_least_ns(b.1))).expect("there are three")
+    }
+
+    /// The view that [`Self::clearest`] calls `name`.
+    pub fn view(&self, name: &str) -> Option<Interval> {
+        VIEW_NAMES.iter().position(|other| *other == name).map(|at| self.views()[at])
+    }
+}
+
+/// How far from zero a size surely lies. It is negative if the size may be zero.
+pub fn at_least_ns(size: Interval) -> f64 {
+    size.estimate.abs() - WIDENING * size.half_width()
+}
+
+/// How far from zero a size may lie.
+pub fn at_most_ns(size: Interval) -> f64 {
+    size.estimate.abs() + WIDENING * size.half_width()
 }
 
 #[derive(Debug, Clone)]

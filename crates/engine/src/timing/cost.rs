@@ -5,27 +5,24 @@ use std::time::Duration;
 
 use anyhow::Result;
 use dissent_oracles::{Case, Kind, Panel, Status};
-use dissent_results::{Disposition, Evidence, Finding, Function, Ratio, Report, plural};
+use dissent_results::{Deed, End, Evidence, Finding, Function, Observation, Parsed, Ratio, Report, Step};
 use dissent_subjects::Flavour;
-use dissent_timing::cost::{Change, CostReport, SideCost, Slope};
+use dissent_timing::cost::{CostReport, SideCost};
 use dissent_timing::parallelism::{ThreadUse, Usage};
 
-use super::measure::{self, measured};
-use super::{Unmeasured, counts};
+use super::shift::{self, Changed, Seen};
+use super::target::operation_unit;
+use super::unmeasured::{Unmeasured, measured};
+use super::{counts, measure};
 use crate::campaign::Lineup;
 use crate::session::in_parallel;
 use crate::worker::{Timed, Worker};
-use dissent_results::nanoseconds;
 
 pub const DEFAULT_THRESHOLD: f64 = 0.03;
 pub const PARALLEL: &str = "other-threads";
 pub const SIZES: [usize; 3] = [32, 1024, 8192];
 /// The mode of an adapter whose functions only parse their inputs.
 pub const PARSING: &str = "parsing";
-/// Where instructions differ by less than this share, and time by less than the ratio below, the
-/// difference is one of where the code lies in memory.
-const SAME_INSTRUCTIONS: f64 = 0.002;
-const MOST_FROM_LAYOUT: f64 = 1.5;
 const COUNTED_CALLS: usize = 8;
 
 pub struct Settings {
@@ -34,6 +31,7 @@ pub struct Settings {
     pub seed: u64,
 }
 
+/// Closes the operation's unit. A measurement that stops short keeps the findings made before it.
 pub fn compare(
     lineup: &Lineup,
     sides: [usize; 2],
@@ -41,95 +39,98 @@ pub fn compare(
     settings: &Settings,
     report: &mut Report,
 ) -> Result<Vec<Finding>> {
-    let [old, new] = sides;
-    let name = lineup.spec().operations[usize::from(operation)].name.as_str();
-    let sizes = usable_sizes(lineup, &sides, operation)?;
     let mut findings = Vec::new();
-    if let Some(mut finding) = parallelism(lineup, new, operation)? {
-        parallelism(lineup, old, operation)?.inspect(|_| finding.share());
+    let rounds = measured(find(lineup, sides, operation, settings, &mut findings, report))?;
+    let end = rounds.map_or_else(|why| why.end(), |covered| End::Ran { covered });
+    report.ledger.close(&operation_unit(lineup, Step::Cost, sides[1], operation), end);
+    Ok(findings)
+}
+
+/// Returns the rounds of the last comparison.
+fn find(
+    lineup: &Lineup,
+    sides: [usize; 2],
+    operation: u16,
+    settings: &Settings,
+    findings: &mut Vec<Finding>,
+    report: &mut Report,
+) -> Result<u64> {
+    let ([old, new], sizes) = (sides, usable_sizes(lineup, sides, operation)?);
+    let largest = sizes[sizes.len() - 1];
+    if let Some(mut finding) = threads_at(lineup, new, operation, largest)? {
+        if threads_at(lineup, old, operation, largest)?.is_some() {
+            finding.share();
+        }
         findings.push(finding);
     }
 
-    let first = ratios(lineup, &sides, operation, &sizes, settings, None)?;
-    if first.candidates[0].sizes.iter().all(|at| at.change == Change::Within) {
-        return Ok(findings);
+    let longer =
+        |attempt: u64| Settings { time: settings.time * 3, seed: settings.seed ^ attempt, ..*settings };
+    let mut last = ratios(lineup, &sides, operation, &sizes, settings, None)?;
+    if matches!(shift::in_one(&last.candidates[0]), Seen::PartlySame | Seen::TooNoisy) {
+        last = ratios(lineup, &sides, operation, &sizes, &longer(1), None)?;
     }
-    // Each process lays the code out anew, so a change must show in two, and the second gives its size.
-    let again = |factor: u32, seed| {
-        ratios(
-            lineup,
-            &sides,
-            operation,
-            &sizes,
-            &Settings { time: settings.time * factor, seed, ..*settings },
-            None,
-        )
-    };
-    let is_changed = |report: &CostReport| {
-        report.candidates[0].sizes.iter().any(|at| matches!(at.change, Change::Slower | Change::Faster))
-    };
-    let first = if is_changed(&first) { first } else { again(3, settings.seed ^ 1)? };
-    if !is_changed(&first) {
-        if first.candidates[0].sizes.iter().all(|at| at.change == Change::Inconclusive) {
-            report.aside(format!("the cost of {name}"), "the measurement was too noisy to tell");
-        }
-        return Ok(findings);
+    let mut seen = shift::in_one(&last.candidates[0]);
+    if let Seen::Changed(_) = seen {
+        let second = ratios(lineup, &sides, operation, &sizes, &longer(2), None)?;
+        seen = shift::in_both(&last.candidates[0], &second.candidates[0]);
+        last = second;
     }
-    let second = again(3, settings.seed ^ 2)?;
-    let (before, now) = (&first.candidates[0], &second.candidates[0]);
-    let confirmed = now
-        .sizes
-        .iter()
-        .zip(&before.sizes)
-        .filter(|(a, b)| a.change == b.change && matches!(a.change, Change::Slower | Change::Faster));
-    let changes = confirmed.filter_map(|(at, _)| Some((at.size_bytes, at.ratio?.estimate)));
-    let Some((size, ratio)) = changes.max_by(|a, b| a.1.ln().abs().total_cmp(&b.1.ln().abs())) else {
-        return Ok(findings);
-    };
+    tracing::debug!(subject = lineup.subjects[new].label, operation, ?seen, "compared costs");
+    anyhow::ensure!(seen != Seen::TooNoisy, Unmeasured::TooNoisy);
+    if let Seen::Changed(changed) = seen {
+        findings.extend(explain(lineup, sides, operation, settings, changed, &last, report)?);
+    }
+    Ok(last.candidates[0].sizes.iter().map(|at| at.rounds).sum())
+}
 
-    let mut evidence = Evidence {
-        threshold: Some(settings.threshold),
-        ratios: listed(now, &second.control),
-        ..Evidence::default()
-    };
-    match measured(functions(lineup, sides, operation, size))? {
-        Ok((_, share)) if share < SAME_INSTRUCTIONS && ratio.ln().abs() < MOST_FROM_LAYOUT.ln() => {
-            return Ok(findings);
+/// The finding for a confirmed change, unless instruction counts lay it to where the code lies.
+fn explain(
+    lineup: &Lineup,
+    sides: [usize; 2],
+    operation: u16,
+    settings: &Settings,
+    changed: Changed,
+    whole: &CostReport,
+    report: &mut Report,
+) -> Result<Option<Finding>> {
+    let ratios = listed(&whole.candidates[0], &whole.control);
+    let mut evidence = Evidence { threshold: Some(settings.threshold), ratios, ..Evidence::default() };
+    let counting = operation_unit(lineup, Step::Count, sides[1], operation);
+    report.ledger.plan(&counting);
+    match measured(functions(lineup, sides, operation, changed.size_bytes))? {
+        Ok((functions, share)) => {
+            report.ledger.ran(&counting, COUNTED_CALLS as u64);
+            if changed.is_from_layout(share) {
+                tracing::debug!(?changed, share, "dropped a change of cost with the same instructions");
+                return Ok(None);
+            }
+            evidence.functions = functions;
         }
-        Ok((functions, _)) => evidence.functions = functions,
-        Err(why) => report.aside("instruction counts", why),
+        Err(why) => report.ledger.close(&counting, why.end()),
     }
-    if let Some(parsing) = parsing(lineup, &sides, operation, settings)? {
-        let [was, is] = [(&parsing.baseline, &second.baseline), (&parsing.candidates[0], now)]
-            .map(|(part, whole)| apart(part, whole));
-        evidence.remarks.push(format!("old: {was}; new: {is}"));
+    match measured(parsing(lineup, &sides, operation, settings, whole))? {
+        Ok(observation) => evidence.observations.push(observation),
+        Err(why) if why.end().fails() => {
+            report.ledger.close(&operation_unit(lineup, Step::Cost, sides[1], operation), why.end());
+        }
+        // Few adapters have parsing apart.
+        Err(_) => {}
     }
-    let scaling = |side: &SideCost| side.scaling.map(|scaling| scaling.slope);
-    let (class, mut deed) = match scaling(now).filter(|_| scaling(before) == scaling(now)) {
-        Some(Slope::Steeper) => ("growth-rate", "slows down more steeply as its input grows".to_owned()),
-        Some(Slope::Flatter) => ("growth-rate", "slows down less steeply as its input grows".to_owned()),
-        _ if ratio > 1.0 => ("slower", format!("takes {:.0}% longer", (ratio - 1.0) * 100.0)),
-        _ => ("faster", format!("takes {:.0}% less time", (1.0 - ratio) * 100.0)),
-    };
-    let is_laxer = |finding: &&Finding| {
-        (finding.status, finding.summary.as_str(), finding.call.operation.as_str())
-            == (Disposition::New, "now accepts", name)
-            && finding.subject == lineup.subjects[new].label
-    };
-    if let Some(laxer) = report.findings.iter().find(is_laxer).filter(|_| ratio < 1.0) {
-        deed += &format!(", and accepts what it used to reject ({})", laxer.class);
+    let finding = describe(lineup, sides[1], operation, changed.class(), evidence);
+    let laxer = shift::laxer_class(&report.findings, &finding).filter(|_| changed.ratio < 1.0);
+    let deed = Deed::ChangesCost { shift: changed.shift, laxer: laxer.map(str::to_owned) };
+    Ok(Some(Finding { deed: Some(deed), ..finding }))
+}
+
+fn describe(lineup: &Lineup, subject: usize, operation: u16, class: &str, evidence: Evidence) -> Finding {
+    let (name, shown) =
+        (&lineup.spec().operations[usize::from(operation)].name, honest(lineup, operation, SIZES[0], 0));
+    Finding {
+        is_change: lineup.baseline(subject).is_some(),
+        timing: Some(evidence),
+        ..lineup.describe_conduct(subject, Kind::Cost, class, name, Some(&shown))
     }
-    let mut finding = lineup.describe_conduct(
-        new,
-        Kind::Cost,
-        class,
-        name,
-        Some(&honest(lineup, operation, size.min(SIZES[0]), 0)),
-    );
-    finding.summary = format!("now {deed}");
-    "A change of cost that the changelog doesn't explain is work added or a check dropped. It is a hint, and no fault in itself.".clone_into(&mut finding.explanation);
-    findings.push(Finding { timing: Some(evidence), ..finding });
-    Ok(findings)
 }
 
 /// The threads that a call uses, in a process of its own.
@@ -142,24 +143,22 @@ pub fn usage(lineup: &Lineup, subject: usize, case: Case) -> Result<Usage> {
 
 /// The finding, if the operation starts threads or has others do its work.
 pub fn parallelism(lineup: &Lineup, subject: usize, operation: u16) -> Result<Option<Finding>> {
-    let usage = usage(lineup, subject, honest(lineup, operation, SIZES[2], 0))?;
+    threads_at(lineup, subject, operation, SIZES[2])
+}
+
+fn threads_at(lineup: &Lineup, subject: usize, operation: u16, size: usize) -> Result<Option<Finding>> {
+    let usage = usage(lineup, subject, honest(lineup, operation, size, 0))?;
     if usage.thread_use() == ThreadUse::Serial {
         return Ok(None);
     }
-    let (name, shown) =
-        (&lineup.spec().operations[usize::from(operation)].name, honest(lineup, operation, SIZES[0], 0));
-    let mut finding = lineup.describe_conduct(subject, Kind::Cost, PARALLEL, name, Some(&shown));
-    finding.summary =
-        format!("{}uses other threads", if lineup.baseline(subject).is_some() { "now " } else { "" });
-    "Its time by the clock hides work done elsewhere, and a thread can go on after the call has returned."
-        .clone_into(&mut finding.explanation);
-    let elsewhere = 100.0 * (1.0 - usage.caller_cpu_ns / usage.process_cpu_ns).max(0.0);
-    let left = plural(usage.new_threads.unwrap_or(0), "thread");
-    let remark = format!(
-        "{elsewhere:.0}% of its CPU time is on other threads, {:.1} cores are busy, and {left} stayed behind",
-        usage.cores()
-    );
-    Ok(Some(Finding { timing: Some(Evidence { remarks: vec![remark], ..Evidence::default() }), ..finding }))
+    let threads = Observation::Threads {
+        elsewhere: (1.0 - usage.caller_cpu_ns / usage.process_cpu_ns).max(0.0),
+        cores: usage.cores(),
+        left: usage.new_threads.unwrap_or(0),
+    };
+    let evidence = Evidence { observations: vec![threads], ..Evidence::default() };
+    let finding = describe(lineup, subject, operation, PARALLEL, evidence);
+    Ok(Some(Finding { deed: Some(Deed::UsesOtherThreads), ..finding }))
 }
 
 /// Times the subjects in turn against the first, with a copy of that one as the control.
@@ -180,7 +179,11 @@ fn ratios(
         setup.access.iter_mut().for_each(|access| access.read.push(copy.clone()));
         (member.library, member.mode) = (copy, mode.unwrap_or(&member.mode).to_owned());
     }
-    let mut worker = Worker::start(&setup).map_err(|cause| Unmeasured::Broken(cause.to_string()))?;
+    let mut worker = Worker::start(&setup).map_err(|cause| match mode {
+        // An adapter that lacks the mode refuses to load in it.
+        Some(_) => Unmeasured::NotOffered,
+        None => Unmeasured::Broken(cause.to_string()),
+    })?;
     anyhow::ensure!(
         worker.offers.iter().all(|offers| offers.contains(&(operation, 0))),
         Unmeasured::NotOffered
@@ -197,36 +200,38 @@ fn ratios(
     Ok(report)
 }
 
-/// The cost of parsing alone, where every subject's adapter has it apart.
+/// The cost of parsing alone, beside that of the `whole` call.
 fn parsing(
     lineup: &Lineup,
     subjects: &[usize],
     operation: u16,
     settings: &Settings,
-) -> Result<Option<CostReport>> {
+    whole: &CostReport,
+) -> Result<Observation> {
     let settings = Settings { time: settings.time / 4, ..*settings };
-    Ok(measured(ratios(lineup, subjects, operation, &SIZES[..1], &settings, Some(PARSING)))?.ok())
+    let part = ratios(lineup, subjects, operation, &SIZES[..1], &settings, Some(PARSING))?;
+    Ok(Observation::Parsing {
+        old: apart(&part.baseline, &whole.baseline),
+        new: apart(&part.candidates[0], &whole.candidates[0]),
+    })
 }
 
-fn apart(parsing: &SideCost, whole: &SideCost) -> String {
-    match [parsing, whole].map(|side| side.sizes[0].call_ns) {
-        [Some(parsing), Some(whole)] => format!(
-            "{} to parse and {} for the rest",
-            nanoseconds(parsing.estimate),
-            nanoseconds((whole.estimate - parsing.estimate).max(0.0))
-        ),
-        _ => "too few rounds to time parsing apart".to_owned(),
-    }
+fn apart(parsing: &SideCost, whole: &SideCost) -> Option<Parsed> {
+    let (parsing_ns, whole_ns) = (parsing.sizes[0].call_ns?.estimate, whole.sizes[0].call_ns?.estimate);
+    Some(Parsed { parsing_ns, rest_ns: (whole_ns - parsing_ns).max(0.0) })
 }
 
 /// The sizes at which the operation's input differs and every subject answers rightly, or all alike. A fast wrong answer is no result.
-fn usable_sizes(lineup: &Lineup, subjects: &[usize], operation: u16) -> Result<Vec<usize>> {
+fn usable_sizes(lineup: &Lineup, sides: [usize; 2], operation: u16) -> Result<Vec<usize>> {
     let mut sizes = SIZES.to_vec();
     sizes.dedup_by_key(|size| honest(lineup, operation, *size, 0).wire().len());
-    let mut probes = lineup.probes(Flavour::Plain);
+    let (mut probes, mut crash) = (lineup.probes(Flavour::Plain), None);
     sizes.retain(|&size| {
         let case = honest(lineup, operation, size, 0);
-        let outcomes: Vec<_> = subjects.iter().map(|&subject| probes.call(subject, &case, 0)).collect();
+        let outcomes = sides.map(|side| probes.call(side, &case, 0));
+        if matches!(outcomes[1].status, Status::Crash | Status::Hang) && !outcomes[0].status.is_failure() {
+            crash = Some(Unmeasured::Crashed(outcomes[1].detail.clone()));
+        }
         let reading = lineup.judge.primitive.read(&case);
         // Signatures may differ and all be right.
         let is_right = |outcome| reading.allows(0, outcome) && !lineup.spec().rules.is_empty();
@@ -236,6 +241,7 @@ fn usable_sizes(lineup: &Lineup, subjects: &[usize], operation: u16) -> Result<V
             })
     });
     probes.check()?;
+    crash.map_or(Ok(()), Err)?;
     anyhow::ensure!(!sizes.is_empty(), Unmeasured::NoUsableInput);
     Ok(sizes)
 }

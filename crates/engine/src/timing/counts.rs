@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use dissent_oracles::Case;
 use dissent_subjects::Flavour;
 
-use super::{Unmeasured, valgrind};
+use super::unmeasured::Unmeasured;
+use super::valgrind;
 use crate::campaign::Lineup;
 use crate::subject::Subject;
 use crate::worker::Timed;

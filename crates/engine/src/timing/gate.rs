@@ -6,7 +6,9 @@ use anyhow::Result;
 use dissent_results::{Event, Report};
 use dissent_subjects::process::interrupted;
 
-use super::{AUDIT_LOOK, leak, taint};
+use super::leak::{self, AUDIT_LOOK, Settings};
+use super::target::Target;
+use super::unmeasured::Unmeasured;
 use crate::campaign::Lineup;
 use crate::output::Output;
 
@@ -34,52 +36,35 @@ pub fn gate_leaks(
     output: &Output,
     report: &mut Report,
 ) -> Result<Duration> {
-    let (spec, secrets, session) = (lineup.spec(), lineup.judge.primitive.secrets(), lineup.session);
-    let mut tasks = Vec::new();
-    for (at, secret) in secrets.iter().enumerate() {
-        let mut subjects = offering[usize::from(secret.operation)].clone();
-        subjects.dedup_by_key(|subject| {
-            (&lineup.subjects[*subject].library.name, &lineup.subjects[*subject].name.origin)
-        });
-        tasks.extend(
-            subjects
-                .into_iter()
-                .filter(|&subject| lineup.subjects[subject].library.constant_time)
-                .map(|subject| (subject, at)),
-        );
-    }
-    let tests = tasks.iter().map(|&(_, secret)| secrets[secret].fixed.len() as u32).sum::<u32>();
+    let (spec, session, targets) = (lineup.spec(), lineup.session, targets(lineup, offering));
+    let tests = targets.iter().map(Target::tests).sum::<u32>();
     let look = time.map_or(AUDIT_LOOK, |time| time / (tests + spec.operations.len() as u32)).max(LEAST_LOOK);
+    let mut settings = Settings::usual(seed);
+    (settings.limits.time, settings.limits.tests) = (look, tests);
+    for &target in &targets {
+        settings.plan(target, &mut report.ledger);
+    }
 
     session.reporter.event(Event::Timing { what: &spec.name });
-    for (subject, secret) in tasks.into_iter().take_while(|_| !interrupted()) {
-        let what = format!(
-            "{} {}",
-            lineup.subjects[subject].label,
-            spec.operations[usize::from(secrets[secret].operation)].name
-        );
-        let examined = leak::examine(
-            lineup,
-            subject,
-            secret,
-            &leak::Settings { time: look, tests, ..leak::Settings::usual(seed) },
-            None,
-        )?;
-        // A noisy night is no reason to fail, but a tool that broke is.
-        if let Some(leak::Conclusion::Inconclusive { why }) =
-            examined.timing.as_ref().map(|timing| &timing.verdict)
-        {
-            report.aside(format!("{what} by timing"), why);
+    for target in targets.into_iter().take_while(|_| !interrupted()) {
+        let examined = leak::examine(lineup, target.subject, target.secret, &settings, None)?;
+        // A noisy night is no reason to fail, but a crash or a tool that broke is.
+        examined.close(target, Unmeasured::end, &mut report.ledger);
+        if let Some(finding) = examined.finding.or(examined.listed) {
+            output.record(session, finding, lineup.reproduction(target.subject), report)?;
         }
-        match &examined.taint {
-            Some(Err(why)) => report.gap(format!("{what} by taint"), why),
-            Some(Ok(_)) => {}
-            None => report.aside("leaks by taint", taint::ABSENT),
-        }
-        examined
-            .finding
-            .into_iter()
-            .try_for_each(|finding| output.record(session, finding, lineup.reproduction(subject), report))?;
     }
     Ok(look)
+}
+
+/// Each secret, in the first mode of each release that offers its operation.
+fn targets<'a>(lineup: &'a Lineup, offering: &[Vec<usize>]) -> Vec<Target<'a>> {
+    let mut targets = Vec::new();
+    for (secret, declared) in lineup.judge.primitive.secrets().iter().enumerate() {
+        let mut subjects = offering[usize::from(declared.operation)].clone();
+        subjects.dedup_by_key(|at| (&lineup.subjects[*at].library.name, &lineup.subjects[*at].name.origin));
+        subjects.retain(|&at| lineup.subjects[at].library.constant_time);
+        targets.extend(subjects.into_iter().map(|subject| Target { lineup, subject, secret }));
+    }
+    targets
 }

@@ -1,15 +1,17 @@
-//! Whether a new side leaks where its old side didn't, or by more.
+//! Measures one secret on both sides of an audit, for `rule::compare` to judge.
 
 use std::time::Duration;
 
 use anyhow::Result;
-use dissent_results::{Finding, Measured, Report, Site, SiteKind};
+use dissent_results::{End, Finding, Measured, Note, Remark, Report, Step, Taint};
 use dissent_timing::leak::{Growth, GrowthReport};
 
-use super::leak::{CONFIRMING, Conclusion, DEFAULT_TIME, Settings, by_timing, finding, usable_classes};
-use super::measure::{self, measured};
-use super::taint::{self, Taint};
-use crate::campaign::Lineup;
+use super::clock::{self, CONFIRMING, Clock, Limits};
+use super::leak::{self, DEFAULT_TIME, Settings};
+use super::rule::{self, LeakChange, Sides, Together, Weight};
+use super::target::Target;
+use super::unmeasured::{Unmeasured, measured};
+use super::{measure, sites, taint};
 use crate::session::in_parallel;
 use crate::worker::{LeakTest, Timed};
 
@@ -20,117 +22,140 @@ const TOLERANCE_IF_LEAKY: (f64, f64) = (3.0, 5.0);
 
 /// Once taint has said that there is something to find, the clock gets this long to find it.
 const AFTER_TAINT: Duration = Duration::from_secs(20);
+/// The most that the two sides are timed in turn, on the class in which only the new one was seen to leak.
+const AFTER_ALARM: Duration = Duration::from_secs(10);
 
-/// Missing a leak on the old side proves nothing, so one is new only if it is shown to have grown.
+/// Closes the target's two units. `old` is the subject that it is held to.
 pub fn compare(
-    lineup: &Lineup,
-    [old, new]: [usize; 2],
-    secret: usize,
+    new: Target,
+    old: usize,
     time: Duration,
     seed: u64,
     report: &mut Report,
 ) -> Result<Option<Finding>> {
-    let declared = &lineup.judge.primitive.secrets()[secret];
-    let what = format!(
-        "{} in {}",
-        declared.field_name(lineup.spec()),
-        lineup.spec().operations[usize::from(declared.operation)].name
-    );
-    let taints = in_parallel([old, new], |side| measured(taint::run(lineup, side, secret)))
-        .into_iter()
-        .collect::<Result<Vec<_>>>()?;
-    let taints = taints
-        .into_iter()
-        .collect::<Result<Vec<_>, _>>()
-        .inspect_err(|why| report.aside("leaks by taint", why));
-    let [before, now]: [Taint; 2] = taints.ok().and_then(|taints| taints.try_into().ok()).unwrap_or_default();
-    // Functions get renamed, so what is compared is the kind of report. A branch that was public
-    // under its old name doesn't become a leak under its new one.
-    let count = |sites: &[Site], kind| sites.iter().filter(|site| site.kind == kind).count();
-    let is_gained = |kind| {
-        count(&before.sites, kind) == 0
-            && count(&now.sites, kind) + count(&now.public, kind) > count(&before.public, kind)
-    };
-    let gained: Vec<Site> = now.sites.iter().filter(|site| is_gained(site.kind)).cloned().collect();
+    let (old, limits) = (Target { subject: old, ..new }, Limits { time, ..Settings::usual(seed).limits });
+    let old_classes = measured(clock::usable_classes(old))?;
+    if let Err(why) = measured(clock::usable_classes(new))? {
+        // A fault that both sides have on ordinary input is no change, and leaves nothing to time.
+        let end = if old_classes.is_err() { Unmeasured::NoUsableInput.end() } else { why.end() };
+        report.ledger.close(&new.unit(Step::Leak), end.clone());
+        report.ledger.close(&new.unit(Step::Taint), end);
+        return Ok(None);
+    }
+    let old_classes = old_classes.unwrap_or_default();
 
-    let settings = Settings { time, ..Settings::usual(seed) };
-    let timed_before = by_timing(lineup, old, secret, &settings, None)?;
+    let taints = taints(old, new, !old_classes.is_empty())?;
+    let end = taints.as_ref().map_or_else(Unmeasured::end, |_| End::Ran { covered: new.tests().into() });
+    report.ledger.close(&new.unit(Step::Taint), end);
+    let has_taint = taints.is_ok();
+    let [old_taint, new_taint] = taints.unwrap_or_default();
+    let gained = sites::gained(&old_taint, &new_taint);
+
+    // The old side's own test only adds to what is said of the new side, so its doubts fail nothing.
+    let old_clock = clock::run(old, limits, None)?;
     let time = if gained.is_empty() { time } else { time.max(AFTER_TAINT) };
-    let timed_now = by_timing(lineup, new, secret, &Settings { time, ..Settings::usual(seed) }, None)?;
-    if let Conclusion::Inconclusive { why } = &timed_now.verdict {
-        report.aside(format!("a timing leak of {what}"), why);
+    let new_clock = clock::run(new, Limits { time, ..limits }, None)?;
+    let unit = new.unit(Step::Leak);
+    report
+        .ledger
+        .close(&unit, new_clock.doubt().map_or(End::Ran { covered: new_clock.pairs }, Unmeasured::end));
+
+    let old_weight = rule::weigh(old_clock.leak.as_ref(), &old_taint.sites);
+    let new_weight = rule::weigh(new_clock.leak.as_ref(), &new_taint.sites);
+    let contest = Contest { old, new, old_classes, was_leaky: old_weight == Some(Weight::Fails), limits };
+    let (together, grown) = measured(contest.run(&new_clock))?.unwrap_or_else(|why| {
+        report.ledger.close(&unit, why.end());
+        (Together::NotTimed, None)
+    });
+    let sides = Sides { old: old_weight, new: new_weight, gained_sites: !gained.is_empty(), together };
+    let change = rule::compare(sides);
+    tracing::debug!(subject = new.label(), operation = new.operation(), ?sides, ?change, "compared leaks");
+
+    if change == LeakChange::Mended && new_clock.doubt().is_none() {
+        report
+            .note(Note::LeakMended { secret: new.field().to_owned(), operation: new.operation().to_owned() });
     }
-    let was_leaky = timed_before.leak().is_some() || !before.sites.is_empty();
-    let grown = match timed_now.leak() {
-        Some(_) => growth(lineup, [old, new], secret, was_leaky, seed)?,
-        None => None,
-    };
-    let is_lost = |kind: &SiteKind| {
-        count(&before.sites, *kind) > 0 && count(&now.sites, *kind) + count(&now.public, *kind) == 0
-    };
-    let is_mended = now.sites.is_empty() && timed_now.leak().is_none();
-    if is_mended
-        && ([SiteKind::Branch, SiteKind::Address].iter().any(is_lost) || timed_before.leak().is_some())
-    {
-        report.remark(format!("The old side leaks {what}, and no such leak was found on the new side."));
-    }
-    if grown.is_none() && gained.is_empty() {
-        return Ok(finding(lineup, new, secret, timed_now.leak(), now.sites).map(|mut finding| {
-            finding.share();
-            finding
-        }));
-    }
-    let sites = if gained.is_empty() { now.sites } else { gained };
-    // The picture of the new side holds for a leak that grew too.
-    let percentiles_ns = timed_now.leak().and_then(|leak| leak.percentiles_ns);
-    let grown = grown.map(|grown| Measured { percentiles_ns, ..grown });
-    Ok(finding(lineup, new, secret, grown.or(timed_now.leak()), sites))
+    let sites = if gained.is_empty() { new_taint.sites } else { gained };
+    let finding = leak::finding(new, grown.or(new_clock.leak), has_taint.then_some(sites));
+    Ok(finding.map(|finding| with_change(finding, change)))
 }
 
-/// The leak, if some class shows twice, each time in a fresh process, that it grew.
-fn growth(
-    lineup: &Lineup,
-    sides: [usize; 2],
-    secret: usize,
-    was_leaky: bool,
-    seed: u64,
-) -> Result<Option<Measured>> {
-    let declared = &lineup.judge.primitive.secrets()[secret];
-    let (time, tolerance) =
-        if was_leaky { (DEFAULT_TIME / 2, TOLERANCE_IF_LEAKY) } else { (CONFIRMING, TOLERANCE) };
-    let on_old = usable_classes(lineup, sides[0], declared)?;
-    for fixed in
-        usable_classes(lineup, sides[1], declared)?.into_iter().filter(|fixed| on_old.contains(fixed))
-    {
-        let test = LeakTest {
-            secret,
-            fixed,
-            time,
-            pairs: u64::MAX,
-            sizing: Duration::ZERO,
-            tests: 4,
-            seed: seed ^ 0x5555,
-        };
-        let grown = |test| {
-            measure::fresh(lineup, &sides, Timed::Growth { test, tolerance })
-                .map(|report: GrowthReport| (report.growth == Growth::Grew).then_some(report))
-        };
-        if grown(test.clone())?.is_some()
-            && let Some(GrowthReport { old, new, .. }) =
-                grown(LeakTest { time: CONFIRMING, seed: !test.seed, ..test })?
-            && let Some(size) = new.size
-        {
-            let (name, view) = super::leak::clearest(&size);
-            let (size_ns, old_size_ns) = (Some(view(&size)), old.size.as_ref().map(view));
-            return Ok(Some(Measured {
-                fixed: declared.fixed[fixed].name.to_owned(),
-                size_ns,
-                view: name.to_owned(),
-                old_size_ns,
-                welch_t: None,
-                percentiles_ns: None,
-            }));
+fn with_change(mut finding: Finding, change: LeakChange) -> Finding {
+    match change {
+        LeakChange::New => finding.is_change = true,
+        LeakChange::Shared => finding.share(),
+        LeakChange::SeenOnlyOnNew if finding.fails => {
+            finding.fails = false;
+            finding.remarks.push(Remark::LeakNotShownToGrow);
         }
+        LeakChange::SeenOnlyOnNew | LeakChange::Mended | LeakChange::None => {}
     }
-    Ok(None)
+    finding
+}
+
+/// The old side's reports and the new side's. An old side that gives no answer has none.
+fn taints(old: Target, new: Target, old_answers: bool) -> Result<Result<[Taint; 2], Unmeasured>> {
+    let mut runs = in_parallel([(old, old_answers), (new, true)], |(side, answers)| {
+        if answers { taint::run(side.lineup, side.subject, side.secret) } else { Ok(Taint::default()) }
+    });
+    let (new, old) = (measured(runs.remove(1))?, measured(runs.remove(0))?);
+    Ok(new.and_then(|new| Ok([old?, new])))
+}
+
+/// The two sides, timed in turn in one process.
+struct Contest<'a> {
+    old: Target<'a>,
+    new: Target<'a>,
+    old_classes: Vec<usize>,
+    was_leaky: bool,
+    limits: Limits,
+}
+
+impl Contest<'_> {
+    /// A leak grew if some class shows that twice, each time in a fresh process. The second gives its size.
+    fn run(&self, clock: &Clock) -> Result<(Together, Option<Measured>)> {
+        let Some(leak) = clock.leak.as_ref().filter(|_| clock.weight() > Some(Weight::Slight)) else {
+            return Ok((Together::NotTimed, None));
+        };
+        let mut together = Together::NothingShown;
+        for fixed in clock::usable_classes(self.new)? {
+            let class = self.new.declared().fixed[fixed].name;
+            let is_alarmed = class == leak.fixed;
+            if !self.old_classes.contains(&fixed) {
+                together = if is_alarmed { Together::OldHasNoAnswer } else { together };
+                continue;
+            }
+            let time = match (self.was_leaky, is_alarmed) {
+                (true, _) => DEFAULT_TIME / 2,
+                (false, true) => AFTER_ALARM,
+                (false, false) => CONFIRMING,
+            };
+            let limits = Limits { time, seed: self.limits.seed ^ 0x5555, ..self.limits };
+            let test = clock::first_test(self.new, fixed, limits);
+            let mut report = self.time(test.clone())?;
+            if report.growth == Growth::Grew {
+                report = self.time(LeakTest { time: time.max(CONFIRMING), seed: !test.seed, ..test })?;
+            }
+            if report.growth == Growth::Grew {
+                let grown = clock::sized(class, report.new.size);
+                let old_size_ns = report.old.size.and_then(|size| size.view(&grown.view));
+                // The picture of the new side holds for a leak that grew too.
+                let percentiles_ns = leak.percentiles_ns.clone();
+                return Ok((Together::Grew, Some(Measured { old_size_ns, percentiles_ns, ..grown })));
+            }
+            if is_alarmed && report.old.leaks {
+                together = Together::BothLeak;
+            }
+        }
+        Ok((together, None))
+    }
+
+    fn time(&self, test: LeakTest) -> Result<GrowthReport> {
+        let tolerance = if self.was_leaky { TOLERANCE_IF_LEAKY } else { TOLERANCE };
+        measure::fresh(
+            self.new.lineup,
+            &[self.old.subject, self.new.subject],
+            Timed::Growth { test, tolerance },
+        )
+    }
 }

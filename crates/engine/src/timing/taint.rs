@@ -1,15 +1,17 @@
 //! Leaks by taint: the secret is marked undefined, and memcheck reports what depends on it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use dissent_results::{Site, SiteKind};
+use dissent_results::{Site, SiteKind, Taint};
 use dissent_subjects::Flavour;
 use roxmltree::Node;
 
-pub use super::valgrind::{ABSENT, is_installed};
-use super::{Unmeasured, valgrind};
+use super::functions::Functions;
+use super::unmeasured::Unmeasured;
+use super::valgrind;
+pub use super::valgrind::is_installed;
 use crate::campaign::Lineup;
 use crate::catalogue::PUBLIC_BRANCHES;
 use crate::subject::Subject;
@@ -24,13 +26,6 @@ const FLAGS: [&str; 6] = [
     "--read-inline-info=yes",
 ];
 
-#[derive(Default)]
-pub struct Taint {
-    pub sites: Vec<Site>,
-    /// Branches that the catalogue calls public by design.
-    pub public: Vec<Site>,
-}
-
 struct Frame {
     is_in_subject: bool,
     function: String,
@@ -44,6 +39,7 @@ pub fn run(lineup: &Lineup, subject: usize, secret: usize) -> Result<Taint> {
         .map_err(|cause| Unmeasured::Broken(format!("Valgrind didn't finish its report: {cause}")))?;
     let (subject, mut sites, mut has_canary) = (&lineup.subjects[subject], BTreeSet::new(), false);
     let library = subject.artifact(Flavour::Plain).library();
+    let mut functions = HashMap::new();
     for error in document.root_element().children().filter(|node| node.has_tag_name("error")) {
         let kind = match text(error, "kind") {
             "UninitCondition" => SiteKind::Branch,
@@ -57,7 +53,7 @@ pub fn run(lineup: &Lineup, subject: usize, secret: usize) -> Result<Taint> {
             .flat_map(|stack| stack.children());
         let frames: Vec<Frame> = stack.filter(Node::is_element).map(|node| frame(node, &library)).collect();
         has_canary |= frames.iter().any(|frame| frame.function.contains(CANARY));
-        sites.extend(site(subject, &lineup.spec().name, kind, &frames));
+        sites.extend(site(subject, &lineup.spec().name, kind, &frames, &mut functions));
     }
     ensure!(has_canary, Unmeasured::Broken("Valgrind missed a leak that was planted to check it".to_owned()));
     let (public, sites) =
@@ -67,7 +63,13 @@ pub fn run(lineup: &Lineup, subject: usize, secret: usize) -> Result<Taint> {
 
 /// The innermost place in a crate that has a line. A branch that the compiler made has none, and
 /// its caller's is the useful one.
-fn site(subject: &Subject, primitive: &str, kind: SiteKind, frames: &[Frame]) -> Option<Site> {
+fn site(
+    subject: &Subject,
+    primitive: &str,
+    kind: SiteKind,
+    frames: &[Frame],
+    functions: &mut HashMap<PathBuf, Functions>,
+) -> Option<Site> {
     let own = || frames.iter().filter(|frame| frame.is_in_subject);
     let in_crates: Vec<_> =
         own().filter_map(|frame| Some((frame, valgrind::locate(subject, &frame.path)?))).collect();
@@ -79,7 +81,8 @@ fn site(subject: &Subject, primitive: &str, kind: SiteKind, frames: &[Frame]) ->
         let frame = frame.filter(|frame| !frame.path.ends_with("src/api.rs"))?;
         let adapter =
             subject.library.adapter(primitive, &subject.name.mode, &subject.plan.package().version).ok()?;
-        let (function, source) = (function_at(&adapter.source, frame), line_of(&adapter.source, frame.line));
+        let (function, source) =
+            (function_at(&adapter.source, frame, functions), line_of(&adapter.source, frame.line));
         return Some(Site {
             kind,
             package: format!("the adapter of {}", subject.library.name),
@@ -103,35 +106,17 @@ fn site(subject: &Subject, primitive: &str, kind: SiteKind, frames: &[Frame]) ->
         package: package.name.clone(),
         file: file.display().to_string(),
         line: frame.line,
-        function: function_at(&source, frame),
+        function: function_at(&source, frame, functions),
         source: line_of(&source, frame.line),
     })
 }
 
 /// Valgrind has no name for some inlined functions, and none of use for a closure, so the source comes first.
-fn function_at(source: &str, frame: &Frame) -> String {
-    let declared = |line: &str| {
-        let (before, after) = line.split_once("fn ")?;
-        let is_declaration = before
-            .split_whitespace()
-            .all(|word| word.starts_with("pub") || ["const", "unsafe"].contains(&word));
-        after.split(['(', '<']).next().filter(|_| is_declaration).map(str::to_owned)
-    };
-    // Only a line that is set in less than all those after it encloses them.
-    let mut least = usize::MAX;
-    let encloses = |line: &&str| {
-        let (text, indent) = (line.trim_start(), line.len() - line.trim_start().len());
-        let ends_signature =
-            text.is_empty() || [")", "{", "where", "#"].iter().any(|start| text.starts_with(start));
-        let encloses = !ends_signature && indent < least;
-        least = if encloses { indent } else { least };
-        encloses
-    };
-    let earlier: Vec<&str> = source.lines().take(frame.line).collect();
-    let named = earlier.into_iter().rev().filter(encloses).find_map(declared);
-    named
-        .filter(|_| frame.path.extension() == Some("rs".as_ref()))
-        .unwrap_or_else(|| valgrind::bare_name(&frame.function))
+fn function_at(source: &str, frame: &Frame, known: &mut HashMap<PathBuf, Functions>) -> String {
+    let is_rust = frame.path.extension() == Some("rs".as_ref());
+    let functions = is_rust.then(|| known.entry(frame.path.clone()).or_insert_with(|| Functions::of(source)));
+    let named = functions.and_then(|functions| functions.around(frame.line));
+    named.map_or_else(|| valgrind::bare_name(&frame.function), str::to_owned)
 }
 
 fn line_of(source: &str, line: usize) -> String {
@@ -160,18 +145,6 @@ fn text<'a>(node: Node<'a, '_>, tag: &str) -> &'a str {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_line_belongs_to_the_function_around_it_and_not_to_one_declared_inside() {
-        let source = "pub fn outer(\n    a: u8,\n) -> u8 {\n    fn inner() {\n        x();\n    }\n\n    if a == 0 {}\n}";
-        let at = |line| {
-            function_at(
-                source,
-                &Frame { is_in_subject: true, function: String::new(), path: "lib.rs".into(), line },
-            )
-        };
-        assert_eq!([at(5), at(8)], ["inner", "outer"]);
-    }
 
     #[test]
     fn a_public_branch_hides_no_other_report_in_its_function() {

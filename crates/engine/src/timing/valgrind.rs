@@ -8,13 +8,13 @@ use anyhow::Result;
 use dissent_subjects::confine::{self, Access};
 use dissent_subjects::{Flavour, Package};
 
-use super::{Unmeasured, measure};
+use super::measure;
+use super::unmeasured::Unmeasured;
 use crate::campaign::Lineup;
 use crate::files;
 use crate::subject::Subject;
 use crate::worker::{Timed, Worker};
 
-pub const ABSENT: &str = "Valgrind is not installed; install the package `valgrind`";
 const OUTPUT_LIMIT_MIB: u64 = 512;
 
 static PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| {

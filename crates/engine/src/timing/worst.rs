@@ -4,17 +4,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use dissent_oracles::{Case, Kind};
-use dissent_results::{Call, Evidence, Finding, thousands};
+use dissent_results::{Call, Deed, Evidence, Finding, InputSet, Latency, Observation};
 use dissent_subjects::Flavour;
-use dissent_timing::latency::Latency;
-use serde::Serialize;
 
-use super::measure::{self, measured};
-use super::{Unmeasured, cost, counts};
+use super::unmeasured::{Unmeasured, measured};
+use super::{cost, counts, measure};
 use crate::campaign::{Budget, Campaign, Lineup};
 use crate::output::Output;
 use crate::worker::{Climb, Climbed, Timed};
-use dissent_results::nanoseconds;
 
 pub const CLASS: &str = "worst-case";
 /// This part of the budget goes to fuzzing first, which finds the way into unusual code.
@@ -22,23 +19,9 @@ const EXPLORING_DIVISOR: u32 = 8;
 const RANDOM_CASES: u64 = 1000;
 const LATENCY_TIME: Duration = Duration::from_secs(3);
 
-/// One set of inputs, as measured.
-#[derive(Serialize)]
-pub struct Set {
-    /// `random`, `worst-accepted` or `worst-refused`.
-    pub name: &'static str,
-    /// The most in the set. Absent without Valgrind.
-    pub instructions: Option<u64>,
-    #[serde(flatten)]
-    pub latency: Latency,
-    /// The one input of a worst set.
-    #[serde(flatten)]
-    pub call: Option<Call>,
-}
-
 pub struct Worst {
     pub runs: u64,
-    pub sets: Vec<Set>,
+    pub sets: Vec<InputSet>,
     /// Why instructions weren't counted, if they weren't.
     pub uncounted: Option<Unmeasured>,
     /// On the slowest input. It fails only if that misses the deadline.
@@ -114,14 +97,9 @@ fn search(lineup: &Lineup, subject: usize, climb: Climb, deadline: Option<Durati
         deadline.map(|deadline| deadline.as_nanos() as f64),
     );
     if let (Some(evidence), Some(worst), Some(random)) = (&mut finding.timing, most[slowest], most[0]) {
-        evidence.remarks.push(format!(
-            "{} instructions, against at most {} on {} random inputs",
-            thousands(worst),
-            thousands(random),
-            thousands(RANDOM_CASES)
-        ));
+        evidence.observations.push(Observation::Instructions { worst, random, inputs: RANDOM_CASES });
     }
-    let set = |(at, (name, cases)): (usize, &(&'static str, Vec<Case>))| Set {
+    let set = |(at, (name, cases)): (usize, &(&'static str, Vec<Case>))| InputSet {
         name,
         instructions: most[at],
         latency: latencies[at],
@@ -176,12 +154,6 @@ fn finding(
     );
     let taken_ns = latency.warm.p90_ns.max(latency.evicted.p90_ns);
     finding.fails = deadline_ns.is_some_and(|deadline_ns| taken_ns > deadline_ns);
-    let against = deadline_ns.map(|ns| {
-        format!(", {} the deadline of {}", if finding.fails { "over" } else { "within" }, nanoseconds(ns))
-    });
-    finding.summary =
-        format!("takes {} on the slowest input found{}", nanoseconds(taken_ns), against.unwrap_or_default());
-    "That is the 90th percentile, with warm or evicted caches, whichever is slower. Slower inputs may exist."
-        .clone_into(&mut finding.explanation);
+    finding.deed = Some(Deed::TakesAtWorst { taken_ns });
     Finding { timing: Some(Evidence { deadline_ns, ..Evidence::default() }), ..finding }
 }

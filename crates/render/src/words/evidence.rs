@@ -24,17 +24,16 @@ pub fn lines(evidence: &Evidence, in_full: bool) -> Vec<String> {
     lines
 }
 
-/// A leak's size and methods in one line, for a view with no room for [`lines`]. `None` for a cost.
+/// A leak's methods and size, as in "by timing and by taint: +3.2 ns (+3.0 to +3.4), in 2 places".
+/// `None` for a cost.
 pub fn leak_in_brief(evidence: &Evidence) -> Option<String> {
-    let mut parts = Vec::new();
-    if let Some(leak) = &evidence.leak {
-        parts.push(format!("by timing, {}", size(leak)));
+    let places = plural(evidence.sites.len(), "place");
+    match (&evidence.leak, evidence.sites.is_empty()) {
+        (None, true) => None,
+        (None, false) => Some(format!("by taint: in {places}, with no size by the clock")),
+        (Some(leak), true) => Some(format!("by timing: {}", size(leak))),
+        (Some(leak), false) => Some(format!("by timing and by taint: {}, in {places}", size(leak))),
     }
-    if !evidence.sites.is_empty() {
-        let sizeless = if evidence.leak.is_none() { ", with no size by the clock" } else { "" };
-        parts.push(format!("by taint, in {}{sizeless}", plural(evidence.sites.len(), "place")));
-    }
-    (!parts.is_empty()).then(|| parts.join("; "))
 }
 
 pub fn size(leak: &Measured) -> String {

@@ -2,6 +2,8 @@
 
 use dissent_results::{Deed, Disposition, Finding, Lapse, Remark};
 
+use super::timing;
+
 /// A finding that was read from a file has no deed, and keeps the words that it was stored with.
 pub fn fill_in(finding: &mut Finding) {
     if let Some(deed) = &finding.deed {
@@ -9,6 +11,9 @@ pub fn fill_in(finding: &mut Finding) {
         let summary = format!("{}{}", if is_new { "now " } else { "" }, summary(deed, finding));
         finding.explanation = explanation(deed, finding);
         finding.summary = summary;
+    }
+    if let Some(evidence) = finding.timing.as_mut().filter(|evidence| !evidence.observations.is_empty()) {
+        evidence.remarks = evidence.observations.iter().map(timing::observation).collect();
     }
     if !finding.remarks.is_empty() {
         finding.remark = Some(finding.remarks.iter().map(remark).collect::<Vec<_>>().join(" "));
@@ -26,6 +31,9 @@ pub fn summary(deed: &Deed, finding: &Finding) -> String {
         Deed::HasSideEffect => side_effect(finding).to_owned(),
 
         // Timing.
+        Deed::Leaks => timing::leaks(finding),
+        Deed::ChangesCost { shift, laxer } => timing::changes_cost(*shift, laxer.as_deref()),
+        Deed::TakesAtWorst { taken_ns } => timing::takes_at_worst(*taken_ns, finding),
         Deed::UsesOtherThreads => "uses other threads".to_owned(),
 
         // Benchmarks.
@@ -71,6 +79,9 @@ fn explanation(deed: &Deed, finding: &Finding) -> String {
         }
 
         // Timing.
+        Deed::Leaks => timing::why_leaks_matter(&finding.class),
+        Deed::ChangesCost { .. } => timing::WHY_COST_MATTERS.to_owned(),
+        Deed::TakesAtWorst { .. } => timing::WHAT_WORST_MEANS.to_owned(),
         Deed::UsesOtherThreads => {
             "Its time by the clock hides work done elsewhere, and a thread can go on after the call has returned."
                 .to_owned()
@@ -108,6 +119,11 @@ fn remark(remark: &Remark) -> String {
         Remark::Vector { number, file, expected } => {
             format!("Test {number} of {file} expects {}.", expected.name())
         }
+
+        // Timing.
+        Remark::SlightLeak { is_taint_clean } => timing::slight_leak(*is_taint_clean),
+        Remark::UnsizedLeak => timing::UNSIZED_LEAK.to_owned(),
+        Remark::LeakNotShownToGrow => timing::NOT_SHOWN_TO_GROW.to_owned(),
 
         // Acceptances.
         Remark::Lapsed(why) => lapse(why),

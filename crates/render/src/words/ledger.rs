@@ -101,7 +101,7 @@ fn withheld_cases(withheld: u64, answered: u64) -> String {
     format!("{withheld} of {all} cases were kept from it, as they were like those that crashed or hung")
 }
 
-fn fault(reason: &Fault) -> String {
+pub fn fault(reason: &Fault) -> String {
     match reason {
         Fault::Interrupted => "it was interrupted".to_owned(),
         Fault::Error { message } => message.clone(),
@@ -152,6 +152,9 @@ fn fault(reason: &Fault) -> String {
 
         // Measurements.
         Fault::Inconclusive => "the run was too short or too noisy to tell; allow more --time".to_owned(),
+        Fault::ControlUnseen => "this control leaks, and that went unseen".to_owned(),
+        Fault::NoSecretOffered => "no subject offers an operation with a secret".to_owned(),
+        Fault::OperationNotOffered => "it doesn't offer the operation".to_owned(),
 
         // Benchmarks.
         Fault::NothingMeasured => "nothing was measured".to_owned(),

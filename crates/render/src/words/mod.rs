@@ -7,3 +7,4 @@ pub mod history;
 pub mod ledger;
 pub mod note;
 pub mod size;
+mod timing;

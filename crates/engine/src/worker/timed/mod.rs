@@ -51,6 +51,8 @@ pub struct LeakTest {
     pub pairs: u64,
     /// How long a leak is measured for, once it is found.
     pub sizing: Duration,
+    /// How much longer, while it is unclear whether the leak is slight.
+    pub settling: Duration,
     pub tests: u32,
     pub seed: u64,
 }
@@ -73,8 +75,14 @@ pub fn run(
     let json = match request {
         Timed::Leak { test, sends_samples } => {
             let (search, sizing) = (Budget::either(test.time, test.pairs), Budget::time(test.sizing));
-            let options =
-                LeakOptions { search, sizing, tests: test.tests, seed: test.seed, ..LeakOptions::default() };
+            let options = LeakOptions {
+                search,
+                sizing,
+                settling: Budget::time(test.settling),
+                tests: test.tests,
+                seed: test.seed,
+                ..LeakOptions::default()
+            };
             let mut send = |pairs: &[Pair]| drop(protocol::send(parent, &Reply::Samples(pairs.to_vec())));
             let sink = sends_samples.then_some(&mut send as &mut leak::Sink);
             to_json(leak::detect(&mut caller(0), &mut inputs(primitive, bench, &test)?, &options, sink)?)

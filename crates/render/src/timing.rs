@@ -1,0 +1,86 @@
+//! The tables of `leak` and `worst`.
+
+use dissent_results::{ClockResult, Conclusion, InputSet, Report, SecretTest, WorstCase};
+use dissent_results::{Page, nanoseconds, plural, thousands};
+use serde_json::Value;
+
+use crate::words;
+
+pub fn write(page: &mut Page, report: &Report) {
+    if let Some(tests) = &report.leaks {
+        write_leaks(page, tests);
+    }
+    for case in report.worst.iter().flatten() {
+        write_worst(page, case);
+    }
+}
+
+/// Gives each inconclusive test in the JSON report its reason.
+pub fn add_reasons(document: &mut Value, report: &Report) {
+    for (at, test) in report.leaks.iter().flatten().enumerate() {
+        if let Some(ClockResult { conclusion: Conclusion::Inconclusive { why }, .. }) = &test.timing {
+            document["leaks"][at]["timing"]["why"] = words::ledger::fault(why).into();
+        }
+    }
+}
+
+fn write_leaks(page: &mut Page, tests: &[SecretTest]) {
+    let has_one_primitive = tests.iter().all(|test| test.primitive == tests[0].primitive);
+    let mut rows = vec![["", "operation", "secret", "timing", "t", "taint"].map(String::from).to_vec()];
+    for test in tests {
+        let operation = if has_one_primitive {
+            test.operation.clone()
+        } else {
+            format!("{} {}", test.primitive, test.operation)
+        };
+        let welch_t = test.timing.as_ref().and_then(|timing| timing.welch_t);
+        let t = welch_t.map_or_else(|| "-".to_owned(), |t| format!("{t:.1}"));
+        rows.push(vec![
+            test.subject.clone(),
+            operation,
+            test.secret.clone(),
+            by_clock(test),
+            t,
+            by_taint(test),
+        ]);
+    }
+    page.columns(0, &rows);
+    page.gap();
+}
+
+fn by_clock(test: &SecretTest) -> String {
+    match test.timing.as_ref().map(|timing| &timing.conclusion) {
+        Some(Conclusion::Leak(leak)) => format!("LEAK {}", words::evidence::size(leak)),
+        Some(Conclusion::Slight(leak)) => format!("slight {}", words::evidence::size(leak)),
+        Some(Conclusion::NothingAbove { bound_ns }) => format!("nothing above {}", nanoseconds(*bound_ns)),
+        Some(Conclusion::Inconclusive { .. }) => "inconclusive".to_owned(),
+        None => "-".to_owned(),
+    }
+}
+
+fn by_taint(test: &SecretTest) -> String {
+    match &test.taint {
+        Some(taint) if !taint.sites.is_empty() => format!("LEAK in {}", plural(taint.sites.len(), "place")),
+        Some(taint) if !taint.public.is_empty() => "public branches only".to_owned(),
+        Some(_) => "no report".to_owned(),
+        None if test.taint_failed => "failed".to_owned(),
+        None => "-".to_owned(),
+    }
+}
+
+fn write_worst(page: &mut Page, case: &WorstCase) {
+    let titles =
+        [&case.subject, "instructions", "warm: median", "99%", "worst", "evicted: median", "99%", "worst"];
+    let mut rows = vec![titles.map(String::from).to_vec()];
+    rows.extend(case.sets.iter().map(set_row));
+    page.columns(0, &rows);
+    page.gap();
+}
+
+fn set_row(set: &InputSet) -> Vec<String> {
+    let mut row = vec![format!("  {}", set.name), set.instructions.map_or_else(|| "-".to_owned(), thousands)];
+    for times in [set.latency.warm, set.latency.evicted] {
+        row.extend([times.median_ns, times.p99_ns, times.worst_ns].map(nanoseconds));
+    }
+    row
+}
