@@ -71,6 +71,15 @@ fn a_worker_thread_is_a_cost_finding_that_fails_only_when_denied() {
 }
 
 #[test]
+fn a_crash_while_timing_leaves_an_audit_incomplete() {
+    let run = planted("dies_when_timed", "extra").dissent(&format!("audit digest {AUDIT}")).exits(3);
+    run.entry(
+        "units",
+        json!({ "step": "cost", "end": "failed", "message": "the subject failed as it was measured*" }),
+    );
+}
+
+#[test]
 fn worst_finds_a_quadratic_path_behind_a_header() {
     let folder = planted("quadratic", "extra");
     let run = folder
@@ -113,10 +122,9 @@ fn an_audit_calls_a_gained_leak_new_and_mentions_a_mended_one() {
     );
     let back = folder.dissent("audit equal path:new path:crate --seed 1 --runs 500").exits(0);
     back.entry("notes", json!("The old side leaks secret in compare*"));
-    folder
-        .dissent("audit equal path:new path:new --seed 1 --runs 500")
-        .exits(0)
-        .finding(json!({ "kind": "leak", "status": "shared" }));
+    folder.dissent("audit equal path:new path:new --seed 1 --runs 500").exits(0).finding(
+        json!({ "kind": "leak", "status": "shared", "summary": "leaks, by timing and by taint: *" }),
+    );
 }
 
 #[test]

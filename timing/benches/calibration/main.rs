@@ -8,6 +8,7 @@ mod workload;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use dissent_results::SLIGHT_LEAK_NS;
 use dissent_timing::Budget;
 use dissent_timing::leak::{self, Detection, LeakOptions};
 use workload::Subject::{Arithmetic, ConstantTimeEq, Signing, Subtle};
@@ -63,6 +64,28 @@ fn alarms(workload: Workload, search: Budget, seed: u64) -> bool {
     matches!(report.expect("both classes have one length").detection, Detection::Leak { .. })
 }
 
+/// Whether the leak is found, and its size from fresh pairs is surely over the limit, as `dissent leak` demands.
+fn fails(workload: Workload, time: Duration, seed: u64) -> bool {
+    let mut rng = fastrand::Rng::with_seed(!seed);
+    let options = LeakOptions {
+        search: Budget::time(time),
+        sizing: Budget::time(Duration::from_millis(250)),
+        settling: Budget::time(time.max(Duration::from_secs(3))),
+        seed,
+        ..LeakOptions::default()
+    };
+    let report = leak::detect(
+        &mut |input| workload.call(input),
+        &mut |class| workload.input(class, &mut rng),
+        &options,
+        None,
+    );
+    match report.expect("both classes have one length").detection {
+        Detection::Leak { size: Some(size) } => leak::at_least_ns(size.clearest().1) > SLIGHT_LEAK_NS,
+        _ => false,
+    }
+}
+
 fn null(loaded: bool) {
     let cases = [
         (
@@ -109,7 +132,9 @@ fn power() {
         times.sort();
         let [median, longest] = [times.get(times.len() / 2), times.last()]
             .map(|time| time.map_or(f64::NAN, Duration::as_secs_f64));
-        println!("| {name} | {seconds} s | {} of {RUNS} | {median:.2} s ({longest:.2} s) |", times.len());
+        let failing = (0..RUNS).filter(|&seed| fails(workload, Duration::from_secs(seconds), seed)).count();
+        let found = format!("{} of {RUNS} | {median:.2} s ({longest:.2} s)", times.len());
+        println!("| {name} | {seconds} s | {found} | {failing} of {RUNS} fail |");
     }
 }
 
