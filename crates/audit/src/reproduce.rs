@@ -12,6 +12,7 @@ use dissent_engine::project::Project;
 use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject;
 use dissent_engine::timing::leak;
+use dissent_engine::timing::measure::measured;
 use dissent_oracles::Kind;
 use dissent_results::{AdvisoryCheck, Fault, Finding, Note, Product, Report, Step, Unit, View};
 use dissent_subjects::Flavour;
@@ -42,15 +43,16 @@ pub fn run(session: &Session, name: &str, out: &Path, report: &mut Report) -> Re
     let subjects = built.into_iter().collect::<Result<_>>()?;
     let lineup = Lineup::new(session, subject::primitive(&advisory.primitive)?, None, subjects);
     let started = Instant::now();
-    let (on_affected, on_fixed) = (fault(&lineup, 0, advisory)?, fault(&lineup, 1, advisory)?);
+    let (on_affected, on_fixed) =
+        (measured(fault(&lineup, 0, advisory))?, measured(fault(&lineup, 1, advisory))?);
     (report.comparisons, report.seconds) = (1, started.elapsed().as_secs_f64());
 
     let [affected, fixed] = releases.map(|release| format!("{}@{release}", advisory.package));
-    if on_affected.is_some() && on_fixed.is_none() {
+    if matches!((&on_affected, &on_fixed), (Ok(Some(_)), Ok(None))) {
         report.note(Note::FaultAndFixSeen { affected: affected.clone(), fixed: fixed.clone() });
     }
     match on_affected {
-        Some(finding) => {
+        Ok(Some(finding)) => {
             output.record(
                 session,
                 Finding { fails: is_affected, ..finding },
@@ -59,11 +61,13 @@ pub fn run(session: &Session, name: &str, out: &Path, report: &mut Report) -> Re
             )?;
             report.ledger.ran(&fault_unit, 1);
         }
-        None => report.ledger.fail(&fault_unit, Fault::NotShown { release: affected }),
+        Ok(None) => report.ledger.fail(&fault_unit, Fault::NotShown { release: affected }),
+        Err(why) => report.ledger.fail(&fault_unit, why.fault()),
     }
     match on_fixed {
-        Some(_) => report.ledger.fail(&fix_unit, Fault::StillShown { release: fixed }),
-        None => report.ledger.ran(&fix_unit, 1),
+        Ok(Some(_)) => report.ledger.fail(&fix_unit, Fault::StillShown { release: fixed }),
+        Ok(None) => report.ledger.ran(&fix_unit, 1),
+        Err(why) => report.ledger.fail(&fix_unit, why.fault()),
     }
     report.note(project_note(advisory, in_project.as_deref(), is_affected));
     Ok(())
@@ -75,14 +79,14 @@ fn fault(lineup: &Lineup, subject: usize, advisory: &Advisory) -> Result<Option<
         let secret =
             lineup.judge.primitive.secrets().iter().position(|secret| Some(secret.operation) == operation);
         let settings = leak::Settings::usual(fastrand::u64(..));
-        return Ok(leak::examine(
+        return leak::examine(
             lineup,
             subject,
             secret.context("the advisory names no secret")?,
             &settings,
             None,
         )?
-        .finding);
+        .conclusive();
     };
     let (case, mut probes) = (
         input.to_case(lineup.spec(), &advisory.operation, advisory.route.as_deref().unwrap_or("plain"))?,

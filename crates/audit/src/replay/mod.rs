@@ -13,6 +13,7 @@ use dissent_engine::output::Output;
 use dissent_engine::retrial::Retrial;
 use dissent_engine::session::Session;
 use dissent_engine::subject::Subject;
+use dissent_engine::timing::measure::measured;
 use dissent_oracles::Kind;
 use dissent_results::{Finding, Note, Product, Report, Step, Unit, View};
 use dissent_subjects::{Origin, Recipe, SubjectName, write_atomically};
@@ -63,7 +64,13 @@ pub fn run(session: &Session, options: &Options, report: &mut Report) -> Result<
             (label, build_change::retry(session, &file, &recipe)?)
         } else {
             let subject = candidate(session, &file, name)?;
-            (subject.label.clone(), retrial.on(subject)?)
+            match (subject.label.clone(), measured(retrial.on(subject))?) {
+                (label, Ok(shown)) => (label, shown),
+                (_, Err(why)) => {
+                    report.ledger.fail(&unit_of(&file, name), why.fault());
+                    continue;
+                }
+            }
         };
         report.comparisons += 1;
         report.ledger.ran(&unit_of(&file, name), 1);
