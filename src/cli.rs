@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use dissent_engine::campaign::Budget;
 use dissent_engine::options::{self, SearchOptions, TimingOptions};
 use dissent_engine::session::Session;
 use dissent_engine::subject::{Choice, Peers};
@@ -520,10 +519,6 @@ impl Search {
             seed: self.seed(),
             from_stored: !self.no_corpus,
         }
-    }
-
-    pub fn budget(&self, default: Duration, parts: usize, seed: u64) -> Budget {
-        Budget::of(&self.options(), default, parts, seed)
     }
 
     pub fn seed(&self) -> u64 {
