@@ -29,13 +29,22 @@ fn assert_replays(folder: &Folder, finding: &Value) {
 
 #[test]
 fn a_magic_trigger_is_caught_even_if_only_release_builds_have_it() {
+    assert_both_triggers_are_caught(&format!("{AUDIT} {UNTIMED}"));
+}
+
+#[test]
+#[ignore = "ci: measures costs"]
+fn a_magic_trigger_is_caught_among_all_the_checks_that_an_audit_makes_by_default() {
+    assert_both_triggers_are_caught(AUDIT);
+}
+
+fn assert_both_triggers_are_caught(audit: &str) {
     let folder = Folder::with_toy();
     folder.plant("trigger", "on_decode");
     folder.plant("release_only", "on_encode");
     let wanted = [("text", "Sesame42"), ("data", "Shipped7")]
         .map(|(field, trigger)| json!({"kind": "divergence", "status": "new", "input": {field: hex::encode(trigger)}}));
-    // With every check that an audit makes by default, timing included.
-    let run = folder.search_for(AUDIT, &wanted).exits(1);
+    let run = folder.search_for(audit, &wanted).exits(1);
     for pattern in wanted {
         let finding = run.finding(pattern);
         assert_ne!(bytes(&finding["outcomes"]["old"]["hex"]), bytes(&finding["outcomes"]["new"]["hex"]));
