@@ -140,3 +140,25 @@ impl Entry {
         Ok(file)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    #[test]
+    fn every_field_of_the_first_format_survives_a_read_and_a_write() {
+        let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/format-1/history");
+        let (files, copy) = (Entry::files(&stored), tempfile::tempdir().unwrap());
+        assert_eq!(files.len(), 3);
+        for file in files {
+            let written = Entry::read(&file).unwrap().write(copy.path()).unwrap();
+            assert_eq!(json_in(&written), json_in(&file));
+        }
+    }
+
+    fn json_in(file: &Path) -> Value {
+        serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap()
+    }
+}
