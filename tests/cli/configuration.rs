@@ -39,6 +39,7 @@ fn a_new_adapter_is_under_twenty_lines_and_is_no_pass_until_it_is_filled_in() {
 }
 
 #[test]
+#[ignore = "ci: builds two more adapters"]
 fn a_new_adapter_for_a_built_in_primitive_builds_as_it_is_written() {
     for primitive in ["base64", "ed25519"] {
         let project = Folder::new();

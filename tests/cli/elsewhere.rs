@@ -56,7 +56,7 @@ fn a_finding_in_a_vendored_project_replays_in_a_fresh_clone_without_its_cache() 
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn bisect_finds_the_release_under_a_users_crate_whatever_its_manifest_admits() {
     let project = Folder::new();
     for version in ["0.13.0", "0.21.0"] {

@@ -43,6 +43,7 @@ fn a_trigger_a_long_input_fault_and_a_fault_on_one_route_are_each_found_and_mini
 }
 
 #[test]
+#[ignore = "ci: restarts its worker many times"]
 fn the_search_goes_on_after_a_panic_and_an_abort() {
     let folder = Folder::with_toy();
     folder.plant("panic", "on_encode");
@@ -97,6 +98,7 @@ fn a_subject_agrees_with_itself() {
 }
 
 #[test]
+#[ignore = "ci: builds one more library"]
 fn a_fault_inside_a_known_class_is_still_new() {
     let folder = Folder::new();
     folder.copy("impostor", "impostor");
