@@ -4,6 +4,7 @@
 //! tier: `ci`, `releases` or `heavy`. `ci/tier` runs those, as `CONTRIBUTING.md` describes.
 
 mod base;
+mod causes;
 mod configuration;
 mod confinement;
 mod differences;

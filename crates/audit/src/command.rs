@@ -10,7 +10,7 @@ use dissent_subjects::{Origin, SubjectName};
 
 use crate::context::{AuditOptions, Context};
 use crate::revision::Base;
-use crate::{base, govern, pair, peers};
+use crate::{base, causes, govern, pair, peers};
 
 pub enum Target<'a> {
     /// Two releases of a crate, or two executables of a peer.
@@ -42,7 +42,6 @@ pub fn audit(
             if report.crates.as_ref().is_some_and(Vec::is_empty) && report.review.is_empty() {
                 report.note(Note::NothingChanged { revision: revision.to_owned() });
             }
-            Ok(())
         }
         Target::Pair { name, old, new } => {
             ensure!(
@@ -52,9 +51,10 @@ pub fn audit(
             let output = Output::open(out, report)?;
             let context = Context { session: &session, output: &output, options };
             match peers.iter().find(|peer| peer.name == name.library) {
-                Some(peer) => peers::audit(context, peer, name, [old, new], report),
-                None => pair::audit(context, name, old, new, report),
+                Some(peer) => peers::audit(context, peer, name, [old, new], report)?,
+                None => pair::audit(context, name, old, new, report)?,
             }
         }
     }
+    causes::name_other_changes(report)
 }

@@ -47,20 +47,26 @@ pub fn of_corpus(
     Ok(crates.iter().map(of_crate).collect())
 }
 
+impl BothSides {
+    pub fn merge(&mut self, other: BothSides) {
+        self.new.merge(other.new);
+        if let Some(old) = other.old {
+            self.old.get_or_insert_default().merge(old);
+        }
+    }
+}
+
 impl Gathered {
     /// `host` is the library that the job ran.
     pub fn add(&mut self, found: Result<BothSides>, host: String) {
-        let BothSides { old, new } = match found {
+        let found = match found {
             Ok(found) => found,
             Err(error) => return self.loss = Some(error),
         };
-        if new.ran() && !self.through.contains(&host) {
+        if found.new.ran() && !self.through.contains(&host) {
             self.through.push(host);
         }
-        self.coverage.new.merge(new);
-        if let Some(old) = old {
-            self.coverage.old.get_or_insert_default().merge(old);
-        }
+        self.coverage.merge(found);
     }
 
     pub fn reach(&self, changed: &ChangedCrate) -> Result<Reached> {

@@ -7,6 +7,7 @@ mod base;
 pub mod bisect;
 pub mod build_change;
 mod build_failure;
+mod causes;
 mod changed;
 mod changes;
 mod command;

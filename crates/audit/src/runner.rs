@@ -8,6 +8,7 @@ use dissent_oracles::{Lead, Novelty, Status};
 use dissent_results::{Event, Note, Report, Skip, Source, Step, Unit};
 use dissent_subjects::{Flavour, Package, Recipe};
 
+use crate::causes::{self, Namer, Tracer};
 use crate::changed::ChangedCrate;
 use crate::changes::Changes;
 use crate::context::Context;
@@ -88,7 +89,9 @@ impl Runner for RealRunner<'_> {
 
         let before = report.comparisons;
         let budget = Budget { soaks: lineup.is_typical(), ..self.budgets[at].clone() };
-        let campaign = Campaign::run(&lineup, budget, words, output, report)?;
+        let tracer = Tracer::new(&lineup, &watched);
+        let campaign =
+            Campaign::run_with_causes(&lineup, budget, words, Some(&Namer::new(&tracer)), output, report)?;
         let comparisons = report.comparisons - before;
         match options.timing {
             None => skip_timing(Unit::new, Skip::NoTiming, report),
@@ -98,7 +101,12 @@ impl Runner for RealRunner<'_> {
         }
 
         session.reporter.event(Event::FindingReach);
-        for (&at, found) in job.watched.iter().zip(coverage::of_corpus(&lineup, &campaign, &watched)?) {
+        let of_findings = causes::attribute(&tracer, report)?;
+        let of_corpus = coverage::of_corpus(&lineup, &campaign, &watched)?;
+        for ((&at, mut found), more) in job.watched.iter().zip(of_corpus).zip(of_findings) {
+            if let Ok(found) = &mut found {
+                found.merge(more);
+            }
             self.coverage[at].add(found, sides.label());
         }
         Ok(Compared { comparisons, host: sides.label() })

@@ -3,6 +3,7 @@
 
 mod account;
 mod budget;
+mod causes;
 mod confirm;
 mod corpus;
 mod describe;
@@ -24,14 +25,17 @@ mod samples;
 mod search;
 pub(crate) mod stall;
 pub(crate) mod state;
+mod trace;
 mod triage;
 mod unconfirmed;
 mod varying;
 mod witnesses;
 
 pub use budget::Budget;
+pub use causes::Causes;
 pub use corpus::merge as merge_corpora;
 pub use lineup::Lineup;
 pub use probes::Probes;
 pub use run::{Campaign, FLAVOURS};
 pub(crate) use runner::Runner;
+pub use trace::Calls;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use dissent_oracles::{Case, Kind, Lead, Panel, Primitive};
-use dissent_results::{Call, Finding, Needs};
+use dissent_results::{Call, Disposition, Finding, Needs};
 use dissent_subjects::Flavour;
 
 use crate::campaign::{Lineup, effects, race, stall, state};
@@ -35,7 +35,16 @@ impl<'a> Retrial<'a> {
         Ok(retrial)
     }
 
-    pub fn on(&self, mut subject: Subject) -> Result<Option<Finding>> {
+    pub fn on(&self, subject: Subject) -> Result<Option<Finding>> {
+        let is_same_library = subject.library.name == self.file.reproduction.subject.library;
+        let mut shown = self.show_on(subject)?;
+        if let Some(shown) = shown.as_mut().filter(|_| is_same_library) {
+            keep_cause(&self.file.finding, shown);
+        }
+        Ok(shown)
+    }
+
+    fn show_on(&self, mut subject: Subject) -> Result<Option<Finding>> {
         let finding = &self.file.finding;
         let primitive = subject::primitive(&finding.primitive)?;
         subject.build(self.session, &self.flavours())?;
@@ -125,6 +134,22 @@ impl<'a> Retrial<'a> {
     fn flavours(&self) -> Vec<Flavour> {
         let needs_checks = matches!(self.file.finding.needs, Some(Needs::OverflowChecks));
         needs_checks.then_some(Flavour::Guided).into_iter().chain([Flavour::Plain]).collect()
+    }
+}
+
+/// Only an audit traces a cause, so what it found is carried over. Its lines are those of one source.
+fn keep_cause(stored: &Finding, shown: &mut Finding) {
+    if shown.status == Disposition::Shared && stored.status != Disposition::Shared {
+        return;
+    }
+    if subject::primitive(&stored.primitive).is_ok_and(|primitive| !primitive.spec().has_model()) {
+        shown.id.clone_from(&stored.id);
+        shown.class.clone_from(&stored.class);
+    }
+    shown.change.clone_from(&stored.change);
+    if shown.subject == stored.subject {
+        shown.lines.clone_from(&stored.lines);
+        shown.suspects.clone_from(&stored.suspects);
     }
 }
 

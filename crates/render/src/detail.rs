@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use dissent_oracles::{FieldKind, Status, Value};
-use dissent_results::{Answer, Call, DEFAULT_FOLDER, Finding, Needs, Page, plural};
+use dissent_results::{Answer, Call, ChangedLine, DEFAULT_FOLDER, Finding, Needs, Page, plural};
 
 /// Values longer than this many bytes are shortened, unless they are shown in full.
 const BRIEF_BYTES: usize = 12;
 const BRIEF_TEXT_BYTES: usize = 40;
 const FULL_BYTES: usize = 256;
+const MOST_LINES: usize = 4;
 const DETAIL_CHARACTERS: usize = 160;
 
 /// The input as `dissent try` takes it.
@@ -149,6 +150,26 @@ pub fn particulars(finding: &Finding, in_full: bool) -> Vec<String> {
     lines
 }
 
+/// The lines that the example runs, and the crates that it can't be told between.
+pub fn write_cause(page: &mut Page, finding: &Finding) {
+    for line in finding.lines.iter().take(MOST_LINES) {
+        page.line(2, format!("runs {}", changed_line(line, finding)));
+    }
+    if finding.lines.len() > MOST_LINES {
+        page.line(2, "and more changed lines, which --format json lists");
+    }
+    if !finding.suspects.is_empty() {
+        page.paragraph(2, 2, format!("It may come from any of: {}", finding.suspects.join(", ")));
+    }
+}
+
+fn changed_line(line: &ChangedLine, finding: &Finding) -> String {
+    let package = line.package.as_ref().or(finding.audited.as_ref()).map_or("", String::as_str);
+    let side = if line.deleted { " (deleted)" } else { "" };
+    let source = if line.source.is_empty() { String::new() } else { format!(" | {:.100}", line.source) };
+    format!("{package} {}:{}{side}{source}", line.file, line.line)
+}
+
 pub fn write_in_full(page: &mut Page, finding: &Finding) {
     page.paragraph(0, 2, format!("{} {}", finding.subject, finding.summary));
     let place = [&finding.primitive, &finding.call.operation, &finding.class].map(String::as_str).join(" ");
@@ -177,6 +198,7 @@ pub fn write_in_full(page: &mut Page, finding: &Finding) {
         .into_iter()
         .chain(ruling(finding));
     lines.chain(particulars(finding, true)).for_each(|line| page.line(2, line));
+    write_cause(page, finding);
     page.gap();
 }
 

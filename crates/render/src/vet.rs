@@ -53,7 +53,9 @@ fn notes(report: &Report, change: &CrateChange) -> Option<String> {
         return None;
     }
     let is_its = |finding: &&Finding| {
-        finding.status <= Disposition::Accepted && finding.audited.as_ref() == Some(&change.name)
+        let is_named =
+            finding.audited.as_ref() == Some(&change.name) || finding.suspects.contains(&change.name);
+        finding.status <= Disposition::Accepted && is_named
     };
     let findings: Vec<String> = report.findings.iter().filter(is_its).map(brief).collect();
     let found = match change.standing {
@@ -68,7 +70,12 @@ fn notes(report: &Report, change: &CrateChange) -> Option<String> {
 }
 
 fn brief(finding: &Finding) -> String {
-    format!("{} {}: {} {}", finding.id, finding.summary, finding.call.operation, finding.class)
+    let brief = format!("{} {}: {} {}", finding.id, finding.summary, finding.call.operation, finding.class);
+    if finding.suspects.is_empty() {
+        brief
+    } else {
+        format!("{brief} (from one of {})", finding.suspects.join(", "))
+    }
 }
 
 fn implicit() -> Table {

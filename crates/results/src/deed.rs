@@ -91,6 +91,14 @@ pub enum Remark {
     /// The old side showed no leak, and timing the two together showed no growth.
     LeakNotShownToGrow,
 
+    // Causes.
+    /// The two sides ran under two releases of `host`, and the finding isn't traced to the crate under it.
+    MayBeTheHosts {
+        host: String,
+        old: String,
+        new: String,
+    },
+
     // Acceptances.
     Accepted {
         reason: String,

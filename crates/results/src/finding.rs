@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use dissent_oracles::{Case, Input, InputError, Kind, Outcome, Spec, Status};
 use serde::{Deserialize, Serialize};
 
+use crate::changed_line::ChangedLine;
 use crate::deed::{Deed, Remark};
 use crate::evidence::Evidence;
 use crate::source::Source;
@@ -56,6 +57,15 @@ pub struct Finding {
     /// The crate under audit. It may lie underneath the subject.
     #[serde(default, rename = "crate", skip_serializing_if = "Option::is_none")]
     pub audited: Option<String>,
+    /// Every changed crate that may be the cause, where it can't be told which is.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspects: Vec<String>,
+    /// In an audit, the same for all the findings that have one cause.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<String>,
+    /// The changed lines that its input runs, the most telling first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<ChangedLine>,
     /// Absent in a finding that was read from a file.
     #[serde(skip)]
     pub deed: Option<Deed>,
@@ -164,6 +174,9 @@ impl Finding {
             advisory: None,
             remark: None,
             audited: None,
+            suspects: Vec::new(),
+            change: None,
+            lines: Vec::new(),
             deed: None,
             is_change: false,
             remarks: Vec::new(),

@@ -4,6 +4,7 @@
 
 mod abridge;
 mod acceptance;
+mod changed_line;
 mod confinement;
 mod crates;
 mod deed;
@@ -30,6 +31,7 @@ mod verdict;
 
 pub use abridge::*;
 pub use acceptance::*;
+pub use changed_line::*;
 pub use confinement::*;
 pub use crates::*;
 pub use deed::*;

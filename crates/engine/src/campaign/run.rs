@@ -12,6 +12,7 @@ use dissent_subjects::process::interrupted;
 
 use super::account::{self, Account};
 use super::budget::Budget;
+use super::causes::{Causes, Separation};
 use super::corpus::Corpus;
 use super::effects::Effects;
 use super::lineup::Lineup;
@@ -62,10 +63,23 @@ impl<'a> Campaign<'a> {
         output: &Output,
         report: &mut Report,
     ) -> Result<Self> {
+        Self::run_with_causes(lineup, budget, words, None, output, report)
+    }
+
+    /// Where there is no model, `causes` makes a finding of each change, in place of one for all.
+    pub fn run_with_causes(
+        lineup: &'a Lineup<'a>,
+        budget: Budget,
+        words: Vec<Vec<u8>>,
+        causes: Option<&dyn Causes>,
+        output: &Output,
+        report: &mut Report,
+    ) -> Result<Self> {
         Self::plan(lineup, &budget, report);
         let corpus = Corpus::stage(lineup, output, &budget)?;
         let campaign = Campaign { lineup, budget, corpus, obstacles: Mutex::default() };
         let (mut triage, mut effects) = (Triage::new(lineup, output), Effects::default());
+        triage.separation = causes.and_then(|causes| Separation::new(lineup, causes));
         let searched = campaign.hunt(words, &mut triage, &mut effects, report)?;
         close_search(&lineup.shared_unit(Step::Search), &searched, report);
         report.add_run(campaign.summary(&searched));

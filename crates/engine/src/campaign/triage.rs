@@ -8,6 +8,7 @@ use dissent_results::{Disposition, Fault, Finding, Needs, Report, Step};
 use dissent_subjects::Flavour;
 use tracing::debug;
 
+use super::causes::{Separation, Split};
 use super::confirm::{Confirmed, confirm};
 use super::lineup::Lineup;
 use super::look::Look;
@@ -29,6 +30,8 @@ pub struct Triage<'a> {
     output: &'a Output,
     pub witnesses: Probes<'a>,
     pub controls: Controls<'a>,
+    /// In an audit with no model.
+    pub separation: Option<Separation<'a>>,
     looks: HashMap<Look, Progress>,
     /// By subject and id: the status and the size of the finding so far.
     best: HashMap<(usize, String), (Disposition, usize)>,
@@ -81,6 +84,7 @@ impl<'a> Triage<'a> {
             output,
             witnesses: Probes::new(runner, Flavour::Plain),
             controls: Controls::new(runner),
+            separation: None,
             looks: HashMap::new(),
             best: HashMap::new(),
             old_ids: HashSet::new(),
@@ -102,6 +106,9 @@ impl<'a> Triage<'a> {
         let look = Look::of(self.runner, &lead);
         let subject = self.runner.label(lead.subject);
         let _span = tracing::debug_span!("lead", subject, ?look, bytes = lead.case.wire().len()).entered();
+        if self.follow_by_cause(&lead, report)? {
+            return Ok(());
+        }
         let mut progress = *self.looks.entry(look).or_default();
         let allowed = match (progress.is_settled, lead.is_new && lead.kind != Kind::Hang) {
             (true, true) => MOST_ALIKE,
@@ -152,6 +159,9 @@ impl<'a> Triage<'a> {
         let (subject, novelty) = (fault.lead.subject, fault.lead.novelty);
         let mut finding = self.runner.describe(&fault.case, &fault.lead, &mut self.witnesses);
         self.witnesses.check()?;
+        if let Some(separation) = &self.separation {
+            separation.name(&mut finding, &fault);
+        }
         finding.needs = (fault.flavour == Flavour::Guided).then_some(Needs::OverflowChecks);
         let is_randomised = !self.is_repeatable(&fault.case) && fault.lead.observed.is_answer();
         if self.runner.is_old_side(subject) {
@@ -245,6 +255,23 @@ impl<'a> Triage<'a> {
 
     pub fn is_repeatable(&self, case: &Case) -> bool {
         self.runner.judge().primitive.read(case).is_repeatable()
+    }
+
+    /// Leads of one look may have many causes here, so the look doesn't ration them. False if it is left unsettled.
+    fn follow_by_cause(&mut self, lead: &ReportedLead, report: &mut Report) -> Result<bool> {
+        let Some(separation) = &mut self.separation else { return Ok(false) };
+        let subject = self.runner.answerable_for(lead.subject);
+        let is_noisy = self.varying.contains_key(&(subject, lead.case.operation()));
+        match separation.split(lead, is_noisy.then_some(&mut self.controls))? {
+            Split::Confirmed(faults) => {
+                faults.into_iter().try_for_each(|fault| self.accept(fault, report)).map(|()| true)
+            }
+            Split::Noise(case) if !is_noisy => {
+                self.note_noise(subject, case);
+                self.follow_by_cause(lead, report)
+            }
+            Split::Noise(_) | Split::Declined => Ok(false),
+        }
     }
 
     fn investigate(&mut self, lead: &ReportedLead, is_first: bool) -> Result<Fate> {

@@ -51,6 +51,26 @@ impl Counters {
     }
 }
 
+/// For each counter, whether `work` hits it. The counters are then left as they were.
+pub fn footprint(work: impl FnOnce()) -> Vec<u8> {
+    let regions = REGIONS.lock().expect("nothing panics while it holds the lock").clone();
+    let mut held = vec![0; regions.iter().map(|&(_, length)| length).sum()];
+    let exchange = |mut held: &mut [u8]| {
+        for &(start, length) in &regions {
+            // SAFETY: as in `show_news`.
+            let counters = unsafe { std::slice::from_raw_parts_mut(start as *mut u8, length) };
+            let (part, rest) = held.split_at_mut(length);
+            part.swap_with_slice(counters);
+            held = rest;
+        }
+    };
+    exchange(&mut held);
+    work();
+    exchange(&mut held);
+    held.iter_mut().for_each(|count| *count = u8::from(*count != 0));
+    held
+}
+
 unsafe extern "C" {
     fn __sanitizer_cov_8bit_counters_init(start: *mut u8, end: *mut u8);
 }

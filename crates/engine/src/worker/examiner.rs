@@ -7,6 +7,7 @@ use std::os::unix::net::UnixStream;
 use dissent_oracles::{Case, Examination, Judge, Kind, Lead, Outcome, PLAIN, Status};
 
 use super::bench::Bench;
+use super::footprints::Footprints;
 use super::old_answers::OldAnswers;
 use super::protocol::{self, Reply, ReportedLead};
 use super::tally::Mark;
@@ -24,6 +25,7 @@ pub struct Examiner {
     parent: UnixStream,
     examination: Examination,
     times_seen: HashMap<u64, u64>,
+    footprints: Footprints,
     history: VecDeque<Case>,
     /// The subjects but for the old sides.
     counted: Vec<usize>,
@@ -43,6 +45,7 @@ impl Examiner {
             parent,
             examination: Examination::default(),
             times_seen: HashMap::new(),
+            footprints: Footprints::default(),
             history: VecDeque::new(),
             waverings: HashMap::new(),
         }
@@ -67,9 +70,11 @@ impl Examiner {
             // Noise has a key of its own, so that it doesn't take the turns of a real change.
             let is_next = is_due(self.times_seen.get(&key).map_or(1, |times_seen| times_seen + 1));
             let key = if is_next && is_new && self.is_noise(&case, lead) { !key } else { key };
+            let runs_other_code = self.footprints.sets_apart(&self.judge, &mut self.bench, &case, lead)
+                && !self.is_noise(&case, lead);
             let times_seen = self.times_seen.entry(key).or_default();
             *times_seen += 1;
-            if is_due(*times_seen) {
+            if is_due(*times_seen) || runs_other_code {
                 let history = self.history.iter().filter(|_| is_new).cloned().collect();
                 self.send(&Reply::Lead(ReportedLead { key, history, ..ReportedLead::of(&case, lead) }));
             }

@@ -196,6 +196,15 @@ impl Worker {
         self.board.stop();
     }
 
+    /// Asks it to die, by a signal that it can catch.
+    pub fn terminate(&mut self) {
+        let pid = rustix::process::Pid::from_raw(self.child.id().cast_signed());
+        if let Some(pid) = pid.filter(|_| self.child.poll().is_none()) {
+            // This fails only if it has just died.
+            let _ = rustix::process::kill_process(pid, rustix::process::Signal::TERM);
+        }
+    }
+
     /// Lets it end by itself, so that a tool that it runs under can finish its report.
     pub fn dismiss(mut self) {
         let _ = self.socket.shutdown(std::net::Shutdown::Write);

@@ -43,6 +43,10 @@ pub enum Reply {
     Samples(Vec<dissent_timing::leak::Pair>),
     /// The result of a measurement, in JSON.
     Measured(String),
+    /// The profile takes this many bytes of its file.
+    ProfileKept {
+        length: u64,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]

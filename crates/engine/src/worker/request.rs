@@ -1,5 +1,7 @@
 //! What the parent asks of a worker.
 
+use std::path::PathBuf;
+
 use dissent_oracles::Case;
 use serde::{Deserialize, Serialize};
 
@@ -14,4 +16,9 @@ pub enum Request {
     Search(Search),
     Stress(Stress),
     Timed(Timed),
+    /// From now on, keep the first member's line coverage in `file`, which is all zeros.
+    KeepProfile {
+        library: PathBuf,
+        file: PathBuf,
+    },
 }

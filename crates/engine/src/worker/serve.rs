@@ -17,7 +17,7 @@ use super::board::Board;
 use super::examiner::Examiner;
 use super::protocol::{self, Reply, Setup};
 use super::request::Request;
-use super::{engine, stress, timed};
+use super::{engine, kept_profile, stress, timed};
 
 /// A subject that allocates without end dies here, and doesn't take the machine with it.
 const MEMORY_LIMIT_BYTES: u64 = 4 << 30;
@@ -65,6 +65,9 @@ fn serve(parent: UnixStream, board: Board) -> Result<()> {
             Request::Call(case) => Reply::Answer(bench.call(0, &case, case.route())),
             Request::Stress(stress) => Reply::Stressed(stress::run(&bench, &stress)),
             Request::Timed(request) => Reply::Measured(timed::run(primitive, &bench, &parent, request)?),
+            Request::KeepProfile { library, file } => {
+                Reply::ProfileKept { length: kept_profile::keep(&bench, &library, &file)? }
+            }
             Request::Search(search) => {
                 let roles = setup.members.into_iter().map(|member| member.role).collect();
                 let judge = Judge { primitive, profile: setup.profile, roles };

@@ -75,7 +75,8 @@ fn explanation(deed: &Deed, finding: &Finding) -> String {
         }
         Deed::Answers | Deed::BreaksProperty => {
             let spec = dissent_oracles::primitive(&finding.primitive).map(|primitive| primitive.spec());
-            spec.and_then(|spec| spec.class(&finding.class)).map(|class| class.why.to_string()).unwrap_or_default()
+            // With no model there is one class, whatever changed code a finding's own names.
+            spec.and_then(|spec| if spec.has_model() { spec.class(&finding.class) } else { spec.classes.first() }).map(|class| class.why.to_string()).unwrap_or_default()
         }
 
         // Timing.
@@ -124,6 +125,11 @@ fn remark(remark: &Remark) -> String {
         Remark::SlightLeak { is_taint_clean } => timing::slight_leak(*is_taint_clean),
         Remark::UnsizedLeak => timing::UNSIZED_LEAK.to_owned(),
         Remark::LeakNotShownToGrow => timing::NOT_SHOWN_TO_GROW.to_owned(),
+
+        // Causes.
+        Remark::MayBeTheHosts { host, old, new } => format!(
+            "No release of {host} admits both sides, so {host} changed too, from {old} to {new}. Nothing shows that the cause lies in the audited crate, so this doesn't fail. To judge it, run `dissent audit {host} {old} {new}`."
+        ),
 
         // Acceptances.
         Remark::Lapsed(why) => lapse(why),

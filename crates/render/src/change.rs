@@ -1,0 +1,181 @@
+//! One entry for all the findings that have one cause.
+
+use std::collections::BTreeSet;
+
+use dissent_oracles::Kind;
+use dissent_results::{Finding, Page, Report};
+
+use crate::detail;
+
+const MOST_DEEDS: usize = 6;
+const MOST_IDS: usize = 12;
+
+/// In the order of their first findings.
+pub fn write_all(page: &mut Page, report: &Report, mut findings: Vec<&Finding>) {
+    while let Some(&first) = findings.first() {
+        let change: Vec<&Finding> = findings.extract_if(.., |other| is_one_entry(first, other)).collect();
+        write(page, report, change);
+    }
+}
+
+/// What still fails is shown apart from what was accepted.
+fn is_one_entry(a: &Finding, b: &Finding) -> bool {
+    let is_one_change = match (&a.change, &b.change) {
+        (Some(a), Some(b)) => a == b,
+        _ => a.id == b.id,
+    };
+    is_one_change && a.status == b.status && a.fails == b.fails
+}
+
+fn write(page: &mut Page, report: &Report, mut findings: Vec<&Finding>) {
+    findings.sort_by_cached_key(|finding| plainness(finding));
+    let (example, others) = (findings[0], &findings[1..]);
+    page.paragraph(0, 2, heading(report, example, others));
+    page.paragraph(2, 0, &example.explanation);
+    if !example.outcomes.is_empty() {
+        page.line(2, format!("input: {}", detail::fields(&example.primitive, &example.call, false)));
+    }
+    for side in ["old", "new"] {
+        if let Some(answer) = example.outcomes.get(side) {
+            page.line(2, format!("{side}: {}", detail::answer(answer, false)));
+        }
+    }
+    for line in detail::ruling(example).into_iter().chain(particulars(example, others)) {
+        page.line(2, line);
+    }
+    detail::write_cause(page, example);
+    example.remark.iter().for_each(|remark| page.paragraph(2, 0, remark));
+    if let Some(deeds) = other_deeds(example, others) {
+        page.paragraph(2, 2, format!("also: {deeds}"));
+    }
+    if let Some(command) = detail::replay_command(example, &report.out) {
+        let ids: Vec<String> = others.iter().map(|finding| finding.id.clone()).collect();
+        let also = if ids.is_empty() {
+            String::new()
+        } else {
+            format!("   (also {})", abridged(&ids, MOST_IDS, " "))
+        };
+        page.line(2, command + &also);
+    }
+    page.gap();
+}
+
+/// The example is the finding that takes least to see: one call, on the smallest input.
+fn plainness(finding: &Finding) -> impl Ord + use<> {
+    let size = serde_json::to_vec(&finding.call.input).map_or(0, |input| input.len());
+    (finding.kind == Kind::Violation, finding.needs.is_some(), finding.call.route != "plain", size)
+}
+
+fn heading(report: &Report, example: &Finding, others: &[&Finding]) -> String {
+    let mut heading = format!("{} {}", example.subject, example.summary);
+    if example.kind != Kind::BuildChange {
+        let has_several = report.runs.iter().any(|run| run.primitive != example.primitive);
+        let primitive = if has_several { example.primitive.as_str() } else { "" };
+        heading += &format!(": {}", [primitive, &example.call.operation, &example.class].join(" ").trim());
+    }
+    let mut modes = BTreeSet::new();
+    for other in others {
+        modes.extend(other.subject.split('@').next().filter(|_| other.subject != example.subject));
+        modes.extend((other.primitive != example.primitive).then_some(other.primitive.as_str()));
+    }
+    if !modes.is_empty() {
+        heading += &format!(" (also {})", Vec::from_iter(modes).join(", "));
+    }
+    heading
+}
+
+/// The example's own, then those of a broken property or a blocked call that comes with it, and any advisory.
+fn particulars(example: &Finding, others: &[&Finding]) -> Vec<String> {
+    let mut shown = vec![example];
+    for kind in [Kind::Violation, Kind::SideEffect] {
+        shown.extend(others.iter().find(|other| other.kind == kind && example.kind != kind));
+    }
+    for other in others {
+        if other.advisory.is_some() && shown.iter().all(|finding| finding.advisory != other.advisory) {
+            shown.push(other);
+        }
+    }
+    let mut lines = Vec::new();
+    for line in shown.into_iter().flat_map(|finding| detail::particulars(finding, false)) {
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    lines
+}
+
+/// What the other findings show that the example doesn't, such as a panic on another input.
+fn other_deeds(example: &Finding, others: &[&Finding]) -> Option<String> {
+    let deed = |finding: &Finding| {
+        format!(
+            "{} ({})",
+            finding.summary,
+            [finding.call.operation.as_str(), &finding.class].join(" ").trim()
+        )
+    };
+    let mut gravest_first = others.to_vec();
+    gravest_first.sort_by_key(|finding| matches!(finding.kind, Kind::Divergence | Kind::Violation));
+    let mut deeds = Vec::new();
+    for other in gravest_first.into_iter().map(deed) {
+        if other != deed(example) && !deeds.contains(&other) {
+            deeds.push(other);
+        }
+    }
+    (!deeds.is_empty()).then(|| abridged(&deeds, MOST_DEEDS, "; "))
+}
+
+fn abridged(items: &[String], most: usize, separator: &str) -> String {
+    match items.len().saturating_sub(most) {
+        0 => items.join(separator),
+        rest => format!("{} and {rest} more", items[..most].join(separator)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use dissent_oracles::Value;
+    use dissent_results::{ChangedLine, Disposition};
+
+    use super::*;
+
+    fn finding(id: &str, change: &str, kind: Kind, input: &str) -> Finding {
+        let mut finding = Finding::bare(id.to_owned(), kind, "toy@2", &format!("class-{id}"));
+        finding.call.input.0.insert("input".to_owned(), Value::Word(input.to_owned()));
+        let (file, source) = ("src/lib.rs".to_owned(), "return Err(e);".to_owned());
+        Finding {
+            change: Some(change.to_owned()),
+            audited: Some("toy".to_owned()),
+            summary: format!("now shows a {}", kind.name()),
+            file: Some(format!("{id}.json").into()),
+            lines: vec![ChangedLine { file, line: 7, deleted: false, package: None, source }],
+            ..finding
+        }
+    }
+
+    fn text(findings: &[Finding]) -> String {
+        let mut page = Page::default();
+        write_all(&mut page, &Report::default(), findings.iter().collect());
+        page.into_text()
+    }
+
+    #[test]
+    fn a_change_is_one_entry_with_its_smallest_example_and_hides_no_crash() {
+        let text = text(&[
+            finding("long", "one", Kind::Crash, "000000"),
+            finding("apart", "two", Kind::Divergence, "00"),
+            finding("short", "one", Kind::Divergence, "00"),
+        ]);
+        assert_eq!(text.matches("dissent replay").count(), 2, "{text}");
+        assert!(text.contains("dissent replay short.json   (also long)"), "{text}");
+        assert!(text.contains("also: now shows a crash (class-long)"), "{text}");
+        assert!(text.contains("runs toy src/lib.rs:7 | return Err(e);"), "{text}");
+    }
+
+    #[test]
+    fn an_accepted_finding_is_no_example_for_one_that_fails() {
+        let accepted = finding("accepted", "one", Kind::Divergence, "");
+        let accepted = Finding { status: Disposition::Accepted, fails: false, ..accepted };
+        let text = text(&[accepted, finding("failing", "one", Kind::Divergence, "00")]);
+        assert!(text.contains("dissent replay failing.json\n"), "{text}");
+    }
+}
