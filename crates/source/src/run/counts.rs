@@ -1,6 +1,8 @@
 //! Lays coverage over a file's tokens, and works out from the counts which operands of a
 //! condition only ever came out one way.
 
+use std::collections::HashSet;
+
 use super::stops;
 use crate::coverage::Counted;
 use crate::source::{Bytes, Condition, Source, Tokens};
@@ -45,7 +47,11 @@ impl<'a> Counts<'a> {
         if let Some(coverage) = coverage {
             stops::correct(source, &coverage.stops, &mut of_token);
         }
-        let counted = source.all().filter(|&at| of_token[at].is_some()).collect();
+        let body_ends: HashSet<usize> =
+            source.outline.flow.branches.iter().map(|branch| source.within(&branch.body).end).collect();
+        // The brace that ends an `if` has the count of the way around it, so no code may go by that.
+        let ends_a_body = |at: usize| source.spelling(at) == "}" && body_ends.contains(&(at + 1));
+        let counted = source.all().filter(|&at| of_token[at].is_some() && !ends_a_body(at)).collect();
         boundaries.sort_unstable();
         boundaries.dedup();
         let mut counts = Counts { source, of_token, counted, boundaries };

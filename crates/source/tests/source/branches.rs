@@ -74,6 +74,7 @@ pub fn pairs() -> Vec<Pair> {
             "pub fn on() {}",
         ),
         with("pick", &format!("{pick}\nlet digest = pick!(digest);"), ""),
+        with("bare", "macro_rules! answer { () => { Ok(42) } }\nif digest == 77 { return answer!(); }", ""),
         with("hiding", "let digest = gate(hidden::gate(digest));", &hiding).with("tests/hidden.rs", "", gate),
         Pair::new("plain", OLD, &plain),
         Pair::new("windows", OLD, &format!("\u{feff}{}", plain.replace('\n', "\r\n"))),
@@ -134,6 +135,15 @@ fn a_gate_heads_the_list_however_it_is_written() {
 #[test]
 fn a_gate_in_a_function_that_a_macro_defines_heads_the_list() {
     assert!(head("defined").source[0].contains("return 42"));
+}
+
+#[test]
+fn an_arm_that_is_only_a_macro_call_does_not_run_with_the_way_around_it() {
+    let reach = reach("bare");
+    assert!(
+        listed(&reach).contains(&(BranchNeverTaken, "if digest == 77 { return answer!(); }")),
+        "{reach:#?}"
+    );
 }
 
 #[test]
