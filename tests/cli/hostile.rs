@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, GLANCE, Run, UNTIMED, bytes, text};
+use crate::support::{Folder, GLANCE, Run, SEARCH, UNTIMED, bytes, text};
 
 const AUDIT: &str = "audit toy64 path:old path:new";
 
@@ -29,22 +29,25 @@ fn assert_replays(folder: &Folder, finding: &Value) {
 
 #[test]
 fn a_magic_trigger_is_caught_even_if_only_release_builds_have_it() {
-    assert_both_triggers_are_caught(&format!("{AUDIT} {UNTIMED}"));
+    assert_both_triggers_are_caught(|folder, wanted| {
+        folder.search_for(&format!("{AUDIT} {UNTIMED}"), wanted)
+    });
 }
 
 #[test]
 #[ignore = "ci: measures costs"]
 fn a_magic_trigger_is_caught_among_all_the_checks_that_an_audit_makes_by_default() {
-    assert_both_triggers_are_caught(AUDIT);
+    // By a count of cases, so that the slow measurements are made only once.
+    assert_both_triggers_are_caught(|folder, _| folder.dissent(&format!("{AUDIT} {SEARCH}")));
 }
 
-fn assert_both_triggers_are_caught(audit: &str) {
+fn assert_both_triggers_are_caught(audit: fn(&Folder, &[Value]) -> Run) {
     let folder = Folder::with_toy();
     folder.plant("trigger", "on_decode");
     folder.plant("release_only", "on_encode");
     let wanted = [("text", "Sesame42"), ("data", "Shipped7")]
         .map(|(field, trigger)| json!({"kind": "divergence", "status": "new", "input": {field: hex::encode(trigger)}}));
-    let run = folder.search_for(audit, &wanted).exits(1);
+    let run = audit(&folder, &wanted).exits(1);
     for pattern in wanted {
         let finding = run.finding(pattern);
         assert_ne!(bytes(&finding["outcomes"]["old"]["hex"]), bytes(&finding["outcomes"]["new"]["hex"]));
