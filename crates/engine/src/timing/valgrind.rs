@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use anyhow::Result;
 use dissent_subjects::confine::{self, Access};
@@ -15,6 +16,8 @@ use crate::files;
 use crate::subject::Subject;
 use crate::worker::{Timed, Worker};
 
+/// Valgrind takes seconds of CPU time to read debug information, and a busy machine stretches those tenfold.
+const LOAD_PATIENCE: Duration = Duration::from_secs(180);
 const OUTPUT_LIMIT_MIB: u64 = 512;
 
 static PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
@@ -56,7 +59,7 @@ pub fn run(
             &Access { read, write: vec![scratch.path().to_owned()], own_process: true, ..Access::default() },
         )?;
     }
-    let mut worker = Worker::start_with(command, &setup)
+    let mut worker = Worker::start_with(command, &setup, LOAD_PATIENCE)
         .map_err(|cause| Unmeasured::Broken(format!("Valgrind can't run it: {cause:#}")))?;
     measure::on::<()>(&mut worker, request, &mut |_| Ok(()))?;
     worker.dismiss();

@@ -35,6 +35,8 @@ pub struct Worker {
     pub longest_call: Duration,
     spec: &'static Spec,
     child: Child,
+    /// How long it may take to start, to end, or over work of its own.
+    load_patience: Duration,
     socket: UnixStream,
     inbox: Vec<u8>,
     board: Arc<Board>,
@@ -79,11 +81,11 @@ impl Worker {
         if setup.access.is_some() {
             command.env_clear();
         }
-        Self::start_with(command, setup)
+        Self::start_with(command, setup, LOAD_PATIENCE)
     }
 
     /// `command` runs this binary, perhaps under another program.
-    pub fn start_with(mut command: Command, setup: &Setup) -> Result<Self> {
+    pub fn start_with(mut command: Command, setup: &Setup, load_patience: Duration) -> Result<Self> {
         let spec = dissent_oracles::primitive(&setup.primitive).context("no such primitive")?.spec();
         let (board, board_file) = Board::create(setup.members.len(), spec.operations.len())
             .context("can't make a temporary file; check TMPDIR")?;
@@ -114,8 +116,9 @@ impl Worker {
             });
         }
         socket.set_read_timeout(Some(TICK))?;
-        socket.set_write_timeout(Some(LOAD_PATIENCE))?;
+        socket.set_write_timeout(Some(load_patience))?;
         let mut worker = Worker {
+            load_patience,
             offers: Vec::new(),
             longest_call: Duration::ZERO,
             spec,
@@ -126,7 +129,7 @@ impl Worker {
             blocked_calls,
             pulse: Pulse::new(0),
         };
-        let cause = match worker.wait(LOAD_PATIENCE) {
+        let cause = match worker.wait(load_patience) {
             Ok(Reply::Ready(offers)) if offers.len() == setup.members.len() => {
                 (worker.offers, worker.longest_call) = (offers, Duration::ZERO);
                 return Ok(worker);
@@ -184,7 +187,7 @@ impl Worker {
         } else {
             self.pulse = Pulse::new(calls);
         }
-        if self.pulse.has_outlasted(if self.board.is_inside() { patience } else { LOAD_PATIENCE }) {
+        if self.pulse.has_outlasted(if self.board.is_inside() { patience } else { self.load_patience }) {
             return self
                 .end(Status::Hang, Some(&format!("no answer in {}", humantime::format_duration(patience))));
         }
@@ -208,7 +211,7 @@ impl Worker {
     /// Lets it end by itself, so that a tool that it runs under can finish its report.
     pub fn dismiss(mut self) {
         let _ = self.socket.shutdown(std::net::Shutdown::Write);
-        let deadline = std::time::Instant::now() + LOAD_PATIENCE;
+        let deadline = std::time::Instant::now() + self.load_patience;
         while self.child.poll().is_none() && std::time::Instant::now() < deadline {
             std::thread::sleep(TICK);
         }

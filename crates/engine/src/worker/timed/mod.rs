@@ -58,6 +58,9 @@ pub struct LeakTest {
 }
 
 const USAGE_TIME: Duration = Duration::from_millis(30);
+/// On a busy machine, calls that wait for another thread get too little CPU time in one look to show it.
+const LEAST_USAGE_CPU_NS: f64 = 3e6;
+const MOST_USAGE_TIME: Duration = Duration::from_secs(2);
 
 pub fn run(
     primitive: &'static dyn Primitive,
@@ -123,7 +126,14 @@ pub fn run(
         }
         Timed::Contest(contest) => to_json(contest::run(bench, &contest)?),
         Timed::Usage(case) => {
-            to_json(parallelism::measure(&mut caller(0), case.wire(), None, Budget::time(USAGE_TIME)))
+            let mut time = USAGE_TIME;
+            loop {
+                let usage = parallelism::measure(&mut caller(0), case.wire(), None, Budget::time(time));
+                if usage.process_cpu_ns >= LEAST_USAGE_CPU_NS || time >= MOST_USAGE_TIME {
+                    break to_json(usage);
+                }
+                time *= 3;
+            }
         }
         Timed::Latency { sets, time, seed } => {
             let sets: Vec<Vec<Vec<u8>>> =
