@@ -52,7 +52,9 @@ fn the_page_has_the_verdict_first_and_then_all_that_was_saved() {
 #[ignore = "ci: measures a leak"]
 fn a_leak_is_drawn_as_two_distributions() {
     let folder = Folder::new();
-    let run = folder.dissent("leak ct-eq --subject std --method timing --seed 1").exits(1);
+    folder.copy("timed", ".");
+    folder.copy("timed/variants/early_exit.rs", "crate/src/equal.rs");
+    let run = folder.dissent("leak ct-eq --subject equal --method timing --seed 1").exits(1);
     let percentiles = &run.finding(json!({"kind": "leak"}))["timing"]["leak"]["percentiles_ns"];
     assert_eq!([0, 1].map(|class| percentiles[class].as_array().unwrap().len()), [99, 99]);
     folder.dissent("report").exits(0);
