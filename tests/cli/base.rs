@@ -142,7 +142,7 @@ fn a_missing_project_or_revision_is_an_error() {
 }
 
 #[test]
-#[ignore = "second tier: builds a heavy subject with two sets of features"]
+#[ignore = "releases: builds a heavy subject with two sets of features"]
 fn a_feature_that_another_crate_turns_on_is_a_change() {
     let project = Folder::new();
     project.package("middle", "middle", "ed25519-dalek = '=2.2.0'");
@@ -158,7 +158,7 @@ fn a_feature_that_another_crate_turns_on_is_a_change() {
 }
 
 #[test]
-#[ignore = "second tier: builds old releases"]
+#[ignore = "releases: builds old releases"]
 fn a_vendored_project_is_audited_from_its_own_copies_with_no_network() {
     let project = Folder::new();
     for version in ["0.13.1", "0.22.1"] {
@@ -174,7 +174,7 @@ fn a_vendored_project_is_audited_from_its_own_copies_with_no_network() {
 }
 
 #[test]
-#[ignore = "second tier: needs sha256sum"]
+#[ignore = "ci: needs sha256sum"]
 fn a_project_with_a_local_registry_is_audited_from_it() {
     let (project, registry) = (Folder::new(), Folder::with_toy());
     registry.plant("short_value", "on_decode");

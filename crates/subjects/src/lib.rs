@@ -13,6 +13,7 @@ mod error;
 mod graph;
 mod index;
 mod library;
+mod line_coverage;
 mod listing;
 mod load;
 pub mod lockfile;

@@ -56,7 +56,7 @@ impl Project {
             ("Cargo.toml", root.to_string()),
             ("pins/Cargo.toml", manifest(PINS_PACKAGE, pins.collect()).to_string()),
             ("pins/src/lib.rs", String::new()),
-            ("src/coverage.rs", dissent_source::SUBJECT_SOURCE.to_owned()),
+            ("src/coverage.rs", crate::line_coverage::SUBJECT_SOURCE.to_owned()),
             ("src/abi.rs", ABI_SOURCE.to_owned()),
             ("src/api.rs", API_SOURCE.to_owned()),
         ];

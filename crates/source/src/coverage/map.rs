@@ -32,7 +32,7 @@ struct Function {
 }
 
 impl CoverageMap {
-    /// Reads a library built with [`RUSTFLAGS`](crate::RUSTFLAGS). Keeps the files under
+    /// Reads a library built with `-Cinstrument-coverage`. Keeps the files under
     /// `compiled_in`, which is the crate's folder as the compiler saw it: absolute, with links
     /// resolved. It need not exist any more.
     pub fn read(library: &[u8], compiled_in: &Path) -> Result<CoverageMap, Error> {
@@ -66,7 +66,7 @@ impl CoverageMap {
     }
 
     /// What ran in one process. `profile` is what the subject's `profile()` returned, or the memory
-    /// that was given to [`KEEP_PROFILE`](crate::KEEP_PROFILE), however the process ended.
+    /// that was given to the subject's `KEEP_PROFILE`, however the process ended.
     pub fn coverage(&self, profile: &[u8]) -> Result<Coverage, Error> {
         let kept = Kept::read(profile)?;
         let records = profile::read(kept.raw_profile, kept.counters)?;

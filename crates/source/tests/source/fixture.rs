@@ -4,7 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use dissent_source::{Coverage, CoverageMap, Diff, RUSTFLAGS, Reach, SUBJECT_SOURCE, Why};
+use dissent_source::{Coverage, CoverageMap, Diff, Reach, Why};
+
+use self::line_coverage::{RUSTFLAGS, SUBJECT_SOURCE};
+
+// The fixtures are built just as subjects are.
+#[allow(dead_code)]
+#[path = "../../../subjects/src/line_coverage.rs"]
+mod line_coverage;
 use tempfile::TempDir;
 
 /// Takes a name to hand to the crate, and one input. Without an input, it runs 256 short ones.

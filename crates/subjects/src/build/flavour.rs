@@ -32,7 +32,7 @@ impl Flavour {
         let own: &[&str] = match self {
             // Line tables let Valgrind name a line, and change no instruction.
             Flavour::Plain => &["-Cdebuginfo=line-tables-only", "-Cstrip=none"],
-            Flavour::Reach => dissent_source::RUSTFLAGS,
+            Flavour::Reach => crate::line_coverage::RUSTFLAGS,
             Flavour::Guided => &[
                 "-Coverflow-checks=on",
                 "-Ccodegen-units=1",
