@@ -66,13 +66,9 @@ impl Diff {
         hits
     }
 
-    /// As [`new_literals`](crate::new_literals), without parsing again.
+    /// Byte strings from the literals that the new side's Rust has and the old side's hasn't, outside
+    /// tests and comments: at most 256, of 3 to 128 bytes each, in a fixed order.
     pub fn new_literals(&self) -> Vec<Vec<u8>> {
         literals::gained(&self.old.package, &self.new.package)
     }
-}
-
-/// [`Diff::reach`] with only the new side's coverage.
-pub fn unreached(old_dir: &Path, new_dir: &Path, coverage: &Coverage) -> Result<Reach, Error> {
-    Ok(Diff::between(old_dir, new_dir)?.reach(None, coverage))
 }

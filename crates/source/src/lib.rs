@@ -38,7 +38,6 @@ mod source;
 
 pub use change::{Reason, Unmeasured};
 pub use coverage::{Coverage, CoverageMap};
-pub use diff::{Diff, unreached};
+pub use diff::Diff;
 pub use error::Error;
-pub use literals::new_literals;
 pub use run::{Hit, Reach, Side, Unreached, Why};

@@ -3,22 +3,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 use syn::Lit;
 
-use crate::error::Error;
-use crate::package::{Package, on_parser_thread};
+use crate::package::Package;
 use crate::source::{Kind, Source};
 
 const WORD_BYTES: RangeInclusive<usize> = 3..=128;
 const MAX_WORDS: usize = 256;
-
-/// Byte strings from the literals that the new side's Rust has and the old side's hasn't, outside
-/// tests and comments: at most 256, of 3 to 128 bytes each, in a fixed order.
-pub fn new_literals(old_dir: &Path, new_dir: &Path) -> Result<Vec<Vec<u8>>, Error> {
-    on_parser_thread(|| Ok(gained(&Package::load(old_dir)?, &Package::load(new_dir)?)))
-}
 
 pub fn gained(old: &Package, new: &Package) -> Vec<Vec<u8>> {
     let old_words = old.files.iter().flat_map(|file| words(&file.source));

@@ -1,4 +1,4 @@
-//! Reads the memory in which `subject/profile.rs` keeps a profile for after the process has ended.
+//! Reads the memory in which a subject keeps a profile for after the process has ended.
 
 use super::reader::Reader;
 use crate::error::Error;

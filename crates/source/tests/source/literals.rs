@@ -3,7 +3,7 @@
 use crate::fixture::library;
 
 fn gained(old: &str, new: &str) -> Vec<Vec<u8>> {
-    dissent_source::new_literals(library(old).path(), library(new).path()).unwrap()
+    dissent_source::Diff::between(library(old).path(), library(new).path()).unwrap().new_literals()
 }
 
 #[test]
