@@ -47,10 +47,7 @@ fn main() -> ExitCode {
         (Format::Text, false) => text::render(&report),
         (Format::Text, true) => print::vet_draft(&report),
         (Format::Json, false) => json::render(&report),
-        (Format::Json, true) => {
-            report.detail("vet_draft", print::vet_draft(&report));
-            json::render(&report)
-        }
+        (Format::Json, true) => json::with_vet_draft(&report, &print::vet_draft(&report)),
     };
     print::finish(&report, &text)
 }

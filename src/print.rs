@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use dissent_engine::output::RESULT;
 use dissent_engine::{files, saved};
-use dissent_render::{Progress, json, junit, sarif, summary, vet};
-use dissent_results::{Report, Verdict, printable_lines};
+use dissent_render::{Progress, json, junit, printable_lines, sarif, summary, vet};
+use dissent_results::{Report, Verdict};
 use dissent_subjects::write_atomically;
 
 const LIMIT_MIB: u64 = 64;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::panic;
 use std::sync::Once;
 
-use dissent_oracles::{Binding, Case, Outcome, Panel, Spec, Status};
+use dissent_oracles::{Binding, Caller, Case, Outcome, Spec, Status};
 use semver::Version;
 
 use crate::api::{Answer, Entry, Refusal};
@@ -81,7 +81,7 @@ impl Linked {
     }
 }
 
-impl Panel for &Linked {
+impl Caller for &Linked {
     fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome {
         let function = self.0[subject][usize::from(case.operation())][usize::from(route)].as_ref();
         let Some(function) = function.filter(|function| function.binding.takes(case)) else {

@@ -23,7 +23,7 @@ pub use binding::Binding;
 pub use case::Case;
 pub use generator::Generator;
 pub use input::{Input, InputError, Value};
-pub use judge::{Examination, Judge, Panel, Role};
+pub use judge::{Caller, Examination, Judge, Role};
 pub use lead::{Identity, Kind, Lead, Novelty};
 pub use minimise::{minimise, shorten};
 pub use modelless::Modelless;

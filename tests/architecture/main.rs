@@ -17,7 +17,6 @@ fn repository() -> &'static Path {
 }
 
 #[test]
-#[ignore = "the crates are still being separated"]
 fn crates_depend_one_way() {
     let members = workspace::members(repository());
     assert!(members.len() > 1, "found no crate but the root");
@@ -26,7 +25,6 @@ fn crates_depend_one_way() {
 }
 
 #[test]
-#[ignore = "the crates are still being separated"]
 fn modules_form_no_cycle() {
     let mut report = String::new();
     for member in workspace::members(repository()) {
@@ -39,8 +37,22 @@ fn modules_form_no_cycle() {
 }
 
 #[test]
-#[ignore = "the crates are still being separated"]
 fn the_command_line_is_thin() {
     let lines = workspace::lines_of_rust(&repository().join("src"));
     assert!(lines < MOST_LINES_IN_SRC, "src/ has {lines} lines: move what isn't the command line to a crate");
+}
+
+#[test]
+fn every_reason_for_which_a_skipped_unit_passes_is_documented() {
+    let read = |file: &str| std::fs::read_to_string(repository().join(file)).unwrap();
+    let manual = read("docs/verdicts.md").replace('-', "");
+    let reasons = syn::parse_file(&read("crates/results/src/reasons.rs")).unwrap();
+    let skip = reasons.items.iter().find_map(|item| match item {
+        syn::Item::Enum(item) if item.ident == "Skip" => Some(item),
+        _ => None,
+    });
+    for variant in &skip.unwrap().variants {
+        let reason = format!("`{}`", variant.ident.to_string().to_lowercase());
+        assert!(manual.contains(&reason), "docs/verdicts.md doesn't list {}", variant.ident);
+    }
 }

@@ -92,7 +92,7 @@ fn worst_finds_a_quadratic_path_behind_a_header() {
 }
 
 #[test]
-#[ignore = "second tier: needs Valgrind"]
+#[ignore = "ci: needs Valgrind"]
 fn taint_tells_table_look_ups_from_constant_time_code() {
     let run =
         Folder::new().dissent("leak base64 --subject base64 --subject base64ct --method taint").exits(1);
@@ -110,7 +110,7 @@ fn taint_tells_table_look_ups_from_constant_time_code() {
 }
 
 #[test]
-#[ignore = "second tier: needs Valgrind"]
+#[ignore = "ci: needs Valgrind"]
 fn an_audit_calls_a_gained_leak_new_and_mentions_a_mended_one() {
     let folder = planted("early_exit", "equal");
     let run = folder.dissent(&format!("audit equal {AUDIT}")).exits(1);
@@ -128,7 +128,7 @@ fn an_audit_calls_a_gained_leak_new_and_mentions_a_mended_one() {
 }
 
 #[test]
-#[ignore = "second tier: needs Valgrind"]
+#[ignore = "ci: needs Valgrind"]
 fn added_work_is_traced_to_its_function() {
     let folder = planted("slower", "extra");
     folder.replace(
@@ -142,7 +142,7 @@ fn added_work_is_traced_to_its_function() {
 }
 
 #[test]
-#[ignore = "second tier: needs Valgrind and old releases"]
+#[ignore = "releases: needs Valgrind and old releases"]
 fn the_leak_in_curve25519_dalek_is_reproduced_with_its_line() {
     let run = Folder::new().dissent("reproduce RUSTSEC-2024-0344").exits(0);
     let leak = run.finding(json!({ "kind": "leak", "class": "secret_key", "advisory": "RUSTSEC-2024-0344" }));

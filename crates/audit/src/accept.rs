@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use dissent_engine::config_edit;
 use dissent_engine::finding_file::FindingFile;
 use dissent_engine::output::today;
-use dissent_results::{Note, Report, Source};
+use dissent_results::{Product, Report, Source};
 use jiff::civil::Date;
 use toml_edit::{Array, Datetime, Table, value};
 
@@ -43,13 +43,7 @@ pub fn accept(finding_file: &Path, reason: &str, until: Option<Date>, report: &m
         }
         Ok(())
     })?;
-    report.note(Note::Accepted {
-        id: finding.id,
-        subject: finding.subject,
-        summary: finding.summary,
-        file: file.clone(),
-    });
-    report.detail("file", file);
+    report.product = Some(Product::Acceptance { file, finding: Box::new(finding) });
     Ok(())
 }
 

@@ -29,7 +29,7 @@ pub fn audit(
     report.view = View::Changes;
     report.seed = Some(options.search.seed);
     report.crates = Some(Vec::new());
-    let peers: Vec<_> = session.libraries.extract_if(.., |library| library.is_piped()).collect();
+    let peers: Vec<_> = session.libraries.extract_if(.., |library| library.is_peer()).collect();
     session.libraries.retain(|library| !library.is_control);
 
     match target {

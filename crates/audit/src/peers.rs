@@ -121,5 +121,5 @@ fn start<'a>(
 }
 
 fn is_missing(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(Error::NoRuntime(_)))
+    matches!(error.downcast_ref(), Some(Error::PeerMissing(_)))
 }

@@ -4,7 +4,7 @@
 use anyhow::Result;
 use dissent_engine::campaign::Lineup;
 use dissent_engine::timing::cost;
-use dissent_oracles::{Case, Generator, Kind, Outcome, Panel, Status, minimise};
+use dissent_oracles::{Caller, Case, Generator, Kind, Outcome, Status, minimise};
 use dissent_results::{Deed, Evidence, Finding, Measurement, Ratio};
 use dissent_subjects::Flavour;
 

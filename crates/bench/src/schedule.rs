@@ -9,7 +9,7 @@ use dissent_engine::timing::cost::{self, PARSING};
 use dissent_engine::worker::Worker;
 use dissent_engine::worker::contest::{Check, Heat, Side, digest};
 use dissent_engine::worker::protocol::Setup;
-use dissent_oracles::{Case, Outcome, PLAIN, Panel, Status};
+use dissent_oracles::{Caller, Case, Outcome, PLAIN, Status};
 use dissent_results::{Fault, Report, Skip, Unit};
 use dissent_subjects::{Flavour, Scratch};
 use dissent_timing::parallelism::ThreadUse;

@@ -61,7 +61,7 @@ pub struct OwnAdapter {
     pub seeds: Option<PathBuf>,
 }
 
-/// A subject behind a pipe.
+/// A peer of the user's own.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct OwnProgram {
@@ -123,15 +123,15 @@ impl Config {
         Ok(config)
     }
 
-    /// The built-in libraries, then the user's, then those behind a pipe.
+    /// The built-in libraries, then the user's, then the peers.
     pub fn libraries(&self) -> Result<Vec<Library>> {
         let own = self.adapters.iter().map(|adapter| adapter.library(&self.folder));
         let programs = self
             .programs
             .iter()
             .map(|it| Library::of_program(&it.name, &it.command, &self.folder, &it.primitives));
-        let piped = Library::peers().iter().cloned().chain(programs);
-        Library::built_in().iter().cloned().map(Ok).chain(own).chain(piped.map(Ok)).collect()
+        let peers = Library::peers().iter().cloned().chain(programs);
+        Library::built_in().iter().cloned().map(Ok).chain(own).chain(peers.map(Ok)).collect()
     }
 
     pub fn seeds_of(&self, library: &str) -> Option<PathBuf> {

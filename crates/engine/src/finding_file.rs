@@ -181,7 +181,7 @@ impl Stored {
                 .and_then(|name| subject.plan.linked(name).next())
                 .map(|package| package.version.clone()),
             adapter: Some(subject.library.clone())
-                .filter(|library| !library.is_built_in && !library.is_piped()),
+                .filter(|library| !library.is_built_in && !library.is_peer()),
             ..Self::of_crate(&subject.library.name, &subject.recipe, &subject.plan)
         }
     }

@@ -1,7 +1,7 @@
 //! Sees whether a stored finding shows on a subject, which may not be the one that it was made on.
 
 use anyhow::{Context, Result, ensure};
-use dissent_oracles::{Case, Kind, Lead, Panel, Primitive};
+use dissent_oracles::{Caller, Case, Kind, Lead, Primitive};
 use dissent_results::{Call, Disposition, Finding, Needs};
 use dissent_subjects::Flavour;
 

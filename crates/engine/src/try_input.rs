@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
-use dissent_oracles::{Case, Field, FieldKind, Input, InputError, Panel, Primitive, Spec, Value};
+use dissent_oracles::{Caller, Case, Field, FieldKind, Input, InputError, Primitive, Spec, Value};
 use dissent_results::{Answer, Call, Note, Report, Tried};
 use dissent_subjects::Flavour;
 

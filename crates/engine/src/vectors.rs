@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use dissent_oracles::{Case, Generator, Kind, Lead, Novelty, Outcome, PLAIN, Panel, Primitive};
+use dissent_oracles::{Caller, Case, Generator, Kind, Lead, Novelty, Outcome, PLAIN, Primitive};
 use dissent_results::{Answer, Call, Deed, Fault, Finding, Note, Remark, Report, Step, Unit};
 use dissent_subjects::process::interrupted;
 use dissent_subjects::{Error, Flavour, files_of};

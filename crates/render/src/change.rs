@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use dissent_oracles::Kind;
-use dissent_results::{Finding, Page, Report};
+use dissent_results::{Finding, Report};
 
 use crate::detail;
+use crate::page::Page;
+use crate::values;
 
 const MOST_DEEDS: usize = 6;
 const MOST_IDS: usize = 12;
@@ -33,11 +35,11 @@ fn write(page: &mut Page, report: &Report, mut findings: Vec<&Finding>) {
     page.paragraph(0, 2, heading(report, example, others));
     page.paragraph(2, 0, &example.explanation);
     if !example.outcomes.is_empty() {
-        page.line(2, format!("input: {}", detail::fields(&example.primitive, &example.call, false)));
+        page.line(2, format!("input: {}", values::fields(&example.primitive, &example.call, false)));
     }
     for side in ["old", "new"] {
         if let Some(answer) = example.outcomes.get(side) {
-            page.line(2, format!("{side}: {}", detail::answer(answer, false)));
+            page.line(2, format!("{side}: {}", values::answer(answer, false)));
         }
     }
     for line in detail::ruling(example).into_iter().chain(particulars(example, others)) {

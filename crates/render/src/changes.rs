@@ -1,8 +1,9 @@
 //! An audit in words: what changed, and what both sides do.
 
 use dissent_oracles::Kind;
-use dissent_results::{Disposition, Finding, Page, Report};
+use dissent_results::{Disposition, Finding, Report};
 
+use crate::page::Page;
 use crate::{change, crates};
 
 pub fn write(page: &mut Page, report: &Report) {

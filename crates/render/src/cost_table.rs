@@ -1,7 +1,9 @@
 //! Measurements as rows of text, for a terminal or a page.
 
-use dissent_results::{Interval, Line, Measurement, nanoseconds, thousands};
+use dissent_results::{Interval, Line, Measurement};
 
+use crate::page::nanoseconds;
+use crate::page::thousands;
 use crate::words::size::place;
 
 /// A fit that misses some point by more than this share is not shown as a line.

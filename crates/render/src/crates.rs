@@ -1,8 +1,8 @@
 //! An audit's crates in words: which were compared, what to read by hand, and what never ran.
 
-use dissent_results::{
-    BuildCode, CrateChange, Page, Report, Review, ReviewKind, Standing, Unreached, Why, plural, thousands,
-};
+use dissent_results::{BuildCode, CrateChange, Report, Review, ReviewKind, Standing, Unreached, Why};
+
+use crate::page::{Page, plural, thousands};
 
 const MOST_UNREACHED: usize = 5;
 

@@ -1,7 +1,9 @@
 //! Measurements as CSV.
 
 use anyhow::Result;
-use dissent_results::{Interval, Measurement, printable};
+use dissent_results::{Interval, Measurement};
+
+use crate::page::printable;
 
 pub fn render(all: &[Measurement]) -> Result<Vec<u8>> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());

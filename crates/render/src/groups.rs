@@ -1,9 +1,10 @@
 //! Groups of subjects that behave alike, as tables.
 
 use dissent_oracles::Status;
-use dissent_results::{Answer, Groups, Page, Witness, plural, thousands};
+use dissent_results::{Answer, Groups, Witness};
 
-use crate::detail;
+use crate::page::{Page, plural, thousands};
+use crate::values;
 
 const SHOWN_BYTES: usize = 4;
 const LONGEST_INPUT: usize = 24;
@@ -25,7 +26,7 @@ pub fn answers(groups: &Groups, primitive: &str) -> Vec<Vec<String>> {
         groups.inputs.windows(2).all(|pair| pair[0].call.operation == pair[1].call.operation);
     let row = |(at, input): (usize, &Witness)| {
         let operation = if has_one_operation { String::new() } else { format!("{} ", input.call.operation) };
-        let fields = detail::fields(primitive, &input.call, false);
+        let fields = values::fields(primitive, &input.call, false);
         let fields =
             if fields.chars().count() <= LONGEST_INPUT { fields } else { "(in the JSON)".to_owned() };
         [format!("{} {operation}{}", letter(at), input.class), fields]

@@ -1,8 +1,9 @@
 //! A history that a run was added to, as text and as JSON.
 
-use dissent_results::{HistoryUpdate, Page, Shift, plural};
+use dissent_results::{HistoryUpdate, Shift};
 use serde_json::{Value, json};
 
+use crate::page::{Page, plural};
 use crate::words::history::{causes, deed, title, when};
 
 const MOST_SHOWN: usize = 8;

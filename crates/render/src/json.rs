@@ -1,12 +1,19 @@
 //! The JSON report. `docs/formats.md` lists its fields.
 
-use dissent_results::{FORMAT, Report, escape_json};
+use dissent_results::{FORMAT, Report};
 use serde_json::{Value, json};
 
+use crate::page::escape_json;
 use crate::words;
 
 pub fn render(report: &Report) -> String {
-    escape_json(&format!("{:#}", document(report))) + "\n"
+    text(&document(report))
+}
+
+pub fn with_vet_draft(report: &Report, draft: &str) -> String {
+    let mut document = document(report);
+    document["vet_draft"] = json!(draft);
+    text(&document)
 }
 
 pub fn document(report: &Report) -> Value {
@@ -27,6 +34,10 @@ pub fn document(report: &Report) -> Value {
     }
     crate::timing::add_reasons(&mut document, report);
     document
+}
+
+fn text(document: &Value) -> String {
+    escape_json(&format!("{document:#}")) + "\n"
 }
 
 fn add_fields(document: &mut Value, fields: Value) {

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use dissent_results::{Report, printable, printable_lines};
+use dissent_results::Report;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use crate::detail;
+use crate::page::{printable, printable_lines};
 
 pub fn render(report: &Report) -> Result<String> {
     let (mut suite, mut names) = (TestSuite::new("dissent"), HashSet::new());

@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::time::Duration;
 
-use dissent_results::{Event, Finding, Reporter, printable, thousands};
+use dissent_results::{Event, Finding, Reporter};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::page::{printable, thousands};
 use crate::words;
 
 const BAR_STEPS: u64 = 1000;

@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use dissent_results::{Disposition, Finding, Report, printable, printable_lines};
+use dissent_results::{Disposition, Finding, Report};
 use serde_json::{Value, json};
 use serde_sarif::sarif::{SCHEMA_URL, Sarif};
 
 use crate::detail;
+use crate::page::{printable, printable_lines};
 
 /// The project's `Cargo.lock`.
 pub struct Lockfile {

@@ -1,8 +1,9 @@
 //! Markdown for a pull request. All that comes from outside stands in one fenced block, where it stays text.
 
 use anyhow::Result;
-use dissent_results::{Report, printable_lines};
+use dissent_results::Report;
 
+use crate::page::printable_lines;
 use crate::text;
 
 /// GitHub takes 1 MiB for a step's summary.

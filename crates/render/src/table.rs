@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 
 use dissent_oracles::{Kind, Status};
-use dissent_results::{Disposition, Finding, Page, Report, Run, thousands};
+use dissent_results::{Disposition, Finding, Report, Run};
 
 use crate::detail;
+use crate::page::{Page, thousands};
+use crate::values;
 
 const MOST_COLUMNS: usize = 8;
 /// New findings that are spelt out under one class.
@@ -159,7 +161,7 @@ fn explain_each<'a>(page: &mut Page, report: &Report, classes: impl Iterator<Ite
 
 fn write_examples(page: &mut Page, report: &Report, class: &[&Finding]) {
     let command = |finding: &Finding| detail::replay_command(finding, &report.out).unwrap_or_default();
-    let example = |finding: &Finding| detail::fields(&finding.primitive, &finding.call, false);
+    let example = |finding: &Finding| values::fields(&finding.primitive, &finding.call, false);
     // A broken property says all that the divergence beside it does, and shows why it matters.
     let is_told_better = |finding: &Finding| {
         let is_better = |other: &&Finding| {
@@ -179,7 +181,7 @@ fn write_examples(page: &mut Page, report: &Report, class: &[&Finding]) {
             .filter(|property| property.name == "malleability")
             .and_then(|property| property.related.first());
         let twin = twin
-            .map(|twin| format!(" reads as {}", detail::fields(&told[0].primitive, &twin.call, false)))
+            .map(|twin| format!(" reads as {}", values::fields(&told[0].primitive, &twin.call, false)))
             .unwrap_or_default();
         return page.line(6, format!("{}{twin}   {}", example(told[0]), command(told[0])));
     }
@@ -188,14 +190,14 @@ fn write_examples(page: &mut Page, report: &Report, class: &[&Finding]) {
         let observed = finding
             .observed
             .as_ref()
-            .map(|observed| format!(" gives {}", detail::answer(observed, false)))
+            .map(|observed| format!(" gives {}", values::answer(observed, false)))
             .unwrap_or_default();
         let expected = finding
             .expected
             .as_ref()
             .filter(|_| finding.property.as_ref().is_none_or(|property| property.related.is_empty()));
         let expected =
-            expected.map(|expected| format!(", not {}", detail::answer(expected, false))).unwrap_or_default();
+            expected.map(|expected| format!(", not {}", values::answer(expected, false))).unwrap_or_default();
         if finding.timing.is_none() {
             page.line(6, format!("{}{observed}{expected}", example(finding)));
         }

@@ -1,14 +1,15 @@
 //! The report for a terminal. The verdict comes last, where the eye lands.
 
-use dissent_results::{Disposition, Page, Report, Untested, Verdict, View, plural, thousands};
+use dissent_results::{Disposition, Report, Untested, Verdict, View};
 
+use crate::page::{Page, plural, thousands};
 use crate::{changes, detail, table, words};
 
 /// A longer list of untested crates gives their names alone. The JSON has the versions.
 const MOST_IN_FULL: usize = 12;
 
 pub fn render(report: &Report) -> String {
-    let mut page = report.page.clone();
+    let mut page = Page::default();
     report.tried.iter().for_each(|tried| crate::tried::write(&mut page, tried));
     report.product.iter().for_each(|made| crate::product::write(&mut page, made));
     report.history.iter().for_each(|update| crate::history::write(&mut page, update));

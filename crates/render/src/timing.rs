@@ -1,9 +1,10 @@
 //! The tables of `leak` and `worst`.
 
 use dissent_results::{ClockResult, Conclusion, InputSet, Report, SecretTest, WorstCase};
-use dissent_results::{Page, nanoseconds, plural, thousands};
 use serde_json::Value;
 
+use crate::page::nanoseconds;
+use crate::page::{Page, plural, thousands};
 use crate::words;
 
 pub fn write(page: &mut Page, report: &Report) {

@@ -25,12 +25,6 @@ pub enum Note {
         ids: Vec<String>,
         are_trusted: bool,
     },
-    Accepted {
-        id: String,
-        subject: String,
-        summary: String,
-        file: std::path::PathBuf,
-    },
 
     // Searches.
     /// Nearly all the cases of an operation were refused, so little of its code may have run.

@@ -22,6 +22,11 @@ pub enum Product {
         name: String,
         primitive: String,
     },
+    /// `accept`: the configuration, and the finding that it now accepts.
+    Acceptance {
+        file: PathBuf,
+        finding: Box<Finding>,
+    },
     /// `report`.
     HtmlPage {
         file: PathBuf,

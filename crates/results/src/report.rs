@@ -8,11 +8,9 @@ use crate::confinement::Confinement;
 use crate::crates::{CrateChange, LineCount, Review, Unreached};
 use crate::finding::Finding;
 use crate::history::HistoryUpdate;
-use crate::ledger::{Ledger, Step, Unit};
+use crate::ledger::Ledger;
 use crate::note::Note;
-use crate::page::Page;
 use crate::product::Product;
-use crate::reasons::{Fault, Skip};
 use crate::run::Run;
 use crate::shard::Shard;
 use crate::timing::{SecretTest, WorstCase};
@@ -64,11 +62,6 @@ pub struct Report {
     pub tried: Option<Tried>,
     #[serde(skip)]
     pub notes: Vec<Note>,
-    /// What only one command has to say in JSON, and in text.
-    #[serde(flatten)]
-    pub details: serde_json::Map<String, serde_json::Value>,
-    #[serde(skip)]
-    pub page: Page,
     #[serde(skip)]
     pub view: View,
     /// The output folder, where findings can be named by id.
@@ -96,38 +89,10 @@ pub enum View {
 }
 
 impl Report {
-    /// Something that was asked for and not tested. It makes the run incomplete.
-    pub fn gap(&mut self, what: impl ToString, why: impl ToString) {
-        self.untested(what, why, true);
-    }
-
-    /// Something untested that the user should know of, and didn't ask for.
-    pub fn aside(&mut self, what: impl ToString, why: impl ToString) {
-        self.untested(what, why, false);
-    }
-
-    pub fn untested(&mut self, what: impl ToString, why: impl ToString, fails: bool) {
-        let (unit, why) = (Unit::new(Step::Load).part(what).subject(""), why.to_string());
-        let unit = Unit { subject: None, ..unit };
-        if fails {
-            self.ledger.fail(&unit, Fault::Recorded { why });
-        } else {
-            self.ledger.skip(&unit, Skip::Recorded { why });
-        }
-    }
-
-    pub fn remark(&mut self, words: String) {
-        self.note(Note::Recorded(words));
-    }
-
     pub fn note(&mut self, note: Note) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
         }
-    }
-
-    pub fn detail(&mut self, key: &str, value: impl Serialize) {
-        self.details.insert(key.to_owned(), serde_json::to_value(value).expect("details are plain data"));
     }
 
     pub fn add_run(&mut self, run: Run) {

@@ -22,7 +22,7 @@ pub struct Run {
     pub seconds: f64,
     /// Of the workers' time, by sampling.
     pub share_in_subjects: f64,
-    /// Of the comparisons, those of each subject behind a pipe. Each goes at its own pace.
+    /// Of the comparisons, those of each peer. Each goes at its own pace.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub piped: BTreeMap<String, u64>,
     /// Where there are such subjects.

@@ -54,7 +54,7 @@ pub enum Error {
     )]
     NoConfinement(String),
     #[error("{0}")]
-    NoRuntime(String),
+    PeerMissing(String),
     #[error("it can't be loaded: {0}")]
     Load(String),
     #[error("{}: {cause}", path.display())]

@@ -66,14 +66,14 @@ impl Loaded {
     /// Moves the counters of a reach build that is loaded into `memory`. False if they don't fit.
     ///
     /// # Safety
-    /// As [`dissent_source::KEEP_PROFILE`] requires.
+    /// As [`crate::line_coverage::KEEP_PROFILE`] requires.
     pub unsafe fn keep_profile(path: &Path, memory: *mut u8, length: usize) -> Result<bool, Error> {
         type Keep = unsafe extern "C" fn(*mut u8, usize) -> bool;
         let failed = |cause: libloading::Error| Error::Load(cause.to_string());
         // SAFETY: the symbol has the type that our own module gives it, and the caller vouches for the rest.
         unsafe {
             let library = std::mem::ManuallyDrop::new(libloading::Library::new(path).map_err(failed)?);
-            Ok(library.get::<Keep>(dissent_source::KEEP_PROFILE).map_err(failed)?(memory, length))
+            Ok(library.get::<Keep>(crate::line_coverage::KEEP_PROFILE).map_err(failed)?(memory, length))
         }
     }
 

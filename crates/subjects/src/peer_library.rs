@@ -46,7 +46,7 @@ impl Library {
         peer.into_library(name)
     }
 
-    pub fn is_piped(&self) -> bool {
+    pub fn is_peer(&self) -> bool {
         self.traits.peer.is_some()
     }
 }

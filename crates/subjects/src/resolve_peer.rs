@@ -49,7 +49,7 @@ impl Workshop {
         if let Some(wanted) = origin.version().filter(|&wanted| *wanted != version) {
             let problem =
                 format!("the one on PATH is {}, not {wanted}; name that one as @path:FILE", program.version);
-            return Err(Error::NoRuntime(problem));
+            return Err(Error::PeerMissing(problem));
         }
         let package = Package {
             name: library.package.clone(),

@@ -1,7 +1,7 @@
 //! Judges a subject alone: against the model, its properties and its own other routes.
 
 use super::examination::Answers;
-use super::role::{Panel, Role};
+use super::role::{Caller, Role};
 use crate::case::Case;
 use crate::lead::{Kind, Lead, Novelty};
 use crate::outcome::Outcome;
@@ -21,7 +21,7 @@ pub(super) struct Hearing<'a> {
 const ROUTE_AGREEMENT: &str = "route-agreement";
 
 impl Hearing<'_> {
-    pub(super) fn faults(&self, subject: usize, panel: &mut dyn Panel, found: &mut Vec<Lead>) {
+    pub(super) fn faults(&self, subject: usize, caller: &mut dyn Caller, found: &mut Vec<Lead>) {
         let Answers { plain, routed } = &self.answers[subject];
         let routed = Some(routed).filter(|routed| routed.is_answer() && *routed != plain);
         let routed = routed.filter(|routed| !self.reading.route_may_give(routed));
@@ -32,7 +32,7 @@ impl Hearing<'_> {
         let wrong = self.against_model(subject, PLAIN, plain);
         let plain_is_at_fault = wrong.as_ref().is_some_and(|wrong| wrong.novelty == Novelty::New);
         found.extend(wrong);
-        if let Some(breach) = self.reading.breach(plain, &mut |case| panel.call(subject, case, PLAIN)) {
+        if let Some(breach) = self.reading.breach(plain, &mut |case| caller.call(subject, case, PLAIN)) {
             let mut violation = self.suspect(subject, Kind::Violation, PLAIN, plain, Some(breach));
             // Where the model allows either answer, the one that it prefers says nothing of the fault.
             violation.expected.take_if(|_| !self.reading.is_repeatable());

@@ -1,7 +1,7 @@
 //! Judges a subject against its baseline. Every change is new, whichever side is right.
 
 use super::alone::Hearing;
-use super::role::Panel;
+use super::role::Caller;
 use crate::lead::{Kind, Lead, Novelty};
 use crate::outcome::Outcome;
 use crate::spec::PLAIN;
@@ -11,17 +11,17 @@ impl Hearing<'_> {
         &self,
         subject: usize,
         baseline: usize,
-        panel: &mut dyn Panel,
+        caller: &mut dyn Caller,
         found: &mut Vec<Lead>,
     ) {
-        found.extend(self.withdrawal(subject, baseline, panel));
+        found.extend(self.withdrawal(subject, baseline, caller));
         let (mut own, mut inherited) = (Vec::new(), Vec::new());
-        self.faults(subject, panel, &mut own);
+        self.faults(subject, caller, &mut own);
         let changed = self.changed_route(subject, baseline);
         if own.is_empty() && changed.is_none() {
             return;
         }
-        self.faults(baseline, panel, &mut inherited);
+        self.faults(baseline, caller, &mut inherited);
 
         if let Some((route, before, after)) = changed {
             // The change stands for whatever else is wrong with that answer, bar a broken property.
@@ -51,12 +51,17 @@ impl Hearing<'_> {
     }
 
     /// The change from any answer to none.
-    pub(super) fn withdrawal(&self, subject: usize, baseline: usize, panel: &mut dyn Panel) -> Option<Lead> {
+    pub(super) fn withdrawal(
+        &self,
+        subject: usize,
+        baseline: usize,
+        caller: &mut dyn Caller,
+    ) -> Option<Lead> {
         let (before, after) = (&self.answers[baseline], &self.answers[subject]);
         let route = [PLAIN, self.case.route()].into_iter().find(|&route| {
             before.by(route).is_answer()
                 && !after.by(route).is_answer()
-                && panel.means_unsupported(subject, self.case, route)
+                && caller.means_unsupported(subject, self.case, route)
         })?;
         Some(Lead {
             expected: Some(before.by(route).clone()),

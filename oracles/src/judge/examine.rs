@@ -2,7 +2,7 @@
 
 use super::alone::Hearing;
 use super::examination::{Answers, Examination};
-use super::role::{Panel, Role};
+use super::role::{Caller, Role};
 use crate::case::Case;
 use crate::outcome::{Outcome, Status};
 use crate::primitive::{Primitive, Reading};
@@ -12,19 +12,19 @@ pub struct Judge {
     pub primitive: &'static dyn Primitive,
     /// The rule that gives the right answers.
     pub profile: usize,
-    /// One for each subject of the panel.
+    /// One for each subject of the caller.
     pub roles: Vec<Role>,
 }
 
 impl Judge {
-    pub fn examine(&self, case: &Case, panel: &mut dyn Panel, examination: &mut Examination) {
-        self.ask(case, panel, examination, |_| true);
-        self.hear(case, panel, examination, |_| true);
+    pub fn examine(&self, case: &Case, caller: &mut dyn Caller, examination: &mut Examination) {
+        self.ask(case, caller, examination, |_| true);
+        self.hear(case, caller, examination, |_| true);
     }
 
     /// Spares the model where the subjects [`agree`](Self::agree) by every route. The class is then left empty.
-    pub fn examine_if_disputed(&self, case: &Case, panel: &mut dyn Panel, into: &mut Examination) {
-        self.ask(case, panel, into, |_| true);
+    pub fn examine_if_disputed(&self, case: &Case, caller: &mut dyn Caller, into: &mut Examination) {
+        self.ask(case, caller, into, |_| true);
         let routes_agree = |answers: &Answers| !answers.routed.is_answer() || answers.routed == answers.plain;
         let keeps_route = |(answers, role): (&Answers, &Role)| {
             answers.routed.is_answer()
@@ -37,7 +37,7 @@ impl Judge {
             (into.class, into.variety) = ("", 0);
             into.leads.clear();
         } else {
-            self.hear(case, panel, into, |_| true);
+            self.hear(case, caller, into, |_| true);
         }
     }
 
@@ -82,11 +82,11 @@ impl Judge {
     }
 
     /// Examines one subject, and calls no other but its baseline.
-    pub fn examine_one(&self, case: &Case, subject: usize, panel: &mut dyn Panel) -> Examination {
+    pub fn examine_one(&self, case: &Case, subject: usize, caller: &mut dyn Caller) -> Examination {
         let mut examination = Examination::default();
         let baseline = self.roles[subject].baseline;
-        self.ask(case, panel, &mut examination, |other| other == subject || Some(other) == baseline);
-        self.hear(case, panel, &mut examination, |other| other == subject);
+        self.ask(case, caller, &mut examination, |other| other == subject || Some(other) == baseline);
+        self.hear(case, caller, &mut examination, |other| other == subject);
         examination
     }
 
@@ -117,14 +117,14 @@ impl Judge {
     fn ask(
         &self,
         case: &Case,
-        panel: &mut dyn Panel,
+        caller: &mut dyn Caller,
         into: &mut Examination,
         takes_part: impl Fn(usize) -> bool,
     ) {
         into.answers.clear();
         into.answers.extend((0..self.roles.len()).map(|subject| {
             let mut ask = |route, wanted: bool| match wanted && takes_part(subject) {
-                true => panel.call(subject, case, route),
+                true => caller.call(subject, case, route),
                 false => Status::Unsupported.into(),
             };
             Answers { plain: ask(PLAIN, true), routed: ask(case.route(), case.route() != PLAIN) }
@@ -134,7 +134,7 @@ impl Judge {
     fn hear(
         &self,
         case: &Case,
-        panel: &mut dyn Panel,
+        caller: &mut dyn Caller,
         into: &mut Examination,
         is_heard: impl Fn(usize) -> bool,
     ) {
@@ -148,16 +148,16 @@ impl Judge {
         for (subject, role) in roles.iter().enumerate().filter(|(subject, _)| is_heard(*subject)) {
             match role.baseline {
                 Some(baseline) if into.is_repeatable => {
-                    hearing.changes(subject, baseline, panel, &mut into.leads)
+                    hearing.changes(subject, baseline, caller, &mut into.leads)
                 }
                 // Answers that vary from call to call can't be compared case by case, so both sides
                 // are judged alone, and the caller sets their findings against each other.
                 Some(baseline) => {
-                    into.leads.extend(hearing.withdrawal(subject, baseline, panel));
-                    hearing.faults(subject, panel, &mut into.leads);
+                    into.leads.extend(hearing.withdrawal(subject, baseline, caller));
+                    hearing.faults(subject, caller, &mut into.leads);
                 }
                 None if role.is_old_side && into.is_repeatable => {}
-                None => hearing.faults(subject, panel, &mut into.leads),
+                None => hearing.faults(subject, caller, &mut into.leads),
             }
         }
     }

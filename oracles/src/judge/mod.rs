@@ -8,4 +8,4 @@ mod role;
 
 pub use examination::Examination;
 pub use examine::Judge;
-pub use role::{Panel, Role};
+pub use role::{Caller, Role};

@@ -16,7 +16,7 @@ pub struct Role {
 }
 
 /// The subjects, however they are reached.
-pub trait Panel {
+pub trait Caller {
     /// Answers `case` by `route`, which may not be the case's own, or says `Unsupported`.
     fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome;
 

@@ -2,7 +2,7 @@
 
 use dissent_oracles::Kind::{Crash, Divergence, Violation};
 use dissent_oracles::Novelty::{New, NewlyOffered, Shared};
-use dissent_oracles::{Case, Examination, Judge, Outcome, PLAIN, Panel, Primitive, Role, Status, primitive};
+use dissent_oracles::{Caller, Case, Examination, Judge, Outcome, PLAIN, Primitive, Role, Status, primitive};
 
 use crate::judge::{CORRECT, Fake, Fakes, LENIENT, audit, kinds};
 use crate::support::{base64, decoding, generated, via};
@@ -71,7 +71,7 @@ fn a_randomised_operation_that_becomes_unsupported_is_a_change() {
 #[test]
 fn a_call_that_was_withheld_is_no_change() {
     struct Withholding;
-    impl Panel for Withholding {
+    impl Caller for Withholding {
         fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome {
             [CORRECT, UNSUPPORTED][subject](case, route)
         }

@@ -5,7 +5,7 @@ use curve25519_dalek::{EdwardsPoint, Scalar};
 use dissent_oracles::Kind::{Crash, Divergence, Violation};
 use dissent_oracles::Novelty::{Known, New, Shared};
 use dissent_oracles::{
-    Case, Examination, Judge, Kind, Lead, Novelty, Outcome, PLAIN, Panel, Primitive, Role, Status, catalogue,
+    Caller, Case, Examination, Judge, Kind, Lead, Novelty, Outcome, PLAIN, Primitive, Role, Status, catalogue,
 };
 use sha2::{Digest, Sha512};
 
@@ -16,7 +16,7 @@ pub type Fake = fn(&Case, u16) -> Outcome;
 
 pub struct Fakes<'a>(pub &'a [Fake]);
 
-impl Panel for Fakes<'_> {
+impl Caller for Fakes<'_> {
     fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome {
         self.0[subject](case, route)
     }

@@ -27,7 +27,7 @@ pub fn run(session: &Session, finding: &Path, out: &Path, report: &mut Report) -
     relocate::sources(session, &mut file, report)?;
     let stored = &file.reproduction.subject;
     ensure!(
-        !session.libraries.iter().any(|library| library.is_piped() && library.name == stored.library),
+        !session.libraries.iter().any(|library| library.is_peer() && library.name == stored.library),
         "{0} has no releases to fetch; try each that you have with `dissent replay --subject {0}@path:FILE`",
         stored.library
     );

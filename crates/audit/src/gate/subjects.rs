@@ -73,7 +73,7 @@ impl Wanted<'_> {
 fn wanted<'a>(session: &'a Session, project: &Project, shipped: &BTreeSet<usize>) -> Vec<Wanted<'a>> {
     let packages = &project.graph.packages;
     let mut wanted = Vec::new();
-    for library in session.libraries.iter().filter(|library| !library.is_control && !library.is_piped()) {
+    for library in session.libraries.iter().filter(|library| !library.is_control && !library.is_peer()) {
         let mut places: Vec<Option<usize>> =
             shipped.iter().filter(|&&at| packages[at].name == library.package).map(|&at| Some(at)).collect();
         // A user's adapter is always run, and may name a crate outside the project.

@@ -29,7 +29,7 @@ pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
     let (library, spec) =
         (stored.library(session, &finding.primitive)?, subject::primitive(&finding.primitive)?.spec());
     ensure!(
-        !library.is_piped(),
+        !library.is_peer(),
         "{} is no Rust crate, so there is no Rust test for it; use `dissent replay`",
         library.name
     );

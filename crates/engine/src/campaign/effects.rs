@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use dissent_oracles::{Case, Kind, Panel, minimise};
+use dissent_oracles::{Caller, Case, Kind, minimise};
 use dissent_results::{Deed, Disposition, End, Fault, Finding, Needs, Remark, Report};
 use dissent_subjects::Flavour;
 use dissent_subjects::confine::EffectKind;

@@ -94,9 +94,9 @@ impl<'a> Lineup<'a> {
         self.judge.roles[subject].baseline
     }
 
-    /// How many subjects are loaded into workers. Those behind a pipe come after them.
+    /// How many subjects are loaded into workers. Peers come after them.
     pub fn loaded(&self) -> usize {
-        self.subjects.iter().take_while(|subject| !subject.library.is_piped()).count()
+        self.subjects.iter().take_while(|subject| !subject.library.is_peer()).count()
     }
 
     /// The subjects that findings can be about.

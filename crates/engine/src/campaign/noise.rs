@@ -1,7 +1,7 @@
 //! Answers that vary on the old side, as those in a hash map's order do. They can't be compared.
 
 use anyhow::Result;
-use dissent_oracles::{Case, Kind, Lead, Outcome, Panel, Status};
+use dissent_oracles::{Caller, Case, Kind, Lead, Outcome, Status};
 use dissent_subjects::Flavour;
 
 use super::probes::Probes;

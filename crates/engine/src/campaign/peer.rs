@@ -1,4 +1,4 @@
-//! A subject behind a pipe, started again whenever it fails.
+//! A peer, started again whenever it fails.
 
 use std::time::Duration;
 

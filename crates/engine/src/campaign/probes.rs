@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
-use dissent_oracles::{Case, Judge, Lead, Outcome, PLAIN, Panel, Status};
+use dissent_oracles::{Caller, Case, Judge, Lead, Outcome, PLAIN, Status};
 use dissent_subjects::Flavour;
 
 use crate::worker::protocol::{Stress, Stressed};
@@ -165,7 +165,7 @@ impl<'a> Probes<'a> {
     }
 }
 
-impl Panel for Probes<'_> {
+impl Caller for Probes<'_> {
     fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome {
         let case = case.clone().via(route);
         if let Some((.., outcome)) =

@@ -1,7 +1,7 @@
 //! Replays cases from several threads at once, and compares with the answers one at a time.
 
 use anyhow::Result;
-use dissent_oracles::{Case, Kind, Outcome, Panel};
+use dissent_oracles::{Caller, Case, Kind, Outcome};
 use dissent_results::{Call, Deed, End, Fault, Finding, Needs, Report, Skip, Step};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;

@@ -1,7 +1,7 @@
 //! Calls each function of a subject many thousands of times in one process.
 
 use anyhow::Result;
-use dissent_oracles::{Case, Outcome, Panel};
+use dissent_oracles::{Caller, Case, Outcome};
 use dissent_results::{Fault, Report, Skip, Step};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;

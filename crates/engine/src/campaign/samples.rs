@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use dissent_oracles::{Case, Generator, Outcome, Panel, Status};
+use dissent_oracles::{Caller, Case, Generator, Outcome, Status};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
 

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use dissent_oracles::{Case, Kind, Lead, Novelty, Outcome, Panel, Status};
+use dissent_oracles::{Caller, Case, Kind, Lead, Novelty, Outcome, Status};
 use dissent_subjects::Flavour;
 
 use super::confirm::{self, Confirmed};

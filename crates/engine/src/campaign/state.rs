@@ -1,7 +1,7 @@
 //! Answers that depend on earlier calls: finding what it takes to see one again.
 
 use anyhow::Result;
-use dissent_oracles::{Case, Kind, Outcome, PLAIN, Panel, Status};
+use dissent_oracles::{Caller, Case, Kind, Outcome, PLAIN, Status};
 use dissent_results::{Call, Deed, Finding, Needs};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;

@@ -4,7 +4,7 @@
 //! one look. So a real change among the noise may not have been reported, though its input is in the corpus.
 
 use anyhow::Result;
-use dissent_oracles::{Case, Outcome, Panel};
+use dissent_oracles::{Caller, Case, Outcome};
 use dissent_results::{Call, Fault, Report, Skip, Step};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;

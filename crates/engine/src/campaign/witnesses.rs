@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
-use dissent_oracles::{Case, Outcome, PLAIN, Panel, Status, minimise};
+use dissent_oracles::{Caller, Case, Outcome, PLAIN, Status, minimise};
 use dissent_results::{Answer, Call, Relation, Witness};
 use dissent_subjects::process::interrupted;
 

@@ -52,7 +52,7 @@ fn subject(library: &Library, name: &SubjectName, spec: &Spec, is_default: bool)
     ListedSubject {
         name: name.to_string(),
         pinned: match &library.pinned {
-            _ if library.is_piped() => Pinned::Installed,
+            _ if library.is_peer() => Pinned::Installed,
             Origin::Pinned => Pinned::InProject,
             origin => Pinned::Origin(origin.to_string()),
         },

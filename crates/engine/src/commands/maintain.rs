@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use dissent_oracles::Panel;
+use dissent_oracles::Caller;
 use dissent_results::{Fault, Note, Report, Step, Unit};
 use dissent_subjects::process::interrupted;
 use dissent_subjects::{DEFAULT_MODE, Flavour, Library, Origin, SubjectName, write_atomically};

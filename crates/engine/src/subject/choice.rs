@@ -20,7 +20,7 @@ pub struct Choice<'a> {
     pub peers: Peers,
 }
 
-/// Which of the subjects behind a pipe may run.
+/// Which of the peers may run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Peers {
     None,
@@ -33,11 +33,11 @@ impl<'a> Choice<'a> {
         Choice { peers: if installed { Peers::Installed } else { Peers::Named }, ..self }
     }
 
-    /// Those behind a pipe come last.
+    /// Peers come last.
     pub fn names(&self, libraries: &[Library], primitive: &str) -> Vec<SubjectName> {
         let mut names = self.without_peers(libraries, primitive);
-        let piped = || libraries.iter().filter(|library| library.is_piped());
-        for library in piped().filter(|_| self.peers == Peers::Installed) {
+        let peers = || libraries.iter().filter(|library| library.is_peer());
+        for library in peers().filter(|_| self.peers == Peers::Installed) {
             let is_named = |mode: &&str| {
                 self.named.iter().any(|name| name.library == library.name && name.mode == *mode)
             };
@@ -47,7 +47,7 @@ impl<'a> Choice<'a> {
                     .map(|mode| name_of(library, mode)),
             );
         }
-        names.sort_by_key(|name| piped().any(|library| library.name == name.library));
+        names.sort_by_key(|name| peers().any(|library| library.name == name.library));
         names
     }
 
@@ -62,7 +62,7 @@ impl<'a> Choice<'a> {
         let chosen = libraries.iter().filter(|library| {
             is_offered(library, primitive, &Origin::Pinned)
                 && (self.all || !library.heavy)
-                && !library.is_piped()
+                && !library.is_peer()
         });
         let modes = |library: &Library| {
             let is_wanted =
@@ -93,9 +93,9 @@ impl<'a> Choice<'a> {
     pub fn check(&self, session: &Session, primitives: &[&str]) -> Result<()> {
         for name in self.named {
             let attempts = primitives.iter().map(|primitive| library(session, name, primitive));
-            let is_piped = attempts.reduce(Result::or).transpose()?.is_some_and(Library::is_piped);
+            let is_peer = attempts.reduce(Result::or).transpose()?.is_some_and(Library::is_peer);
             ensure!(
-                !is_piped || self.peers != Peers::None,
+                !is_peer || self.peers != Peers::None,
                 "{name} runs behind a pipe, where its time can't be measured; use it with fuzz, try or audit"
             );
         }
@@ -140,16 +140,16 @@ impl<'a> Choice<'a> {
                     report.ledger.ran(&build_unit(name), 1);
                 }
                 Err(error) if self.named.contains(name) || is_environmental(&error) => return Err(error),
-                Err(error) if matches!(error.downcast_ref(), Some(Error::NoRuntime(_))) => {
+                Err(error) if matches!(error.downcast_ref(), Some(Error::PeerMissing(_))) => {
                     let why = error.root_cause().to_string();
                     report.ledger.skip(&build_unit(name), Skip::PeerMissing { why });
                 }
                 Err(error) => report.ledger.fail(&build_unit(name), Fault::error(error)),
             }
         }
-        if self.peers == Peers::Installed && !subjects.iter().any(|subject| subject.library.is_piped()) {
+        if self.peers == Peers::Installed && !subjects.iter().any(|subject| subject.library.is_peer()) {
             let is_offered =
-                session.libraries.iter().any(|library| library.is_piped() && library.offers(primitive));
+                session.libraries.iter().any(|library| library.is_peer() && library.offers(primitive));
             let unit = Unit::new(Step::Peers).primitive(primitive);
             match is_offered {
                 true => report.ledger.fail(&unit, Fault::NoPeer),

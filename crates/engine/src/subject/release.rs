@@ -31,7 +31,7 @@ impl Subject {
             source_settings: session.mirrors.clone(),
             ..Recipe::default()
         };
-        if name.origin == Origin::Pinned && library.pinned == Origin::Pinned && !library.is_piped() {
+        if name.origin == Origin::Pinned && library.pinned == Origin::Pinned && !library.is_peer() {
             recipe = Project::own_recipe(session, library)?;
         }
         recipe.features.extend(name.features.iter().cloned());
@@ -50,7 +50,7 @@ impl Subject {
             recipe.origin = library.pinned.clone();
         }
         ensure!(
-            !library.is_piped() || name.features.is_empty(),
+            !library.is_peer() || name.features.is_empty(),
             "a program has no features; leave out the `+`"
         );
         let plan = session.workshop.resolve(library, primitive, &name.mode, &recipe)?;
@@ -69,7 +69,7 @@ impl Subject {
     }
 
     pub fn build(&mut self, session: &Session, flavours: &[Flavour]) -> Result<()> {
-        if self.library.is_piped() {
+        if self.library.is_peer() {
             return Ok(());
         }
         let announce = || session.reporter.event(Event::Building { subject: &self.label });
@@ -117,7 +117,7 @@ impl Subject {
     }
 
     pub fn has(&self, flavour: Flavour) -> bool {
-        self.builds.contains_key(&flavour) || (self.library.is_piped() && flavour == Flavour::Plain)
+        self.builds.contains_key(&flavour) || (self.library.is_peer() && flavour == Flavour::Plain)
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use dissent_oracles::{Panel, Status};
+use dissent_oracles::{Caller, Status};
 use dissent_results::{ClockResult, Conclusion, Measured};
 use dissent_subjects::Flavour;
 use dissent_timing::leak::{Class, Detection, LeakReport, LeakSize, Pair};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
-use dissent_oracles::{Case, Kind, Panel, Status};
+use dissent_oracles::{Caller, Case, Kind, Status};
 use dissent_results::{Deed, End, Evidence, Finding, Function, Observation, Parsed, Ratio, Report, Step};
 use dissent_subjects::Flavour;
 use dissent_timing::cost::{CostReport, SideCost};

@@ -53,10 +53,11 @@ unsafe extern "C" {
 /// Returns only if the search can't start.
 pub fn run(mut examiner: Examiner, search: Search) -> Result<()> {
     let primitive = examiner.judge.primitive;
-    examiner.bench.avoid.clone_from(&search.avoid);
+    examiner.caller.avoid.clone_from(&search.avoid);
     let is_wanted = |operation| search.operation.is_none_or(|wanted| wanted == operation);
     let offered = |operation, route| {
-        is_wanted(operation) && examiner.bench.subjects.iter().any(|subject| subject.offers(operation, route))
+        is_wanted(operation)
+            && examiner.caller.subjects.iter().any(|subject| subject.offers(operation, route))
     };
     let Some(generator) = Generator::new(primitive, offered) else { examiner.finish() };
     let mut openers: Vec<Case> = primitive.examples().into_iter().map(|example| example.case).collect();
@@ -78,7 +79,7 @@ pub fn run(mut examiner: Examiner, search: Search) -> Result<()> {
             let mutator = Mutator::new(primitive.spec(), guide.words.clone(), search.seed);
             // A lone subject has only the model to be compared with, and a count of cases is best spent on whole ones.
             let filler =
-                primitive.filler().filter(|_| examiner.bench.subjects.len() > 1 && search.runs.is_none());
+                primitive.filler().filter(|_| examiner.caller.subjects.len() > 1 && search.runs.is_none());
             let burst = filler.map(|filler| Burst::new(filler, search.seed));
             let samples_model = burst.is_none() && search.runs.is_none();
             ENGINE.set(Some(Engine { examiner, generator, mutator, burst, samples_model, runs_left }));
@@ -102,10 +103,10 @@ fn replay(mut examiner: Examiner, generator: &Generator, search: &Search, runs: 
     }
     let (mut dice, mut input) = (fastrand::Rng::with_seed(search.seed), [0; 128]);
     for _ in 0..runs {
-        if examiner.bench.board.is_stopped() {
+        if examiner.caller.board.is_stopped() {
             break;
         }
-        examiner.bench.board.count_run();
+        examiner.caller.board.count_run();
         let length = Generator::fresh(&mut input, &mut dice);
         examiner.examine(generator.case(&input[..length]));
     }
@@ -142,11 +143,11 @@ fn drive(search: &Search, guide: &Guide) -> Result<()> {
 impl Engine {
     /// Returns whether the input may join the corpus.
     fn test(&mut self, input: &[u8]) -> bool {
-        if self.runs_left == 0 || self.examiner.bench.board.is_stopped() {
+        if self.runs_left == 0 || self.examiner.caller.board.is_stopped() {
             self.examiner.finish();
         }
         self.runs_left -= 1;
-        self.examiner.bench.board.count_run();
+        self.examiner.caller.board.count_run();
         let turn = self.mutator.turn();
         if turn.is_mutation {
             self.burst();

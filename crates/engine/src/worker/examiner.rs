@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 
 use dissent_oracles::{Case, Examination, Judge, Kind, Lead, Outcome, PLAIN, Status};
 
-use super::bench::Bench;
+use super::caller::LocalCaller;
 use super::footprints::Footprints;
 use super::old_answers::OldAnswers;
 use super::protocol::{self, Reply, ReportedLead};
@@ -21,7 +21,7 @@ const RECURRENCES: [u64; 4] = [1, 8, 64, 4096];
 
 pub struct Examiner {
     pub judge: Judge,
-    pub bench: Bench,
+    pub caller: LocalCaller,
     parent: UnixStream,
     examination: Examination,
     times_seen: HashMap<u64, u64>,
@@ -36,12 +36,12 @@ pub struct Examiner {
 }
 
 impl Examiner {
-    pub fn new(judge: Judge, bench: Bench, parent: UnixStream) -> Self {
+    pub fn new(judge: Judge, caller: LocalCaller, parent: UnixStream) -> Self {
         Examiner {
             answers: vec![Status::Unsupported.into(); judge.roles.len()],
             counted: (0..judge.roles.len()).filter(|&at| !judge.roles[at].is_old_side).collect(),
             judge,
-            bench: Bench { explain: false, ..bench },
+            caller: LocalCaller { explain: false, ..caller },
             parent,
             examination: Examination::default(),
             times_seen: HashMap::new(),
@@ -59,8 +59,8 @@ impl Examiner {
     /// The same, but without `needs_model` a case on which all subjects agree passes unjudged.
     pub fn examine_if(&mut self, case: Case, needs_model: bool) -> u64 {
         match needs_model {
-            true => self.judge.examine(&case, &mut self.bench, &mut self.examination),
-            false => self.judge.examine_if_disputed(&case, &mut self.bench, &mut self.examination),
+            true => self.judge.examine(&case, &mut self.caller, &mut self.examination),
+            false => self.judge.examine_if_disputed(&case, &mut self.caller, &mut self.examination),
         }
         self.count(&case);
         for lead in &self.examination.leads {
@@ -70,7 +70,7 @@ impl Examiner {
             // Noise has a key of its own, so that it doesn't take the turns of a real change.
             let is_next = is_due(self.times_seen.get(&key).map_or(1, |times_seen| times_seen + 1));
             let key = if is_next && is_new && self.is_noise(&case, lead) { !key } else { key };
-            let runs_other_code = self.footprints.sets_apart(&self.judge, &mut self.bench, &case, lead)
+            let runs_other_code = self.footprints.sets_apart(&self.judge, &mut self.caller, &case, lead)
                 && !self.is_noise(&case, lead);
             let times_seen = self.times_seen.entry(key).or_default();
             *times_seen += 1;
@@ -94,12 +94,12 @@ impl Examiner {
     pub fn compare(&mut self, burst: &[Case]) {
         for (at, case) in burst.iter().enumerate() {
             for (subject, answer) in self.answers.iter_mut().enumerate() {
-                let route = if self.bench.subjects[subject].offers(case.operation(), case.route()) {
+                let route = if self.caller.subjects[subject].offers(case.operation(), case.route()) {
                     case.route()
                 } else {
                     PLAIN
                 };
-                self.bench.call_into(subject, case, route, answer);
+                self.caller.call_into(subject, case, route, answer);
             }
             if self.judge.agree(|subject| &self.answers[subject]) {
                 self.count_agreement(case);
@@ -121,7 +121,7 @@ impl Examiner {
                 }
                 let (case, route, observed) = (case.clone(), case.route(), self.answers[subject].status);
                 let route =
-                    if self.bench.subjects[subject].offers(case.operation(), route) { route } else { PLAIN };
+                    if self.caller.subjects[subject].offers(case.operation(), route) { route } else { PLAIN };
                 self.send(&Reply::Lead(ReportedLead {
                     key: 0,
                     subject,
@@ -143,7 +143,7 @@ impl Examiner {
     /// Sends the completion marker, and ends the process.
     #[allow(unsafe_code)]
     pub fn finish(&self) -> ! {
-        self.send(&Reply::Done(self.bench.subjects.iter().map(|subject| subject.profile()).collect()));
+        self.send(&Reply::Done(self.caller.subjects.iter().map(|subject| subject.profile()).collect()));
         // SAFETY: this only ends the process. `exit` would run libFuzzer's handler, and the subjects'.
         unsafe { libc::_exit(0) }
     }
@@ -159,7 +159,7 @@ impl Examiner {
             }
         }
         if is_compared {
-            self.bench.board.count_comparison(is_accepted);
+            self.caller.board.count_comparison(is_accepted);
         }
     }
 
@@ -171,19 +171,19 @@ impl Examiner {
             is_accepted |= self.answers[subject].is_ok();
             self.mark(subject, case, &self.answers[subject], true);
         }
-        self.bench.board.count_comparison(is_accepted);
+        self.caller.board.count_comparison(is_accepted);
     }
 
     #[inline]
     fn mark(&self, subject: usize, case: &Case, outcome: &Outcome, is_compared: bool) {
         let mark = if outcome.is_answer() {
             Mark::of_answer(is_compared, outcome.is_ok())
-        } else if self.bench.withholds(subject, case, case.route()) {
+        } else if self.caller.withholds(subject, case, case.route()) {
             Mark::Withheld
         } else {
             return;
         };
-        self.bench.board.mark(self.answers.len(), subject, case.operation(), mark);
+        self.caller.board.mark(self.answers.len(), subject, case.operation(), mark);
     }
 
     /// Whether the old side disagrees with itself on the case, in a way that may account for the lead.
@@ -195,7 +195,7 @@ impl Examiner {
         let mut answers = OldAnswers::against(lead.observed.status);
         (0..OldAnswers::ENOUGH).any(|_| {
             let mut answer = Status::Unsupported.into();
-            self.bench.call_into(old, case, lead.route, &mut answer);
+            self.caller.call_into(old, case, lead.route, &mut answer);
             answers.add(answer);
             answers.is_noise()
         })

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dissent_oracles::{Case, Judge, Lead, Novelty, Panel};
+use dissent_oracles::{Caller, Case, Judge, Lead, Novelty};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::counters;
@@ -21,7 +21,7 @@ pub struct Footprints {
 
 impl Footprints {
     /// Whether a change of answer with no model runs other code than those before it. It calls both sides again.
-    pub fn sets_apart(&mut self, judge: &Judge, panel: &mut dyn Panel, case: &Case, lead: &Lead) -> bool {
+    pub fn sets_apart(&mut self, judge: &Judge, panel: &mut dyn Caller, case: &Case, lead: &Lead) -> bool {
         let old = judge.roles[lead.subject].baseline.filter(|&old| judge.roles[old].is_old_side);
         let Some(old) = old.filter(|_| lead.novelty == Novelty::New && !judge.primitive.spec().has_model())
         else {

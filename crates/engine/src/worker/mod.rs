@@ -4,9 +4,9 @@
 //! owns nothing: the parent holds a [`Worker`], checks all that it is told, and reads the case in
 //! hand from the [`board`] when the child dies.
 
-mod bench;
 mod board;
 mod burst;
+mod caller;
 mod compares;
 mod counters;
 mod engine;

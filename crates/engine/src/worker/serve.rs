@@ -7,13 +7,13 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
 use anyhow::{Context, Result};
-use dissent_oracles::{Judge, Panel};
+use dissent_oracles::{Caller, Judge};
 use dissent_subjects::{Callable, confine};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
 use rustix::process::{Resource, Rlimit, setrlimit};
 
-use super::bench::Bench;
 use super::board::Board;
+use super::caller::LocalCaller;
 use super::examiner::Examiner;
 use super::protocol::{self, Reply, Setup};
 use super::request::Request;
@@ -56,22 +56,22 @@ fn serve(parent: UnixStream, board: Board) -> Result<()> {
         drop(listener?);
     }
 
-    let mut bench = Bench::load(board, &setup.members)?;
-    protocol::send(&parent, &Reply::Ready(bench.subjects.iter().map(Callable::offered).collect()))?;
+    let mut caller = LocalCaller::load(board, &setup.members)?;
+    protocol::send(&parent, &Reply::Ready(caller.subjects.iter().map(Callable::offered).collect()))?;
     loop {
         // The parent hangs up when it has no more to ask.
         let Ok(request) = protocol::receive(&parent) else { return Ok(()) };
         let reply = match request {
-            Request::Call(case) => Reply::Answer(bench.call(0, &case, case.route())),
-            Request::Stress(stress) => Reply::Stressed(stress::run(&bench, &stress)),
-            Request::Timed(request) => Reply::Measured(timed::run(primitive, &bench, &parent, request)?),
+            Request::Call(case) => Reply::Answer(caller.call(0, &case, case.route())),
+            Request::Stress(stress) => Reply::Stressed(stress::run(&caller, &stress)),
+            Request::Timed(request) => Reply::Measured(timed::run(primitive, &caller, &parent, request)?),
             Request::KeepProfile { library, file } => {
-                Reply::ProfileKept { length: kept_profile::keep(&bench, &library, &file)? }
+                Reply::ProfileKept { length: kept_profile::keep(&caller, &library, &file)? }
             }
             Request::Search(search) => {
                 let roles = setup.members.into_iter().map(|member| member.role).collect();
                 let judge = Judge { primitive, profile: setup.profile, roles };
-                return engine::run(Examiner::new(judge, bench, parent), search);
+                return engine::run(Examiner::new(judge, caller, parent), search);
             }
         };
         protocol::send(&parent, &reply)?;

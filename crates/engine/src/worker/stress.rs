@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use dissent_oracles::{Case, Outcome};
 
-use super::bench::Bench;
+use super::caller::LocalCaller;
 use super::protocol::{Stress, Stressed};
 
 /// A race whose window is a twentieth of the call is missed by this many overlaps once in 28,000 times.
@@ -29,8 +29,8 @@ struct Progress<'a> {
 }
 
 /// On the worker's first subject.
-pub fn run(bench: &Bench, stress: &Stress) -> Stressed {
-    let (subject, board) = (&bench.subjects[0], &bench.board);
+pub fn run(caller: &LocalCaller, stress: &Stress) -> Stressed {
+    let (subject, board) = (&caller.subjects[0], &caller.board);
     board.enter(0, stress.calls.first().map(|(case, _)| (case, case.route())));
     let stressed = repeat(stress, &|case| {
         if stress.threads == 1 {

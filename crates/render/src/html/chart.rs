@@ -3,12 +3,12 @@
 
 use std::error::Error;
 
-use dissent_results::nanoseconds;
 use minijinja::Value;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use crate::page::nanoseconds;
 use crate::words;
 
 const SIZE: (u32, u32) = (440, 250);

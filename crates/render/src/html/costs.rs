@@ -1,10 +1,11 @@
 //! Costs for the page: against size, and over time.
 
-use dissent_results::{History, Measure, Measurement, Saved, Series, Shift, plural};
+use dissent_results::{History, Measure, Measurement, Saved, Series, Shift};
 use minijinja::{Value, context};
 
 use super::chart;
 use crate::cost_table;
+use crate::page::plural;
 use crate::words::history as words;
 
 const MOST_CHARTS: usize = 24;

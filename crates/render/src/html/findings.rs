@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use dissent_oracles::Value as Field;
-use dissent_results::{Answer, Finding, Run, Saved, thousands};
+use dissent_results::{Answer, Finding, Run, Saved};
 use minijinja::{Value, context};
 
 use super::bytes::marked;
 use super::chart;
+use crate::page::thousands;
+use crate::values;
 use crate::{detail, table};
 
 const MOST_ITEMS: usize = 16;
@@ -82,7 +84,7 @@ pub fn card(finding: &Finding, out: &Path) -> Value {
         tags => format!("{}, {}, {}", finding.kind.name(), finding.status.name(), finding.id),
         explanation => finding.explanation,
         remark => finding.remark,
-        call => detail::fields(&finding.primitive, &finding.call, true),
+        call => values::fields(&finding.primitive, &finding.call, true),
         input => Value::from_iter(input(finding)),
         outcomes => Value::from_iter(rows),
         lines => Value::from_iter(detail::ruling(finding).into_iter().chain(detail::particulars(finding, true))),

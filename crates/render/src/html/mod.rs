@@ -9,8 +9,10 @@ mod findings;
 use std::path::Path;
 
 use anyhow::Result;
-use dissent_results::{Finding, History, Saved, Untested, Verdict, plural, printable_lines, thousands};
+use dissent_results::{Finding, History, Saved, Untested, Verdict};
 use minijinja::{Environment, Value, context};
+
+use crate::page::{plural, printable_lines, thousands};
 
 /// `earlier` are stored findings that no result has, and `unread` what couldn't be read.
 pub fn render(

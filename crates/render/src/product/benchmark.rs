@@ -1,9 +1,10 @@
 //! What `dissent bench` measured.
 
-use dissent_results::{Benchmark, Figure, FigureValue, Line, Measurement, Page};
+use dissent_results::{Benchmark, Figure, FigureValue, Line, Measurement};
 use serde_json::{Value, json};
 
 use crate::cost_table;
+use crate::page::Page;
 use crate::words::size;
 
 pub fn write(page: &mut Page, Benchmark { measurements, study }: &Benchmark) {

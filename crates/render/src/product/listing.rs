@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use dissent_oracles::{FAMILIES, Family, Field, FieldKind, Operation};
-use dissent_results::{ListedPrimitive, ListedSubject, Listing, Overview, Page, Pinned};
+use dissent_results::{ListedPrimitive, ListedSubject, Listing, Overview, Pinned};
 use serde_json::{Value, json};
+
+use crate::page::Page;
 
 pub fn write(page: &mut Page, listing: &Listing) {
     match &listing.overview {

@@ -3,9 +3,10 @@
 mod benchmark;
 mod listing;
 
-use dissent_results::{Bisection, Page, Product};
+use dissent_results::{Bisection, Product};
 use serde_json::{Value, json};
 
+use crate::page::Page;
 use crate::words;
 
 pub fn write(page: &mut Page, product: &Product) {
@@ -29,6 +30,10 @@ pub fn write(page: &mut Page, product: &Product) {
                 0,
                 format!("Fill in its functions, and then run: dissent fuzz {primitive} --subject {name}"),
             );
+        }
+        Product::Acceptance { file, finding } => {
+            let (id, file) = (&finding.id, file.display());
+            page.paragraph(0, 2, format!("Accepted {id} in {file}: {} {}", finding.subject, finding.summary));
         }
         Product::HtmlPage { file } => page.line(0, format!("Wrote {}.", file.display())),
         Product::Completions { script } => {
@@ -55,7 +60,9 @@ pub fn fields(product: &Product) -> Value {
         Product::Adapter { file, adapter, .. } => {
             json!({ "file": file.to_string_lossy(), "adapter": adapter.to_string_lossy() })
         }
-        Product::HtmlPage { file } => json!({ "file": file.to_string_lossy() }),
+        Product::HtmlPage { file } | Product::Acceptance { file, .. } => {
+            json!({ "file": file.to_string_lossy() })
+        }
         Product::Completions { script } => json!({ "script": script }),
         Product::Test { file } => json!({ "test": file.to_string_lossy() }),
         Product::Bisection(bisection) => json!(bisection),

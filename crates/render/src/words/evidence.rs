@@ -1,6 +1,8 @@
 //! What a timing finding rests on, in words.
 
-use dissent_results::{Evidence, Function, Interval, Measured, Ratio, Site, SiteKind, plural, thousands};
+use dissent_results::{Evidence, Function, Interval, Measured, Ratio, Site, SiteKind};
+
+use crate::page::{plural, thousands};
 
 const MOST_SHOWN: usize = 3;
 

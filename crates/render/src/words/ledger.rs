@@ -1,6 +1,9 @@
 //! The units that didn't run, in words.
 
-use dissent_results::{End, Fault, Ledger, Skip, Step, Unit, Untested, plural};
+use dissent_results::{End, Fault, Ledger, Skip, Step, Unit, Untested};
+
+use crate::page::plural;
+use crate::values;
 
 /// Every unit that didn't run to its end. Two that read alike are listed once.
 pub fn untested(ledger: &Ledger) -> Vec<Untested> {
@@ -70,7 +73,7 @@ fn skip(reason: &Skip) -> String {
         Skip::Withheld { withheld, answered } => withheld_cases(*withheld, *answered),
         Skip::Varies { primitive, example } => format!(
             "inputs such as {} couldn't be compared, as the old side's answer to them varies",
-            crate::detail::fields(primitive, example, false)
+            values::fields(primitive, example, false)
         ),
         Skip::NoSteadyCase => "no case gave a steady answer to hold the calls to".to_owned(),
         Skip::PassingStall => {
@@ -97,7 +100,7 @@ fn skip(reason: &Skip) -> String {
 }
 
 fn withheld_cases(withheld: u64, answered: u64) -> String {
-    let [withheld, all] = [withheld, withheld.saturating_add(answered)].map(dissent_results::thousands);
+    let [withheld, all] = [withheld, withheld.saturating_add(answered)].map(crate::page::thousands);
     format!("{withheld} of {all} cases were kept from it, as they were like those that crashed or hung")
 }
 

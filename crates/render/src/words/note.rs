@@ -1,6 +1,8 @@
 //! Notes, in words.
 
-use dissent_results::{AdapterEdit, Note, plural};
+use dissent_results::{AdapterEdit, Note};
+
+use crate::page::plural;
 
 pub fn sentence(note: &Note) -> String {
     match note {
@@ -31,22 +33,19 @@ pub fn sentence(note: &Note) -> String {
             "This branch accepts {}. That counts once it is in the base revision, or with --trust-acceptances.",
             ids.join(", ")
         ),
-        Note::Accepted { id, subject, summary, file } => {
-            format!("Accepted {id} in {}: {subject} {summary}", file.display())
-        }
 
         // Searches.
         Note::FewAccepted { unit, accepted, answered } => format!(
             "{} accepted only {} of {} cases, so little of its code may have run. Seeds of valid input would help.",
             super::ledger::unit(unit),
-            dissent_results::thousands(*accepted),
-            dissent_results::thousands(*answered)
+            crate::page::thousands(*accepted),
+            crate::page::thousands(*answered)
         ),
         Note::OldSideKeepsState { subject, operation } => {
             format!("The old side of {subject} {operation} answers differently after earlier calls.")
         }
         Note::VectorsChecked { file, count } => {
-            format!("Checked {} from {file}.", dissent_results::plural(*count, "vector"))
+            format!("Checked {} from {file}.", crate::page::plural(*count, "vector"))
         }
         Note::CallBlocked { subject, call } => format!("{subject} was stopped from calling {call}."),
         Note::SettingsWithheld { library, file } => {

@@ -1,6 +1,6 @@
 //! Sizes of messages and batches, in words.
 
-use dissent_results::plural;
+use crate::page::plural;
 
 pub fn bytes(size: usize) -> String {
     match size {

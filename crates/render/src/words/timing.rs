@@ -3,7 +3,8 @@
 use dissent_results::{CostShift, Finding, Observation, Parsed, SLIGHT_LEAK_NS};
 
 use super::evidence;
-use dissent_results::{nanoseconds, plural, thousands};
+use crate::page::nanoseconds;
+use crate::page::{plural, thousands};
 
 pub const WHY_COST_MATTERS: &str = "A change of cost that the changelog doesn't explain is work added or a check \
     dropped. It is a hint, and no fault in itself.";

@@ -57,7 +57,7 @@ impl PeerDeclaration {
         };
         let is_executable =
             |file: &PathBuf| file.is_file() && rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_ok();
-        let found = places.into_iter().find(is_executable).ok_or(Error::NoRuntime(problem))?;
+        let found = places.into_iter().find(is_executable).ok_or(Error::PeerMissing(problem))?;
         std::path::absolute(&found).map_err(Error::at(&found))
     }
 }

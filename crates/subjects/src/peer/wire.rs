@@ -23,7 +23,7 @@ impl Greeting {
         let words: Vec<&str> = line.trim_start_matches('\u{feff}').split_whitespace().collect();
         let (version, offers) = match words[..] {
             ["missing", ref what @ ..] => {
-                return Err(Error::NoRuntime(format!("it lacks {}; install that", what.join(" "))));
+                return Err(Error::PeerMissing(format!("it lacks {}; install that", what.join(" "))));
             }
             ["hello", PROTOCOL, version, ref offers @ ..] if !offers.is_empty() => (version, offers),
             ["hello", ..] => {

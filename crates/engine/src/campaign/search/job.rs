@@ -22,7 +22,7 @@ const MOST_UNEXPLAINED_DEATHS: usize = 3;
 
 pub struct Search<'a> {
     pub lineup: &'a Lineup<'a>,
-    /// Those that are loaded into workers, and those that are each searched behind a pipe.
+    /// Those that are loaded into workers, and the peers, which are each searched apart.
     pub members: Vec<usize>,
     pub peers: Vec<usize>,
     pub flavour: Flavour,
@@ -57,7 +57,7 @@ pub struct Searched {
     pub mishaps: Vec<Fault>,
     /// Looks at a running job: those that found it inside a subject, and all.
     pub looks: (u64, u64),
-    /// The comparisons of each subject behind a pipe.
+    /// The comparisons of each peer.
     pub peers: Vec<(usize, u64)>,
 }
 

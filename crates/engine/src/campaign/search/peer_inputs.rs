@@ -1,4 +1,4 @@
-//! The inputs of a search behind a pipe: the corpus that the Rust subjects' coverage builds, those
+//! The inputs of a peer's search: the corpus that the Rust subjects' coverage builds, those
 //! that gave a new outcome, mutants of both, and fresh ones.
 
 use std::collections::HashSet;

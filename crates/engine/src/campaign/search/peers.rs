@@ -1,11 +1,11 @@
-//! The search of a subject behind a pipe. Each has a thread and a pace of its own, so none holds up another.
+//! The search of a peer. Each has a thread and a pace of its own, so none holds up another.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use dissent_oracles::{Case, Generator, Kind, Outcome, PLAIN, Panel, Status};
+use dissent_oracles::{Caller, Case, Generator, Kind, Outcome, PLAIN, Status};
 use dissent_results::Fault;
 
 use super::job::{Job, News, Searched};
@@ -163,7 +163,7 @@ impl Hunt<'_> {
     }
 }
 
-impl Panel for Recall<'_, '_> {
+impl Caller for Recall<'_, '_> {
     fn call(&mut self, subject: usize, case: &Case, _route: u16) -> Outcome {
         let Some(at) = self.members.iter().position(|member| member.0 == subject) else {
             return Status::Unsupported.into();

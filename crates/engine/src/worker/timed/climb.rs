@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use dissent_oracles::{Case, Primitive};
 use serde::{Deserialize, Serialize};
 
-use crate::worker::bench::Bench;
+use crate::worker::caller::LocalCaller;
 
 /// The costliest cases that are returned, of each sort.
 const KEPT: usize = 24;
@@ -34,8 +34,8 @@ pub struct Climbed {
     pub refused: Vec<(u64, Case)>,
 }
 
-pub fn run(primitive: &dyn Primitive, bench: &Bench, climb: &Climb) -> Climbed {
-    let (subject, deadline) = (&bench.subjects[0], Instant::now() + climb.time);
+pub fn run(primitive: &dyn Primitive, caller: &LocalCaller, climb: &Climb) -> Climbed {
+    let (subject, deadline) = (&caller.subjects[0], Instant::now() + climb.time);
     let (mut dice, mut climbed) = (fastrand::Rng::with_seed(climb.seed), Climbed::default());
     let (mut counters, mut highest, mut parents) = (Vec::new(), Vec::new(), Vec::<Case>::new());
     let shape = primitive.honest(climb.operation, climb.size, &mut dice);
@@ -45,7 +45,7 @@ pub fn run(primitive: &dyn Primitive, bench: &Bench, climb: &Climb) -> Climbed {
     subject.call(&shape, 0, false);
     subject.take_counters(&mut counters);
 
-    while climbed.runs < climb.runs && Instant::now() < deadline && !bench.board.is_stopped() {
+    while climbed.runs < climb.runs && Instant::now() < deadline && !caller.board.is_stopped() {
         climbed.runs += 1;
         let leader = dice.choice([&climbed.accepted, &climbed.refused]).and_then(|ranked| ranked.first());
         let case = match (starts.pop(), dice.u8(..4), leader, dice.choice(&parents)) {
@@ -55,7 +55,7 @@ pub fn run(primitive: &dyn Primitive, bench: &Bench, climb: &Climb) -> Climbed {
             }
             _ => primitive.honest(climb.operation, climb.size, &mut dice),
         };
-        bench.board.enter(0, Some((&case, 0)));
+        caller.board.enter(0, Some((&case, 0)));
         let is_accepted = subject.call(&case, 0, false).is_ok();
         subject.take_counters(&mut counters);
         highest.resize(counters.len(), 0);

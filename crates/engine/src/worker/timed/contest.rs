@@ -8,7 +8,7 @@ use dissent_subjects::Callable;
 use dissent_timing::parallelism::time_ns;
 use serde::{Deserialize, Serialize};
 
-use crate::worker::bench::Bench;
+use crate::worker::caller::LocalCaller;
 
 /// Calls are repeated to fill this long: many steps of the clock, and far less than a time slice.
 const BLOCK_NS: f64 = 50_000.0;
@@ -63,13 +63,13 @@ pub fn digest(outcome: &Outcome) -> u64 {
     xxhash_rust::xxh3::xxh3_64_with_seed(&outcome.bytes, outcome.status as u64)
 }
 
-pub fn run(bench: &Bench, contest: &Contest) -> Result<Vec<Vec<Laps>>> {
-    let hollow: Vec<Callable> = bench.subjects.iter().map(Callable::hollow).collect();
+pub fn run(caller: &LocalCaller, contest: &Contest) -> Result<Vec<Vec<Laps>>> {
+    let hollow: Vec<Callable> = caller.subjects.iter().map(Callable::hollow).collect();
     let mut answer = Outcome::from(Status::Unsupported);
     // Every side has this one call site, so that none gains from where its code lies.
     let block = |side: &Side, case: &Case, calls: u32, answer: &mut Outcome| {
-        let subject = &(if side.check == Check::Floor { &hollow } else { &bench.subjects })[side.member];
-        bench.board.beat();
+        let subject = &(if side.check == Check::Floor { &hollow } else { &caller.subjects })[side.member];
+        caller.board.beat();
         subject.call_into(case, PLAIN, false, answer);
         let work = || (0..calls).for_each(|_| subject.call_into(case, PLAIN, false, answer));
         time_ns(side.is_serial, work) / f64::from(calls)

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::climb::{Climb, Climbed};
 pub use self::valgrind::CANARY;
-use super::bench::Bench;
+use super::caller::LocalCaller;
 use super::protocol::{self, Reply};
 
 #[derive(Serialize, Deserialize)]
@@ -64,15 +64,15 @@ const MOST_USAGE_TIME: Duration = Duration::from_secs(2);
 
 pub fn run(
     primitive: &'static dyn Primitive,
-    bench: &Bench,
+    caller: &LocalCaller,
     parent: &UnixStream,
     request: Timed,
 ) -> Result<String> {
-    let board = &bench.board;
+    let board = &caller.board;
     board.enter(0, None);
     // Every side has this one call site, so that none gains from where its code lies.
-    let caller = |member: usize| {
-        let subject = &bench.subjects[member];
+    let timed_call = |member: usize| {
+        let subject = &caller.subjects[member];
         move |wire: &[u8]| subject.call_in_place(wire)
     };
     let json = match request {
@@ -88,7 +88,7 @@ pub fn run(
             };
             let mut send = |pairs: &[Pair]| drop(protocol::send(parent, &Reply::Samples(pairs.to_vec())));
             let sink = sends_samples.then_some(&mut send as &mut leak::Sink);
-            to_json(leak::detect(&mut caller(0), &mut inputs(primitive, bench, &test)?, &options, sink)?)
+            to_json(leak::detect(&mut timed_call(0), &mut inputs(primitive, caller, &test)?, &options, sink)?)
         }
         Timed::Growth { test, tolerance: (factor, margin_ns) } => {
             let options = GrowthOptions {
@@ -99,14 +99,14 @@ pub fn run(
                 seed: test.seed,
             };
             to_json(leak::compare(
-                &mut caller(0),
-                &mut caller(1),
-                &mut inputs(primitive, bench, &test)?,
+                &mut timed_call(0),
+                &mut timed_call(1),
+                &mut inputs(primitive, caller, &test)?,
                 &options,
             )?)
         }
         Timed::Cost { operation, sizes, time, threshold, seed } => {
-            let mut callers: Vec<_> = (0..bench.subjects.len()).map(caller).collect();
+            let mut callers: Vec<_> = (0..caller.subjects.len()).map(timed_call).collect();
             let [baseline, control, candidates @ ..] = callers.as_mut_slice() else {
                 anyhow::bail!("a comparison needs a control")
             };
@@ -124,11 +124,11 @@ pub fn run(
                 &options,
             )?)
         }
-        Timed::Contest(contest) => to_json(contest::run(bench, &contest)?),
+        Timed::Contest(contest) => to_json(contest::run(caller, &contest)?),
         Timed::Usage(case) => {
             let mut time = USAGE_TIME;
             loop {
-                let usage = parallelism::measure(&mut caller(0), case.wire(), None, Budget::time(time));
+                let usage = parallelism::measure(&mut timed_call(0), case.wire(), None, Budget::time(time));
                 if usage.process_cpu_ns >= LEAST_USAGE_CPU_NS || time >= MOST_USAGE_TIME {
                     break to_json(usage);
                 }
@@ -142,11 +142,11 @@ pub fn run(
             let options = latency::LatencyOptions { budget: Budget::time(time), seed, ..Default::default() };
             let mut call = |wire: &[u8]| {
                 board.beat();
-                caller(0)(wire)
+                timed_call(0)(wire)
             };
             to_json(latency::measure(&mut call, &sets, &options)?)
         }
-        Timed::Climb(climb) => to_json(climb::run(primitive, bench, &climb)),
+        Timed::Climb(climb) => to_json(climb::run(primitive, caller, &climb)),
         Timed::Taint { secret } => {
             let secret = primitive.secrets().get(secret).context("no such secret")?;
             // Each class may go down another path, and memcheck sees only the paths that run.
@@ -154,7 +154,7 @@ pub fn run(
             for fixed in (0..secret.fixed.len()).map(Some).chain([None; 3]) {
                 let case = secret.case(fixed, &mut dice);
                 valgrind::mark_secret(secret.bytes(primitive.spec(), &case));
-                black_box(caller(0))(case.wire());
+                black_box(timed_call(0))(case.wire());
                 board.beat();
             }
             valgrind::dissent_taint_canary();
@@ -162,9 +162,9 @@ pub fn run(
         }
         Timed::Count(groups) => {
             // The first call may build tables, and binds the library's imports.
-            groups.iter().flatten().take(1).for_each(|case| caller(0)(case.wire()));
+            groups.iter().flatten().take(1).for_each(|case| timed_call(0)(case.wire()));
             for group in &groups {
-                group.iter().for_each(|case| valgrind::count(|| caller(0)(case.wire())));
+                group.iter().for_each(|case| valgrind::count(|| timed_call(0)(case.wire())));
                 valgrind::dump_counts();
                 board.beat();
             }
@@ -177,7 +177,7 @@ pub fn run(
 
 fn inputs<'a>(
     primitive: &'static dyn Primitive,
-    bench: &'a Bench,
+    caller: &'a LocalCaller,
     test: &LeakTest,
 ) -> Result<impl FnMut(Class) -> Vec<u8> + use<'a>> {
     let secret = primitive.secrets().get(test.secret).context("no such secret")?;
@@ -185,7 +185,7 @@ fn inputs<'a>(
     let fixed = secret.case(Some(test.fixed), &mut fastrand::Rng::with_seed(0));
     let mut dice = fastrand::Rng::with_seed(!test.seed);
     Ok(move |class| {
-        bench.board.beat();
+        caller.board.beat();
         match class {
             Class::Fixed => fixed.wire().to_vec(),
             Class::Random => secret.case(None, &mut dice).wire().to_vec(),

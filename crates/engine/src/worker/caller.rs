@@ -1,13 +1,13 @@
 //! The subjects that are loaded into this worker.
 
 use anyhow::Result;
-use dissent_oracles::{Case, Outcome, PLAIN, Panel, Status};
+use dissent_oracles::{Caller, Case, Outcome, PLAIN, Status};
 use dissent_subjects::{Callable, Loaded};
 
 use super::board::Board;
 use super::protocol::{Avoid, Member};
 
-pub struct Bench {
+pub struct LocalCaller {
     pub board: Board,
     pub subjects: Vec<Callable>,
     pub avoid: Vec<Avoid>,
@@ -15,7 +15,7 @@ pub struct Bench {
     pub explain: bool,
 }
 
-impl Bench {
+impl LocalCaller {
     pub fn load(board: Board, members: &[Member]) -> Result<Self> {
         let load = |(at, member): (usize, &Member)| {
             let spec = crate::primitives::primitive(&member.primitive)?.spec();
@@ -25,7 +25,7 @@ impl Bench {
             Ok(callable?)
         };
         let subjects = members.iter().enumerate().map(load).collect::<Result<_>>()?;
-        Ok(Bench { board, subjects, avoid: Vec::new(), explain: true })
+        Ok(LocalCaller { board, subjects, avoid: Vec::new(), explain: true })
     }
 
     #[inline]
@@ -46,7 +46,7 @@ impl Bench {
     }
 }
 
-impl Panel for Bench {
+impl Caller for LocalCaller {
     fn call(&mut self, subject: usize, case: &Case, route: u16) -> Outcome {
         let mut outcome = Status::Unsupported.into();
         self.call_into(subject, case, route, &mut outcome);
