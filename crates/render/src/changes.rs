@@ -1,5 +1,7 @@
 //! An audit in words: what changed, and what both sides do.
 
+use std::collections::{BTreeMap, HashSet};
+
 use dissent_oracles::Kind;
 use dissent_results::{Disposition, Finding, Report};
 
@@ -23,34 +25,63 @@ pub fn write(page: &mut Page, report: &Report) {
 }
 
 fn write_unchanged(page: &mut Page, report: &Report, status: Disposition, title: &str) {
-    let mut findings: Vec<&Finding> =
-        report.findings.iter().filter(|finding| finding.status == status).collect();
-    let mode = |finding: &Finding| finding.subject.split('@').next().unwrap_or_default().to_owned();
-    findings.sort_by_key(|finding| mode(finding));
-    if !findings.is_empty() {
+    let mut by_mode: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
+    for finding in report.findings.iter().filter(|finding| finding.status == status) {
+        by_mode.entry(finding.subject.split('@').next().unwrap_or_default()).or_default().push(finding);
+    }
+    if !by_mode.is_empty() {
         page.line(0, title);
     }
-    for group in findings.chunk_by(|a, b| mode(a) == mode(b)) {
-        let mut classes: Vec<String> = Vec::new();
-        for finding in group {
-            let advisory =
-                finding.advisory.as_ref().filter(|id| !classes.iter().any(|class| class.contains(*id)));
-            if !classes.iter().any(|class| class.split(' ').next() == Some(&finding.class)) {
-                let is_grave = finding.kind != Kind::Divergence && finding.kind != Kind::Violation;
-                let remarks: Vec<&str> = is_grave
-                    .then_some(&finding.summary)
-                    .into_iter()
-                    .chain(advisory)
-                    .map(String::as_str)
-                    .collect();
-                classes.push(if remarks.is_empty() {
-                    finding.class.clone()
-                } else {
-                    format!("{} ({})", finding.class, remarks.join("; "))
-                });
-            }
-        }
-        page.paragraph(2, 2, format!("{}: {}", mode(group[0]), classes.join(", ")));
+    for (mode, findings) in by_mode {
+        page.paragraph(2, 2, format!("{mode}: {}", entries(&findings).join(", ")));
     }
     page.gap();
+}
+
+/// A wrong answer is named by its class, once. Anything graver is also told for each operation.
+fn entries(findings: &[&Finding]) -> Vec<String> {
+    let (mut entries, mut told, mut advisories) = (Vec::new(), HashSet::new(), HashSet::new());
+    for finding in findings {
+        let is_grave = !matches!(finding.kind, Kind::Divergence | Kind::Violation);
+        let operation = is_grave.then_some((finding.kind.name(), &finding.call.operation));
+        if !told.insert((&finding.class, operation)) {
+            continue;
+        }
+        let mut remarks = Vec::new();
+        if is_grave {
+            remarks.push(format!("{} {}", finding.call.operation, finding.summary).trim().to_owned());
+        }
+        remarks.extend(finding.advisory.clone().filter(|id| advisories.insert(id.clone())));
+        if remarks.is_empty() {
+            entries.push(finding.class.clone());
+        } else {
+            entries.push(format!("{} ({})", finding.class, remarks.join("; ")));
+        }
+    }
+    entries
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shared_leak_is_told_for_each_operation_and_a_shared_difference_once() {
+        let finding = |kind, operation: &str, class: &str| {
+            let mut finding = Finding::bare(String::new(), kind, "toy", class);
+            finding.call.operation = operation.to_owned();
+            finding.summary = "leaks 3 ns".to_owned();
+            finding
+        };
+        let findings = [
+            finding(Kind::Divergence, "decode", "padding"),
+            finding(Kind::Violation, "encode", "padding"),
+            finding(Kind::Leak, "sign", "key"),
+            finding(Kind::Leak, "derive", "key"),
+        ];
+        assert_eq!(
+            entries(&findings.each_ref()),
+            ["padding", "key (sign leaks 3 ns)", "key (derive leaks 3 ns)"]
+        );
+    }
 }
