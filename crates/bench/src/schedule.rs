@@ -85,7 +85,7 @@ impl Schedule {
                     continue;
                 };
                 // With no model, the first answer stands for the right one.
-                if workload.lineup.spec().rules.is_empty() && *first.get_or_insert(check.clone()) != check {
+                if !workload.lineup.spec().has_model() && *first.get_or_insert(check.clone()) != check {
                     report.ledger.fail(&workload.unit(), Fault::UnlikeFirstSubject);
                     continue;
                 }
@@ -202,7 +202,7 @@ fn check_answers(
         if answer.is_answer() && (answer.status.is_failure() || !reading.allows(0, &answer)) {
             return lineup.pursue(workload.subject, case, output, report).map(|()| None);
         }
-        if !(answer.is_ok() || (answer.status == Status::Rejected && lineup.spec().rules.is_empty())) {
+        if !(answer.is_ok() || (answer.status == Status::Rejected && !lineup.spec().has_model())) {
             return Ok(None);
         }
         digests.push(digest(&answer));

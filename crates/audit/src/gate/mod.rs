@@ -82,7 +82,7 @@ pub fn run(session: &Session, options: &Options, costs: &mut dyn Costs, report: 
 /// All the steps for one primitive. With no model, each library is checked apart.
 fn unit_of(lineup: &Lineup) -> Unit {
     let unit = Unit::new(Step::Command).primitive(&lineup.spec().name);
-    if lineup.spec().rules.is_empty() { unit.subject(&lineup.subjects[0].label) } else { unit }
+    if lineup.spec().has_model() { unit } else { unit.subject(&lineup.subjects[0].label) }
 }
 
 fn check(

@@ -39,7 +39,7 @@ pub fn of_project<'a>(
         };
         report.ledger.ran(&wanted.unit(), subjects.len() as u64);
         // With no model, two libraries have nothing in common.
-        let has_model = !subject::primitive(wanted.primitive)?.spec().rules.is_empty();
+        let has_model = subject::primitive(wanted.primitive)?.spec().has_model();
         match groups.iter_mut().find(|(primitive, _)| *primitive == wanted.primitive && has_model) {
             Some((_, others)) => others.extend(subjects),
             None => groups.push((wanted.primitive, subjects)),
