@@ -77,7 +77,8 @@ fn changes_under_one_bytes_adapter_are_findings_of_their_own_on_every_seed() {
     ];
     project.write("src/lib.rs", source(triggers));
 
-    let wanted = ["app::head@*", "app::tail@3:*"].map(|class| json!({"class": class}));
+    let wanted = [("app::head@*", ""), ("app::tail@*", "21"), ("app::tail@*", "00000000000000")]
+        .map(|(class, input)| json!({"class": class, "input": {"input": input}}));
     let command = format!("audit --base HEAD {UNTIMED}");
     let run = project.search_for(&command, &wanted).exits(1);
     assert_eq!(run.values("change", json!({})).len(), 3, "{run}");
