@@ -18,6 +18,7 @@ mod history;
 mod hostile;
 mod install;
 mod interruption;
+mod leads;
 mod libraries;
 mod page;
 mod pairings;

@@ -32,7 +32,7 @@ pub enum Skip {
     UnguidedC,
     /// The new side lacks a route, so there is no new code to test by it.
     RouteGone,
-    /// The old side lacks the operation, so the new one was judged alone.
+    /// The old side answered none of the new one's cases of an operation, so that was judged alone.
     OnlyNewSide,
     /// A small part of the cases looked like those that killed the subject.
     Withheld { withheld: u64, answered: u64 },

@@ -69,7 +69,7 @@ fn skip(reason: &Skip) -> String {
             "the C compiler can't instrument bundled code; that takes GCC 12 or Clang 13".to_owned()
         }
         Skip::RouteGone => "only the old side offers this route".to_owned(),
-        Skip::OnlyNewSide => "only the new side offers it, so it was judged alone".to_owned(),
+        Skip::OnlyNewSide => "the old side answered none of its cases, so it was judged alone".to_owned(),
         Skip::Withheld { withheld, answered } => withheld_cases(*withheld, *answered),
         Skip::Varies { primitive, example } => format!(
             "inputs such as {} couldn't be compared, as the old side's answer to them varies",

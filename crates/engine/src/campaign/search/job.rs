@@ -1,5 +1,6 @@
 //! Runs the jobs of one search, and starts each again when a subject takes it down.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
@@ -18,6 +19,8 @@ use crate::worker::{BlockedCall, Event, Request, Tally, Worker};
 
 /// How long a job may take to wind up. A replay has to finish its corpus first.
 const GRACE: Duration = Duration::from_secs(120);
+/// Time that went in waiting out stalls is made up, by this much at most.
+const MOST_MADE_UP: Duration = Duration::from_secs(6);
 const MOST_UNEXPLAINED_DEATHS: usize = 3;
 
 pub struct Search<'a> {
@@ -65,6 +68,7 @@ pub(super) struct Job<'a> {
     pub search: &'a Search<'a>,
     pub index: usize,
     pub started: Instant,
+    pub made_up: Cell<Duration>,
     pub news: mpsc::SyncSender<News>,
     pub comparisons: &'a AtomicU64,
     pub abandoned: &'a AtomicBool,
@@ -92,6 +96,9 @@ impl Job<'_> {
             runs = runs.map(|runs| runs.saturating_sub(worker.runs()));
             let Some(end) = end else { break };
             self.bury(&worker, &end, &mut searched);
+            if end.status == Status::Hang {
+                self.made_up.set((self.made_up.get() + STALL).min(MOST_MADE_UP));
+            }
             let is_over = search.guide.is_some() && self.is_due();
             if is_over || self.is_cut_short() || searched.mishaps.len() >= MOST_UNEXPLAINED_DEATHS {
                 break;
@@ -190,7 +197,7 @@ impl Job<'_> {
     }
 
     pub fn is_due(&self) -> bool {
-        self.search.time.is_some_and(|time| self.started.elapsed() >= time)
+        self.search.time.is_some_and(|time| self.started.elapsed() >= time + self.made_up.get())
     }
 
     pub fn is_cut_short(&self) -> bool {

@@ -24,6 +24,7 @@ impl Search<'_> {
                     search: self,
                     index,
                     started,
+                    made_up: Default::default(),
                     news: sender.clone(),
                     comparisons: &comparisons,
                     abandoned: &abandoned,

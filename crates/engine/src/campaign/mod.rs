@@ -25,6 +25,8 @@ mod samples;
 mod search;
 pub(crate) mod stall;
 pub(crate) mod state;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod triage;
 mod unconfirmed;
