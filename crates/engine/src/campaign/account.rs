@@ -95,7 +95,7 @@ impl Account<'_> {
         let (withheld, answered) = (counts.withheld(), counts.answered());
         let (extent, old) = (self.obstacles.extent(subject, operation), self.runner.baseline(subject));
         let is_lost = !self.offers(subject, operation) && old.is_some_and(|old| self.offers(old, operation));
-        if extent == Extent::AllCases {
+        if extent == Extent::All {
             Some(End::Failed(Fault::SetAside))
         } else if withheld > withheld.saturating_add(answered) / WITHHELD_DIVISOR {
             Some(End::Failed(Fault::Withheld { withheld, answered }))
@@ -104,7 +104,7 @@ impl Account<'_> {
         } else if old.is_some() && answered > 0 && counts.compared() == 0 {
             Some(End::Skipped(Skip::OnlyNewSide))
         } else {
-            (extent == Extent::SimilarCases).then_some(End::Skipped(Skip::Withheld { withheld, answered }))
+            (extent == Extent::Similar).then_some(End::Skipped(Skip::Withheld { withheld, answered }))
         }
     }
 

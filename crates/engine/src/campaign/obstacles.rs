@@ -29,9 +29,9 @@ pub struct Obstacles {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Extent {
     /// Only the very cases that were fatal, if any were.
-    FatalCases,
-    SimilarCases,
-    AllCases,
+    Fatal,
+    Similar,
+    All,
 }
 
 impl Obstacles {
@@ -61,11 +61,11 @@ impl Obstacles {
     pub fn extent(&self, subject: usize, operation: u16) -> Extent {
         let own = self.avoid.iter().filter(|avoid| (avoid.subject, avoid.operation) == (subject, operation));
         let extents = own.map(|avoid| match avoid.pattern {
-            Pattern::Exactly(_) => Extent::FatalCases,
-            Pattern::Containing(_) => Extent::SimilarCases,
-            Pattern::Any => Extent::AllCases,
+            Pattern::Exactly(_) => Extent::Fatal,
+            Pattern::Containing(_) => Extent::Similar,
+            Pattern::Any => Extent::All,
         });
-        extents.max().unwrap_or(Extent::FatalCases)
+        extents.max().unwrap_or(Extent::Fatal)
     }
 }
 

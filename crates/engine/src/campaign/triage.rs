@@ -60,7 +60,7 @@ struct Progress {
 }
 
 enum Fate {
-    Confirmed(Confirmed),
+    Confirmed(Box<Confirmed>),
     /// The old side disagrees with itself on this case.
     Noise(Case),
     /// The call is slow enough to stall under instrumentation or on a busy machine, and no slower than that.
@@ -137,7 +137,7 @@ impl<'a> Triage<'a> {
                     progress.is_settled |=
                         is_as_reported && (lead.kind == Kind::Hang || shown.class == look.class);
                 }
-                self.accept(fault, report)?;
+                self.accept(*fault, report)?;
             }
             Fate::Noise(case) => self.note_noise(self.runner.answerable_for(lead.subject), case),
             Fate::MerelySlow => {
@@ -285,10 +285,12 @@ impl<'a> Triage<'a> {
             };
             let is_worth_minimising = is_first || shown.novelty.may_be_new();
             let fault = Confirmed { case, lead: shown, flavour: Flavour::Plain };
-            return Ok(Fate::Confirmed(match is_worth_minimising {
-                true => stall::minimise(runner, fault, &mut self.witnesses)?,
-                false => fault,
-            }));
+            let fault = if is_worth_minimising {
+                stall::minimise(runner, fault, &mut self.witnesses)?
+            } else {
+                fault
+            };
+            return Ok(Fate::Confirmed(Box::new(fault)));
         }
 
         let may_be_noise = is_repeatable && lead.is_new;
@@ -302,7 +304,7 @@ impl<'a> Triage<'a> {
         };
         let is_change = may_be_noise && fault.lead.novelty == Novelty::New;
         if !is_change || !noise::explains(runner, &fault.case, &fault.lead)? {
-            return Ok(Fate::Confirmed(fault));
+            return Ok(Fate::Confirmed(Box::new(fault)));
         }
         if is_noisy {
             // The minimiser has slipped into noise despite the controls. The first case was steady.
@@ -311,7 +313,7 @@ impl<'a> Triage<'a> {
             fresh.check()?;
             return Ok(match shown {
                 Some(lead) if !noise::explains(runner, &case, &lead)? => {
-                    Fate::Confirmed(Confirmed { case, lead, ..fault })
+                    Fate::Confirmed(Box::new(Confirmed { case, lead, ..fault }))
                 }
                 _ => Fate::Noise(fault.case),
             });
