@@ -147,7 +147,8 @@ fn a_wrapper_or_runner_in_the_candidates_configuration_never_runs() {
     // From inside the candidate, as in a checkout of a pull request.
     let mut audit =
         folder.command(&format!("audit toy64 path:../old path:. {GLANCE} {UNTIMED} --out ../out"));
-    Run::of(audit.current_dir(folder.path("new"))).exits(0).entry("crates", json!({"tested": true}));
+    let run = Run::of(audit.current_dir(folder.path("new"))).exits(0);
+    assert!(run.json["comparisons"].as_u64().unwrap() > 0, "{run}");
     let mut unconfined = folder.command("try base64 decode text=QQ== --subject toy64@path:. --no-sandbox");
     Run::of(unconfined.current_dir(folder.path("new"))).exits(0);
     assert!(!mark.exists());

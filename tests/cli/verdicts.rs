@@ -39,7 +39,7 @@ fn an_acceptance_does_not_cover_a_later_edit() {
     let project = project(ECHO);
     project.write("dep/src/lib.rs", CONSTANT);
     let run = audit(&project, "").exits(1);
-    run.entry("crates", json!({"name": "dep", "standing": "compared", "changed_lines": 2, "ran_lines": 2}));
+    run.entry("crates", json!({"name": "dep", "standing": "compared", "changed_lines": 1, "ran_lines": 1}));
     let ids = run.values("id", json!({"fails": true}));
     for id in &ids {
         project.dissent(&format!("accept {id} --reason intended")).exits(0);

@@ -55,8 +55,12 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
     }
     let mut changes = Vec::new();
     for (at, (planned, mut evidence)) in plan.crates.iter().zip(evidence).enumerate() {
-        if evidence.comparisons > 0 && planned.source == SourceState::Changed {
-            evidence.reach = measure_reach(plan, at, &evidence, runner, report);
+        if evidence.comparisons > 0 {
+            match planned.source {
+                SourceState::Changed => evidence.reach = measure_reach(plan, at, &evidence, runner, report),
+                SourceState::SameCode => report.reach = Some(report.reach.unwrap_or_default()),
+                SourceState::NotCompiled | SourceState::Unreadable(_) => {}
+            }
         }
         let ruling = standing::decide(planned, &evidence);
         tracing::debug!(name = planned.change.name, standing = ?ruling.standing, end = ?ruling.end, "crate");
@@ -78,7 +82,7 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
 enum JobEnd {
     Compared(Compared),
     Skipped,
-    Failed,
+    Failed(Fault),
 }
 
 fn enter(plan: &Plan, report: &mut Report) {
@@ -119,14 +123,14 @@ fn run_job(plan: &Plan, at: usize, runner: &mut impl Runner, report: &mut Report
             }
             report.ledger.fail(&building, Fault::error(&error));
             report.ledger.fail(&comparing, Fault::error(&error));
-            return Ok(JobEnd::Failed);
+            return Ok(JobEnd::Failed(Fault::error(&error)));
         }
     };
     report.ledger.ran(&building, 2);
     let compared = runner.compare(at, built, report)?;
     if compared.comparisons == 0 {
         report.ledger.fail(&comparing, Fault::NoComparison);
-        return Ok(JobEnd::Failed);
+        return Ok(JobEnd::Failed(Fault::NoComparison));
     }
     report.ledger.ran(&comparing, compared.comparisons);
     Ok(JobEnd::Compared(compared))
@@ -135,7 +139,9 @@ fn run_job(plan: &Plan, at: usize, runner: &mut impl Runner, report: &mut Report
 fn note(evidence: &mut Evidence, job: &Job, planned: &PlannedCrate, end: &JobEnd) {
     match end {
         JobEnd::Skipped => {}
-        JobEnd::Failed => evidence.has_failed_job = true,
+        JobEnd::Failed(why) => {
+ evidence.failure.get_or_insert_with(|| why.clone());
+ }
         JobEnd::Compared(Compared { comparisons, host }) => {
             evidence.comparisons += comparisons;
             evidence.is_called |= job.library.package == planned.change.name;

@@ -9,7 +9,8 @@ use crate::plan::{PlannedCrate, SourceState};
 pub struct Evidence {
     /// Of the jobs that ran to their end.
     pub comparisons: u64,
-    pub has_failed_job: bool,
+    /// Why the first job that failed did.
+    pub failure: Option<Fault>,
     /// An adapter calls the crate itself, which may do no more than pass on another's functions.
     pub is_called: bool,
     /// The libraries that compared something with the crate in them.
@@ -53,7 +54,10 @@ pub fn decide(planned: &PlannedCrate, evidence: &Evidence) -> Ruling {
     if let Some(message) = &planned.obstacle {
         return failed(Fault::Error { message: message.clone() });
     }
-    if evidence.has_failed_job || (evidence.comparisons > 0 && reach.is_none()) {
+    if let Some(failure) = &evidence.failure {
+        return failed(failure.clone());
+    }
+    if evidence.comparisons > 0 && reach.is_none() {
         return failed(Fault::HarnessFailed);
     }
     match (reach, planned.is_demanded && !was_run) {
@@ -123,7 +127,7 @@ pub mod tests {
             (
                 "a job failed",
                 SourceState::Changed,
-                Evidence { has_failed_job: true, ..ran(true, 8, false) },
+                Evidence { failure: Some(Fault::NoComparison), ..ran(true, 8, false) },
                 Failed,
                 Failed,
             ),
