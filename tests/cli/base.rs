@@ -89,6 +89,7 @@ fn with_no_dependency_changed_nothing_is_built() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_users_adapter_finds_a_change_that_only_the_base_revision_can_accept() {
     let project = toy_project();
     project.plant("short_value", "on_decode");

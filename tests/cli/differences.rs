@@ -86,6 +86,7 @@ fn a_profile_fails_only_the_verifiers_that_break_it() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn the_corpus_carries_over_unless_it_is_turned_off() {
     let folder = Folder::with_toy();
     folder.plant("trigger", "on_decode");

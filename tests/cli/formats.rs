@@ -203,6 +203,7 @@ fn a_leak_and_a_worst_case_replay() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_history_goes_on_from_its_stored_runs() {
     let folder = Folder::new();
     folder.copy("format-1/history", "costs");

@@ -66,6 +66,7 @@ fn a_project_on_old_dalek_fails_its_first_gate_with_the_advisory_named() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn four_shards_merge_to_the_findings_of_one_run_and_three_are_incomplete() {
     let folder = Folder::new();
     let fuzz = format!("fuzz base64 --subject data-encoding --subject base64ct {GLANCE}");

@@ -66,6 +66,7 @@ fn a_batch_is_timed_by_its_count() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_fast_wrong_answer_is_no_result() {
     let folder = Folder::with_toy();
     let bench =

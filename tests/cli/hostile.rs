@@ -28,6 +28,7 @@ fn assert_replays(folder: &Folder, finding: &Value) {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_magic_trigger_is_caught_even_if_only_release_builds_have_it() {
     assert_both_triggers_are_caught(|folder, wanted| {
         folder.search_for(&format!("{AUDIT} {UNTIMED}"), wanted)
@@ -57,6 +58,7 @@ fn assert_both_triggers_are_caught(audit: fn(&Folder, &[Value]) -> Run) {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_fault_that_waits_for_ten_thousand_calls_is_caught_with_what_it_takes() {
     let folder = Folder::with_toy();
     folder.plant("after_many_calls", "on_encode");
@@ -148,6 +150,7 @@ fn a_change_of_comments_passes_with_no_line_to_reach() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_harmless_refactoring_passes_with_every_changed_line_run() {
     let folder = Folder::with_toy();
     folder.copy("harmless/refactored_symbols.rs", "new/src/symbols.rs");

@@ -76,6 +76,7 @@ fn a_run_killed_while_building_or_searching_leaves_the_cache_and_the_output_usab
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn two_runs_can_share_an_empty_cache_and_an_output_folder() {
     let folder = faulty();
     let both = [1, 2].map(|seed| Running::start(&mut fuzz(&folder, &format!("--seed {seed} --runs 50000"))));

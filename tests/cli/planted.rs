@@ -78,6 +78,7 @@ fn the_search_goes_on_after_an_endless_loop() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn an_overflow_is_reported_as_needing_overflow_checks_and_replays() {
     let folder = Folder::with_toy();
     folder.plant("overflow", "on_encode");

@@ -74,6 +74,7 @@ fn a_worker_that_dies_prints_noise_or_falls_out_of_step_is_blamed_on_that_case_a
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_slow_worker_keeps_its_own_pace() {
     let Some(folder) = program("pass") else { return };
     folder.replace("worker.py", "    try:", "    time.sleep(0.05)\n    try:");

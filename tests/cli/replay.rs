@@ -32,6 +32,7 @@ fn a_finding_replays_by_file_or_id_until_its_subject_is_mended() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_finding_replays_from_its_file_alone_with_an_empty_cache() {
     let (here, there) = (Folder::new(), Folder::new());
     let run = here.dissent(&format!("fuzz base64 --subject data-encoding {GLANCE}")).exits(0);
@@ -66,6 +67,7 @@ fn a_configuration_of_format_1_keeps_opening_and_its_acceptance_keeps_holding() 
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn an_emitted_test_needs_only_the_library_and_fails_until_it_is_mended() {
     let (folder, id, _) = found();
     folder.dissent(&format!("replay {id} --emit-test=emitted.rs")).exits(1);

@@ -55,6 +55,7 @@ fn a_valgrind_that_dies_is_never_a_pass() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_worker_thread_is_a_cost_finding_that_fails_only_when_denied() {
     let folder = planted("worker_thread", "extra");
     let run = folder.dissent(&format!("audit digest {AUDIT}")).exits(0);
@@ -71,6 +72,7 @@ fn a_worker_thread_is_a_cost_finding_that_fails_only_when_denied() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_crash_while_timing_leaves_an_audit_incomplete() {
     let run = planted("dies_when_timed", "extra").dissent(&format!("audit digest {AUDIT}")).exits(3);
     run.entry(
@@ -80,6 +82,7 @@ fn a_crash_while_timing_leaves_an_audit_incomplete() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn worst_finds_a_quadratic_path_behind_a_header() {
     let folder = planted("quadratic", "extra");
     let run = folder

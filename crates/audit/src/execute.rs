@@ -140,8 +140,8 @@ fn note(evidence: &mut Evidence, job: &Job, planned: &PlannedCrate, end: &JobEnd
     match end {
         JobEnd::Skipped => {}
         JobEnd::Failed(why) => {
- evidence.failure.get_or_insert_with(|| why.clone());
- }
+            evidence.failure.get_or_insert_with(|| why.clone());
+        }
         JobEnd::Compared(Compared { comparisons, host }) => {
             evidence.comparisons += comparisons;
             evidence.is_called |= job.library.package == planned.change.name;

@@ -112,7 +112,7 @@ pub fn fault(reason: &Fault) -> String {
         // Audits.
         Fault::NoAdapter { package } => {
             format!(
-                "it must be tested, and no adapter calls it; write one with `dissent init --adapter {package}`"
+                "no adapter calls it, and it must be tested; write one with `dissent init --adapter {package}`"
             )
         }
         Fault::RequiredButNotCompiled => {
