@@ -89,7 +89,8 @@ mod tests {
 
     #[test]
     fn a_new_site_is_new_and_a_refactored_one_is_not() {
-        let table: [(&str, &[&str], &[&str], &[&str]); 15] = [
+        type Sites = &'static [&'static str];
+        let table: [(&str, Sites, Sites, Sites); 15] = [
             ("a first leak", &[], &["f: if a"], &["f: if a"]),
             ("moved", &["f: if a"], &["f: if  a"], &[]),
             ("renamed", &["f: if a"], &["g: if a"], &[]),
