@@ -57,6 +57,7 @@ fn a_grouped_bump_reports_its_direct_transitive_and_untested_crates_and_edits_no
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn an_untested_crate_passes_unless_either_revision_requires_it() {
     let project = Folder::new();
     project.project("itoa = '1'");

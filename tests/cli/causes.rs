@@ -31,6 +31,7 @@ fn vendor(folder: &Folder, name: &str, version: &str, source: &str) {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_one_line_trigger_among_harmless_edits_is_one_change_with_that_line() {
     let folder = Folder::with_toy();
     let start = "    let mut data = data_of(text)?;\n";

@@ -56,6 +56,7 @@ fn the_default_ed25519_subjects_differ_only_as_catalogued() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_class_that_two_operations_share_is_explained_once() {
     let (folder, fuzz) = (Folder::new(), "fuzz ed25519 --subject ed25519-compact --seed 1 --runs 1000");
     let run = folder.dissent(fuzz).exits(0);

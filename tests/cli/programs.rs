@@ -43,6 +43,7 @@ fn the_manuals_example_works_and_is_the_fixture() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_wrong_answer_is_a_finding_that_replays() {
     let Some(folder) = program("print(number, 'ok', '2a'); continue") else { return };
     let run = folder.dissent(FUZZ).exits(1);

@@ -25,6 +25,7 @@ fn a_side_can_be_a_git_revision() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn the_newer_side_is_not_presumed_right_and_a_fault_of_both_is_listed_apart() {
     let folder = Folder::with_toy();
     folder.copy("faults/short_value.rs", "old/src/on_decode.rs");

@@ -35,6 +35,8 @@ pub struct Triage<'a> {
     looks: HashMap<Look, Progress>,
     /// By subject and id: the status and the size of the finding so far.
     best: HashMap<(usize, String), (Disposition, usize)>,
+    /// By subject and id: the length of the shortest changed case on which the old side agreed with itself.
+    steady: HashMap<(usize, String), usize>,
     /// Ids of what old sides do on cases that may go either way.
     old_ids: HashSet<String>,
     /// Findings on such cases, held back until the old sides have had their chance.
@@ -61,6 +63,8 @@ struct Progress {
 
 enum Fate {
     Confirmed(Box<Confirmed>),
+    /// A change that is recorded already, with a case as short.
+    Repeated(Box<Confirmed>),
     /// The old side disagrees with itself on this case.
     Noise(Case),
     /// The call is slow enough to stall under instrumentation or on a busy machine, and no slower than that.
@@ -87,6 +91,7 @@ impl<'a> Triage<'a> {
             separation: None,
             looks: HashMap::new(),
             best: HashMap::new(),
+            steady: HashMap::new(),
             old_ids: HashSet::new(),
             pending: Vec::new(),
             shared: Vec::new(),
@@ -123,10 +128,12 @@ impl<'a> Triage<'a> {
             return Ok(());
         }
 
-        match self.investigate(&lead, progress.followed == 0)? {
-            Fate::Confirmed(fault) => {
+        let fate = self.investigate(&lead, progress.followed == 0)?;
+        let is_repeated = matches!(fate, Fate::Repeated(_));
+        match fate {
+            Fate::Confirmed(fault) | Fate::Repeated(fault) => {
                 let shown = &fault.lead;
-                debug!(shown.class, ?shown.novelty, bytes = fault.case.wire().len(), "confirmed");
+                debug!(shown.class, ?shown.novelty, bytes = fault.case.wire().len(), is_repeated, "confirmed");
                 // A death is reported as new before anyone knows. One that isn't mustn't stand for those that are.
                 let is_as_reported = shown.novelty.may_be_new() == lead.is_new;
                 // This one may come to nothing, so it mustn't use up the turns of changes that look like it.
@@ -137,7 +144,9 @@ impl<'a> Triage<'a> {
                     progress.is_settled |=
                         is_as_reported && (lead.kind == Kind::Hang || shown.class == look.class);
                 }
-                self.accept(*fault, report)?;
+                if !is_repeated {
+                    self.accept(*fault, report)?;
+                }
             }
             Fate::Noise(case) => self.note_noise(self.runner.answerable_for(lead.subject), case),
             Fate::MerelySlow => {
@@ -274,6 +283,14 @@ impl<'a> Triage<'a> {
         }
     }
 
+    fn key(&self, fault: &Confirmed) -> (usize, String) {
+        let (spec, subject) = (self.runner.spec(), fault.lead.subject);
+        (
+            subject,
+            fault.lead.identity(&spec.name, spec.operation_of(&fault.case), self.runner.label(subject)).id(),
+        )
+    }
+
     fn investigate(&mut self, lead: &ReportedLead, is_first: bool) -> Result<Fate> {
         let (runner, is_repeatable) = (self.runner, self.is_repeatable(&lead.case));
         let subject = if is_repeatable { runner.answerable_for(lead.subject) } else { lead.subject };
@@ -303,7 +320,17 @@ impl<'a> Triage<'a> {
             return Ok(if varies { Fate::Noise(case) } else { Fate::Unconfirmed });
         };
         let is_change = may_be_noise && fault.lead.novelty == Novelty::New;
-        if !is_change || !noise::explains(runner, &fault.case, &fault.lead)? {
+        if !is_change {
+            return Ok(Fate::Confirmed(Box::new(fault)));
+        }
+        // One edit brings hundreds of leads, and asking the old side costs twenty processes each time.
+        // With no model, one id may stand for several causes until the finding is named.
+        let (key, length) = (self.key(&fault), fault.case.wire().len());
+        if self.separation.is_none() && self.steady.get(&key).is_some_and(|&shortest| shortest <= length) {
+            return Ok(Fate::Repeated(Box::new(fault)));
+        }
+        if !noise::explains(runner, &fault.case, &fault.lead)? {
+            self.steady.insert(key, length);
             return Ok(Fate::Confirmed(Box::new(fault)));
         }
         if is_noisy {
