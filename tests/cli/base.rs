@@ -30,7 +30,7 @@ fn toy_project() -> Folder {
 }
 
 #[test]
-#[ignore = "ci: builds four real releases"]
+#[ignore = "releases: builds four real releases"]
 fn a_grouped_bump_reports_its_direct_transitive_and_untested_crates_and_edits_nothing() {
     let project = Folder::new();
     project.package("middle", "middle", "base64 = '>=0.13, <0.23'");

@@ -32,7 +32,7 @@ fn the_default_base64_subjects_differ_only_as_catalogued() {
 }
 
 #[test]
-#[ignore = "ci: builds the Ed25519 libraries"]
+#[ignore = "releases: builds the Ed25519 libraries"]
 fn the_default_ed25519_subjects_differ_only_as_catalogued() {
     let run = Folder::new().dissent(&format!("fuzz ed25519 {ED25519_SEARCH}")).exits(0);
     assert_eq!(run.values("status", json!({})), ["known"].into());
@@ -76,7 +76,7 @@ fn a_known_difference_fails_only_a_profile_that_it_breaks() {
 }
 
 #[test]
-#[ignore = "ci: builds the Ed25519 libraries"]
+#[ignore = "releases: builds the Ed25519 libraries"]
 fn a_profile_fails_only_the_verifiers_that_break_it() {
     let run = Folder::new()
         .dissent("fuzz ed25519 --operation verify --profile zip215 --seed 1 --runs 1000")

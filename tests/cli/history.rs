@@ -57,7 +57,7 @@ fn bench_gives_ratios_a_fit_a_floor_and_a_csv() {
 }
 
 #[test]
-#[ignore = "ci: builds an Ed25519 library"]
+#[ignore = "releases: builds an Ed25519 library"]
 fn a_batch_is_timed_by_its_count() {
     let bench = "bench ed25519 --operation verify-batch --subject ed25519-zebra --batch 1,8 --time 100ms --no-instructions";
     let run = Folder::new().dissent(bench).exits(0);

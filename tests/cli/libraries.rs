@@ -34,7 +34,7 @@ fn the_base64_libraries_answer_as_the_standards_and_the_catalogue_say() {
 }
 
 #[test]
-#[ignore = "ci: builds the Ed25519 libraries"]
+#[ignore = "releases: builds the Ed25519 libraries"]
 fn the_ed25519_and_the_smallest_libraries_answer_as_the_standards_and_the_catalogue_say() {
     assert_examples(Group::Ci);
     assert_catalogue(Group::Ci);

@@ -93,7 +93,7 @@ fn older_base64_decoders_answer_as_recorded() {
 }
 
 #[test]
-#[ignore = "ci: builds the Ed25519 libraries"]
+#[ignore = "releases: builds the Ed25519 libraries"]
 fn pinned_ed25519_verifiers_answer_as_recorded() {
     Table::read("ed25519").assert_holds(Columns::Pinned, verify);
 }
@@ -105,7 +105,7 @@ fn older_ed25519_verifiers_answer_as_recorded() {
 }
 
 #[test]
-#[ignore = "ci: builds the Ed25519 libraries"]
+#[ignore = "releases: builds the Ed25519 libraries"]
 fn the_generators_own_signature_of_each_class_gets_the_recorded_answers() {
     let (spec, mut dice) = (ed25519().spec(), fastrand::Rng::with_seed(1));
     let verification = (spec.operation("verify").unwrap(), 0);

@@ -29,6 +29,8 @@ pub struct Fake {
     judge: Judge,
     sides: [Function; 2],
     dice: Mutex<fastrand::Rng>,
+    /// How many processes were started.
+    pub starts: AtomicU64,
 }
 
 /// What a function can know and do, in one process.
@@ -59,7 +61,12 @@ impl Fake {
             Role { baseline: Some(OLD), ..Role::default() },
         ];
         let judge = Judge { primitive: dissent_oracles::primitive(primitive).unwrap(), profile: 0, roles };
-        Fake { judge, sides: [old, new], dice: Mutex::new(fastrand::Rng::with_seed(1)) }
+        Fake {
+            judge,
+            sides: [old, new],
+            dice: Mutex::new(fastrand::Rng::with_seed(1)),
+            starts: AtomicU64::new(0),
+        }
     }
 
     /// Runs `work`, and then settles the leads as a campaign does.
@@ -167,6 +174,7 @@ impl Process for FakeProcess<'_> {
 
 impl Launcher for Fake {
     fn launch(&self, subject: usize, _: Flavour) -> Result<Box<dyn Process + '_>> {
+        self.starts.fetch_add(1, Relaxed);
         let context = Context {
             process: self.dice.lock().unwrap().u64(..),
             calls: AtomicU64::new(0),

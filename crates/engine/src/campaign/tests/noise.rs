@@ -1,9 +1,11 @@
 //! A difference counts only where the old side agrees with itself.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use dissent_oracles::{Outcome, Status};
 use dissent_results::{End, Fault, Report, Skip, Verdict};
 
-use super::fake::{Context, Fake, Function, case, input_of, lead, shortfalls};
+use super::fake::{Context, Fake, Function, case, echo, input_of, lead, shortfalls};
 use crate::campaign::varying;
 
 fn in_either_order(is_reversed: bool, input: &[u8]) -> Outcome {
@@ -67,4 +69,16 @@ fn a_new_panic_counts_on_an_input_whose_value_varies() {
 fn an_answer_that_always_varies_was_never_compared() {
     let address = |context: &Context, _: &[u8]| Outcome::ok(context.process.to_le_bytes());
     assert_eq!(shortfalls(&search(address, address, None, &[b"a"])), [End::Failed(Fault::AlwaysVaries)]);
+}
+
+#[test]
+fn the_old_side_is_asked_to_agree_with_itself_once_for_each_change() {
+    let starts = |leads: u8| {
+        let fake = Fake::new(echo, |_, _| Outcome::ok(vec![7]));
+        let report = fake.follow((0..leads).map(|at| lead(case(&[at, 200]), Status::Ok)));
+        assert_eq!(report.verdict(), Verdict::Findings);
+        fake.starts.load(Relaxed)
+    };
+    assert!(starts(1) > 20);
+    assert!(starts(4) - starts(1) < 20);
 }
