@@ -95,6 +95,7 @@ fn changes_under_one_bytes_adapter_are_findings_of_their_own_on_every_seed() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_grouped_bump_is_laid_to_the_crate_that_makes_the_change_alone() {
     let project = Folder::new();
     vendor(

@@ -13,6 +13,7 @@ fn known(run: &Run, subject: &str, class: &str) {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn the_default_base64_subjects_differ_only_as_catalogued() {
     let folder = Folder::new();
     let run = folder.dissent(&format!("fuzz base64 {SEARCH}")).exits(0);

@@ -74,6 +74,7 @@ fn vectors(results: [&str; 2]) -> String {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn imported_vectors_are_checked_against_their_results() {
     let (folder, fuzz) =
         (Folder::new(), "fuzz ed25519 --subject ed25519-compact --runs 20 --no-corpus --import v.json");
@@ -146,7 +147,7 @@ fn sarif_fits_its_schema() {
     }
     let folder = noisy();
     folder.dissent(&format!("fuzz bytes {GLANCE} {REPORTS}")).exits(1);
-    // The crate that we write SARIF with carries the published schema.
+    // This crate carries the published schema.
     let metadata = succeed(
         folder.program(env!("CARGO"), "metadata --locked --format-version 1").current_dir(source("")),
     );

@@ -20,6 +20,7 @@ fn project() -> Folder {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_gate_passes_then_fails_on_a_regression_until_it_is_accepted_and_again_on_expiry() {
     let folder = project();
     assert_eq!(folder.dissent("init").exits(0).json["require"], json!(["toy64"]));

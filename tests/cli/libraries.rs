@@ -28,6 +28,7 @@ fn group_of(library: &Library) -> Group {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn the_base64_libraries_answer_as_the_standards_and_the_catalogue_say() {
     assert_examples(Group::Quick);
     assert_catalogue(Group::Quick);

@@ -196,9 +196,10 @@ fn an_audit_of_two_runtimes_finds_a_change_and_says_what_does_not_apply() {
     let audit = "audit python path:old/bin/python path:new/bin/python --seed 1 --runs 3000 --no-corpus";
     let run = folder.dissent(audit).exits(0);
     run.has_no(json!({"status": "new"}));
-    for what in ["reach", "leaks, taint and costs", "ed25519"] {
-        run.entry("untested", json!({"what": what, "fails": false}));
+    for step in ["reach", "leak", "taint", "cost"] {
+        run.entry("units", json!({"step": step, "end": "skipped", "reason": "peer"}));
     }
+    run.entry("units", json!({"primitive": "ed25519", "end": "skipped"}));
     // Only an interpreter that is started by its link in the environment reads this file.
     let packages = succeed(
         &mut folder

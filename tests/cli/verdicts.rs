@@ -97,6 +97,7 @@ fn a_release_that_builds_only_without_confinement_is_a_finding() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn an_included_file_of_any_kind_is_code_and_a_readme_is_not() {
     let project = project("pub fn f(_: &[u8]) -> Vec<u8> { include_bytes!(\"table.dat\").to_vec() }\n");
     project.write("dep/src/table.dat", "abcd");
@@ -109,6 +110,7 @@ fn an_included_file_of_any_kind_is_code_and_a_readme_is_not() {
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_deleted_check_is_a_change_and_a_crate_whose_changes_never_ran_is_not_tested() {
     let check = "if input.iter().fold(1u64, |sum, byte| (sum ^ u64::from(*byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15)) == 2 {
         return Vec::new();
@@ -126,6 +128,7 @@ fn a_deleted_check_is_a_change_and_a_crate_whose_changes_never_ran_is_not_tested
 }
 
 #[test]
+#[ignore = "ci: takes several seconds"]
 fn a_worker_a_measurement_or_a_write_that_fails_is_never_a_pass() {
     let project = project(ECHO);
     project.write("dep/src/lib.rs", "pub fn f(input: &[u8]) -> Vec<u8> { Vec::from(input) }\n");

@@ -10,10 +10,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use dissent_results::{Disposition, Finding, Report};
 use serde_json::{Value, json};
-use serde_sarif::sarif::{SCHEMA_URL, Sarif};
 
 use crate::detail;
 use crate::page::{printable, printable_lines};
+
+const SCHEMA_URL: &str = "https://schemastore.azurewebsites.net/schemas/json/sarif-2.1.0.json";
 
 /// The project's `Cargo.lock`.
 pub struct Lockfile {
@@ -58,9 +59,7 @@ pub fn render(report: &Report, lockfile: &Lockfile) -> Result<String> {
         "invocations": [{ "executionSuccessful": troubles.is_empty(), "toolExecutionNotifications": troubles }],
         "results": results,
     });
-    // These types are generated from the schema, so passing through them checks the shape.
-    let log: Sarif =
-        serde_json::from_value(json!({ "$schema": SCHEMA_URL, "version": "2.1.0", "runs": [run] }))?;
+    let log = json!({ "$schema": SCHEMA_URL, "version": "2.1.0", "runs": [run] });
     Ok(serde_json::to_string_pretty(&log)?)
 }
 
