@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::yard::{Yard, crate_of};
 
-const SHARED: &str = r#"
+const INNER: &str = r#"
 #[inline(never)]
 pub fn number() -> u32 {
     std::hint::black_box(1) + 10 * cfg!(feature = "ten") as u32 + 100 * cfg!(hundred) as u32
@@ -12,9 +12,9 @@ pub fn number() -> u32 {
 "#;
 
 fn lay_out(yard: &Yard, side: &str, factor: u32) {
-    yard.package(&format!("{side}/shared"), "[features]\nten = []", SHARED);
-    let manifest = "[dependencies]\nshared.path = '../shared'\n[features]\nten = ['shared/ten']";
-    let code = format!("pub fn answer() -> u32 {{ shared::number() * {factor} }}");
+    yard.package(&format!("{side}/inner"), "[features]\nten = []", INNER);
+    let manifest = "[dependencies]\ninner.path = '../inner'\n[features]\nten = ['inner/ten']";
+    let code = format!("pub fn answer() -> u32 {{ inner::number() * {factor} }}");
     yard.package(&format!("{side}/top"), manifest, &code);
 }
 
@@ -27,7 +27,7 @@ fn assert_run(yard: &Yard, side: &str, answer: &str, compiled: &str) {
 fn another_run_folder_or_side_compiles_only_what_differs() {
     let yard = Yard::new();
     lay_out(&yard, "old", 1);
-    assert_run(&yard, "old", "1", "shared top wrapper");
+    assert_run(&yard, "old", "1", "inner top wrapper");
     let resolutions = yard.files("resolutions");
     assert!(!resolutions.is_empty());
     assert_run(&yard, "old", "1", "");
@@ -47,11 +47,11 @@ fn another_run_folder_or_side_compiles_only_what_differs() {
 
     // The library names the copy that was compiled, though that was made from another folder.
     let plan = yard.resolve(&workshop, "new");
-    let shared = plan.linked("shared").next().unwrap();
-    assert_eq!(shared.folder, yard.path("new/shared"));
+    let inner = plan.linked("inner").next().unwrap();
+    assert_eq!(inner.folder, yard.path("new/inner"));
     let artifact = yard.build("new").unwrap();
-    let copy = artifact.compiled_in(shared).unwrap();
-    assert_eq!(fs::read_to_string(copy.join("src/lib.rs")).unwrap(), SHARED);
+    let copy = artifact.compiled_in(inner).unwrap();
+    assert_eq!(fs::read_to_string(copy.join("src/lib.rs")).unwrap(), INNER);
     let bytes = fs::read(artifact.library()).unwrap();
     assert!(memchr::memmem::find(&bytes, copy.as_os_str().as_encoded_bytes()).is_some());
 }
@@ -60,25 +60,25 @@ fn another_run_folder_or_side_compiles_only_what_differs() {
 fn a_changed_source_feature_or_flag_compiles_the_dependency_again() {
     let mut yard = Yard::new();
     lay_out(&yard, "a", 1);
-    assert_run(&yard, "a", "1", "shared top wrapper");
-    yard.write("a/shared/src/lib.rs", &SHARED.replace("(1)", "(2)"));
-    assert_run(&yard, "a", "2", "shared top wrapper");
+    assert_run(&yard, "a", "1", "inner top wrapper");
+    yard.write("a/inner/src/lib.rs", &INNER.replace("(1)", "(2)"));
+    assert_run(&yard, "a", "2", "inner top wrapper");
     yard.features.push("ten".to_owned());
-    assert_run(&yard, "a", "12", "shared top wrapper");
+    assert_run(&yard, "a", "12", "inner top wrapper");
     yard.cfg.push("hundred".to_owned());
-    assert_run(&yard, "a", "112", "shared top wrapper");
+    assert_run(&yard, "a", "112", "inner top wrapper");
 }
 
 #[test]
 fn a_cut_file_is_made_again() {
     let yard = Yard::new();
     lay_out(&yard, "a", 1);
-    assert_run(&yard, "a", "1", "shared top wrapper");
+    assert_run(&yard, "a", "1", "inner top wrapper");
     let cut = |file| fs::File::options().write(true).open(file).unwrap().set_len(20).unwrap();
-    let is_chosen = |file: &_| matches!(crate_of(file).as_deref(), Some("wrapper" | "shared"));
+    let is_chosen = |file: &_| matches!(crate_of(file).as_deref(), Some("wrapper" | "inner"));
     yard.files("builds").into_keys().filter(|file| is_chosen(file)).for_each(cut);
     for kind in ["sources", "resolutions"] {
         yard.files(kind).into_keys().filter(|file| !file.ends_with("seal")).for_each(cut);
     }
-    assert_run(&yard, "a", "1", "shared wrapper");
+    assert_run(&yard, "a", "1", "inner wrapper");
 }
