@@ -75,8 +75,8 @@ impl Sides {
 
 /// A primitive that only one release has can't be compared.
 pub fn list_unshared_primitives(library: &Library, [old, new]: [&Package; 2], report: &mut Report) {
+    let shared = library.primitives_in(&[&old.version, &new.version]);
     for primitive in library.primitives() {
-        let shared = library.primitives_in(&[&old.version, &new.version]);
         let is_one_sided =
             library.offers_in(primitive, &old.version) != library.offers_in(primitive, &new.version);
         if is_one_sided && !shared.contains(&primitive) {
