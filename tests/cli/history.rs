@@ -166,12 +166,12 @@ fn stepping_through_releases_is_laid_to_the_dependency() {
     };
     step("0.13.1");
     assert_eq!(step("0.13.1").json["changes"], json!([]));
-    let run = step("0.21.7");
+    let run = step("0.22.1");
     let change =
         run.entry("changes", json!({"measure": "instructions", "causes": ["dependency"], "open": false}));
     assert!(
         text(&change["detail"]).contains("base64@0.13.1")
-            && text(&change["detail"]).contains("→ base64@0.21.7"),
+            && text(&change["detail"]).contains("→ base64@0.22.1"),
         "{change}"
     );
 }

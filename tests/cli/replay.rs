@@ -90,7 +90,8 @@ fn a_test_emitted_from_a_built_in_adapter_fails_on_the_faulty_release_and_passes
     let run = folder.dissent(&format!("fuzz base64 --subject base64ct@1.0.0 {GLANCE}")).exits(1);
     let finding = run.finding(json!({"kind": "divergence", "class": "trailing-bits", "route": "plain"}));
     folder.dissent(&format!("replay {} --emit-test=tests/emitted.rs", text(&finding["id"]))).exits(1);
-    for (version, result) in [("1.0.0", "0 passed; 1 failed"), ("1.0.1", "1 passed; 0 failed")] {
+    // The search may come upon an unpadded example, which 1.0.1 still accepts.
+    for (version, result) in [("1.0.0", "0 passed; 1 failed"), ("1.6.0", "1 passed; 0 failed")] {
         folder.package(".", "app", &format!("base64ct = {{ version = '={version}', features = ['alloc'] }}"));
         // Cargo takes a yanked release only from a lockfile.
         let source = "registry+https://github.com/rust-lang/crates.io-index";
