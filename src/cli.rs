@@ -169,6 +169,12 @@ pub struct Audit {
     /// Call the audit incomplete if a changed line never ran
     #[arg(long)]
     pub require_reach: bool,
+    /// Run only adapters, or only harnesses that are generated from each crate's API [default: both]
+    #[arg(long, value_enum)]
+    pub harness: Option<Harness>,
+    /// Fail whatever hasn't begun after this long [default: with --base and no --time or --runs, 30m]
+    #[arg(long, value_parser = time, value_name = "TIME")]
+    pub limit: Option<Duration>,
     /// Leave out the tests of leaks and costs
     #[arg(long, conflicts_with_all = ["deny", "threshold"])]
     pub no_timing: bool,
@@ -183,6 +189,12 @@ pub struct Audit {
     pub search: Search,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Harness {
+    Adapter,
+    Generated,
 }
 
 #[derive(Args)]
@@ -380,9 +392,9 @@ pub struct Init {
     /// Write an adapter of this name
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
-    /// What the adapter's functions do
-    #[arg(long, requires = "adapter", default_value = "bytes")]
-    pub primitive: String,
+    /// Hold the adapter to this primitive [default: it is any number of plain functions]
+    #[arg(long, requires = "adapter")]
+    pub primitive: Option<String>,
     /// The crate that it calls, if that isn't NAME
     #[arg(long = "crate", value_name = "CRATE", requires = "adapter")]
     pub package: Option<String>,
@@ -435,9 +447,9 @@ pub struct Search {
     /// Stop each search after this many cases
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub runs: Option<u64>,
-    /// Search in this many processes
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub jobs: u16,
+    /// Search in this many processes [default: 1; under a generated harness, the cores that are free]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
     /// Seed the search [default: at random]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -515,7 +527,7 @@ impl Search {
         SearchOptions {
             time: self.time,
             runs: self.runs,
-            jobs: self.jobs.into(),
+            jobs: self.jobs.map(usize::from),
             seed: self.seed(),
             from_stored: !self.no_corpus,
         }

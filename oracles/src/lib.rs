@@ -3,10 +3,12 @@
 //! This crate is a part of the `dissent` command. Its items are not a stable interface.
 
 mod binding;
+pub mod calls;
 mod case;
 pub mod catalogue;
 mod generator;
 mod input;
+mod interface;
 mod judge;
 mod lead;
 mod lowest;

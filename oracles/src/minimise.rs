@@ -1,5 +1,6 @@
 //! Cuts a failing case down to one that a person can read.
 
+use crate::calls::{Program, shrink};
 use crate::case::{self, Case};
 use crate::lowest::lower_bytes;
 use crate::primitive::Primitive;
@@ -18,7 +19,7 @@ const MOST_ITEMS: usize = 8;
 /// input wherever it was first seen. No class keeps faults apart there, so `still_fails` must.
 pub fn minimise(primitive: &dyn Primitive, case: Case, still_fails: &mut dyn FnMut(&Case) -> bool) -> Case {
     let mut best = shorten(primitive, case, still_fails);
-    while !primitive.spec().has_model() {
+    while !primitive.spec().has_model() && primitive.interface().is_none() {
         let lowered = lower_bytes(primitive.spec(), best.clone(), still_fails);
         if lowered == best {
             break;
@@ -31,6 +32,11 @@ pub fn minimise(primitive: &dyn Primitive, case: Case, still_fails: &mut dyn FnM
 /// The first half of [`minimise`]: it cuts and blanks, and tries no other byte values. So it takes far
 /// fewer calls, and seldom strays to another fault.
 pub fn shorten(primitive: &dyn Primitive, case: Case, still_fails: &mut dyn FnMut(&Case) -> bool) -> Case {
+    if let Some(interface) = primitive.interface() {
+        let Some(program) = Program::read(interface, &case) else { return case };
+        return shrink(interface, program, &mut |program| still_fails(&program.case(interface)))
+            .case(interface);
+    }
     let class = primitive.read(&case).class();
     let mut minimiser = Minimiser { primitive, best: case, class, still_fails };
     minimiser.attempt(minimiser.best.clone().via(PLAIN));

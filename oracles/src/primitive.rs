@@ -1,6 +1,7 @@
 //! What a primitive supplies: its vocabulary, its generator and its model.
 
 use crate::case::Case;
+use crate::interface::Interface;
 use crate::outcome::Outcome;
 use crate::secret::Secret;
 use crate::source::Source;
@@ -8,6 +9,11 @@ use crate::spec::Spec;
 
 pub trait Primitive: Sync {
     fn spec(&self) -> &Spec;
+
+    /// The functions that its cases call, if they are programs.
+    fn interface(&self) -> Option<&Interface> {
+        None
+    }
 
     /// Builds a case of the operation for the route. Some share of the cases must be honest.
     fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case;
@@ -82,6 +88,12 @@ pub trait Reading {
     /// One subject gives the same answer each time, even if another rightly gives a different one.
     fn is_steady(&self) -> bool {
         self.is_repeatable()
+    }
+
+    /// The case may break a function's contract, so a panic, a crash or a hang is no fault in itself. Only a
+    /// change between two answers is.
+    fn may_fail(&self) -> bool {
+        false
     }
 
     /// The class of the case as its route sees it, as when the buffer is too small.

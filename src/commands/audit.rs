@@ -1,10 +1,14 @@
 //! `dissent audit`.
 
+use std::time::Duration;
+
 use anyhow::Result;
-use dissent_audit::{AuditOptions, Target};
+use dissent_audit::{AuditOptions, Harnesses, Target};
 use dissent_results::{Note, Report};
 
-use crate::cli::Audit;
+use crate::cli::{Audit, Harness};
+
+const DEFAULT_LIMIT: Duration = Duration::from_secs(30 * 60);
 
 pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
     let target = match (&arguments.base, &arguments.name, &arguments.old, &arguments.new) {
@@ -12,10 +16,18 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
         (None, Some(name), Some(old), Some(new)) => Target::Pair { name, old, new },
         _ => unreachable!("the command line asks for one form or the other"),
     };
+    let is_default_base =
+        arguments.base.is_some() && arguments.search.time.is_none() && arguments.search.runs.is_none();
     let options = AuditOptions {
         search: arguments.search.options(),
         timing: (!arguments.no_timing).then(|| arguments.timing.options()),
         require_reach: arguments.require_reach,
+        harnesses: match arguments.harness {
+            None => Harnesses::Both,
+            Some(Harness::Adapter) => Harnesses::Adapters,
+            Some(Harness::Generated) => Harnesses::Generated,
+        },
+        limit: arguments.limit.or(is_default_base.then_some(DEFAULT_LIMIT)),
     };
     let session = arguments.common.trust.open(report)?;
     dissent_audit::audit(session, target, &options, &arguments.common.out, report)?;

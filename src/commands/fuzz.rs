@@ -1,7 +1,9 @@
 //! `dissent fuzz`.
 
 use anyhow::Result;
+use dissent_engine::config::BYTES;
 use dissent_engine::fuzz::Fuzz;
+use dissent_oracles::calls;
 use dissent_results::Report;
 
 use crate::cli;
@@ -18,5 +20,9 @@ pub fn run(arguments: &cli::Fuzz, report: &mut Report) -> Result<()> {
         search: arguments.search.options(),
         out: &arguments.common.out,
     };
-    fuzz.run(&arguments.common.trust.open(report)?, report)
+    let mut session = arguments.common.trust.open(report)?;
+    if fuzz.primitives.iter().any(|name| [BYTES, calls::NAME].contains(&name.as_str())) {
+        dissent_audit::write_harnesses(&mut session, fuzz.choice.named)?;
+    }
+    fuzz.run(&session, report)
 }

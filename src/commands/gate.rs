@@ -12,7 +12,8 @@ use dissent_results::Report;
 use crate::cli::Gate;
 
 pub fn run(arguments: &Gate, report: &mut Report) -> Result<()> {
-    let session = arguments.common.trust.open(report)?;
+    let mut session = arguments.common.trust.open(report)?;
+    dissent_audit::write_harnesses(&mut session, &[])?;
     let costs = GateCosts::open(&session, arguments.history.as_deref(), arguments.deny.is_some())?;
     let options =
         Options { search: arguments.search.options(), shard: arguments.shard, out: &arguments.common.out };

@@ -10,7 +10,7 @@ pub fn run(arguments: &Init, report: &mut Report) -> Result<()> {
     if let Some(name) = &arguments.adapter {
         let wanted = NewAdapter {
             name,
-            primitive: &arguments.primitive,
+            primitive: arguments.primitive.as_deref(),
             package: arguments.package.as_deref(),
             seeds: arguments.seeds.as_deref(),
         };

@@ -5,15 +5,17 @@ use crate::workspace::Member;
 /// Each crate, with those directly under it. It may also use what lies under those.
 const ARROWS: &[(&str, &[&str])] = &[
     ("dissent", &["dissent-audit", "dissent-bench", "dissent-render"]),
-    ("dissent-audit", &["dissent-engine", "dissent-source"]),
+    ("dissent-audit", &["dissent-engine", "dissent-harness", "dissent-source"]),
     ("dissent-bench", &["dissent-engine"]),
     ("dissent-engine", &["dissent-subjects", "dissent-timing"]),
+    ("dissent-harness", &["dissent-subjects"]),
     ("dissent-render", &["dissent-results"]),
     ("dissent-subjects", &["dissent-results"]),
     ("dissent-source", &["dissent-results"]),
     ("dissent-timing", &["dissent-results"]),
     ("dissent-results", &["dissent-oracles"]),
-    ("dissent-oracles", &["dissent-curves"]),
+    ("dissent-oracles", &["dissent-curves", "dissent-runtime"]),
+    ("dissent-runtime", &[]),
     ("dissent-curves", &[]),
 ];
 

@@ -1,5 +1,6 @@
 //! A changed crate, with its two sources read.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use dissent_engine::session::in_parallel;
@@ -14,6 +15,12 @@ pub struct ChangedCrate {
     pub diff: Result<Diff, Error>,
     /// Nothing that the compiler reads has changed: sources, features, or what its macros expand to.
     pub is_same_code: bool,
+}
+
+impl ChangedCrate {
+    pub fn changed_files(&self) -> BTreeSet<&str> {
+        self.diff.as_ref().map(Diff::changed_files).unwrap_or_default()
+    }
 }
 
 /// One for each pair, in their order.

@@ -136,6 +136,8 @@ pub fn describe(before: &Package, now: &Package) -> CrateChange {
         standing: Standing::Failed,
         lines: None,
         through: Vec::new(),
+        harnesses: Vec::new(),
+        functions: None,
     }
 }
 

@@ -1,5 +1,7 @@
 //! What every part of an audit has to hand.
 
+use std::time::Duration;
+
 use dissent_engine::options::{SearchOptions, TimingOptions};
 use dissent_engine::output::Output;
 use dissent_engine::session::Session;
@@ -9,6 +11,18 @@ pub struct AuditOptions {
     /// Absent if leaks and costs are to be left out.
     pub timing: Option<TimingOptions>,
     pub require_reach: bool,
+    pub harnesses: Harnesses,
+    /// For the whole audit. Whatever hasn't begun by then is failed.
+    pub limit: Option<Duration>,
+}
+
+/// Which may run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Harnesses {
+    /// Adapters, and then a generated harness for the changed lines that they didn't reach.
+    Both,
+    Adapters,
+    Generated,
 }
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Each changed crate's line coverage, gathered over all the jobs that ran it.
 
 use anyhow::{Context, Result, anyhow};
-use dissent_engine::campaign::{Campaign, Lineup};
+use dissent_engine::campaign::Lineup;
 use dissent_engine::subject::Subject;
 use dissent_results::{LineCount, Unreached, Why};
 use dissent_source::{Coverage, CoverageMap, Reason, Side, Unmeasured};
@@ -29,14 +29,14 @@ pub struct Gathered {
 /// For each of `crates`, what the search's corpus runs of it, over all the modes.
 pub fn of_corpus(
     lineup: &Lineup,
-    campaign: &Campaign,
+    profile: &dyn Fn(usize) -> Result<Option<Vec<u8>>>,
     crates: &[&ChangedCrate],
 ) -> Result<Vec<Result<BothSides>>> {
     let (mut old, mut new) = (Vec::new(), Vec::new());
     for (at, subject) in lineup.subjects.iter().enumerate() {
         if subject.has(Flavour::Reach) && !interrupted() {
             let side = if lineup.judge.roles[at].is_old_side { &mut old } else { &mut new };
-            side.extend(campaign.profile(at)?.map(|bytes| Profile { subject, bytes }));
+            side.extend(profile(at)?.map(|bytes| Profile { subject, bytes }));
         }
     }
     let of_crate = |changed: &&ChangedCrate| {
@@ -45,6 +45,24 @@ pub fn of_corpus(
         Ok(BothSides { old: of_package(&old, &changed.old)?, new })
     };
     Ok(crates.iter().map(of_crate).collect())
+}
+
+/// Whether the corpus runs every changed line that is compiled, of the crate that the subjects call.
+pub fn has_run_all(
+    lineup: &Lineup,
+    profile: &dyn Fn(usize) -> Result<Option<Vec<u8>>>,
+    crates: &[&ChangedCrate],
+) -> bool {
+    let own: Vec<&ChangedCrate> =
+        crates.iter().copied().filter(|it| it.new.name == lineup.subjects[0].library.package).collect();
+    let is_whole = |(found, changed): (Result<BothSides>, &&ChangedCrate)| {
+        let (Ok(BothSides { old, new }), Ok(diff)) = (found, &changed.diff) else { return false };
+        let can_run = |why| {
+            matches!(why, dissent_source::Why::BranchNeverTaken | dissent_source::Why::FunctionNeverCalled)
+        };
+        !diff.reach(old.as_ref(), &new).unreached.iter().any(|lines| can_run(lines.why))
+    };
+    of_corpus(lineup, profile, &own).is_ok_and(|found| found.into_iter().zip(&own).all(is_whole))
 }
 
 impl BothSides {

@@ -1,18 +1,21 @@
 //! Runs a plan. All of its units enter the ledger first, so whatever is never reached stays open.
 
+use std::time::Instant;
+
 use anyhow::Result;
 use dissent_engine::subject::ends_audit;
-use dissent_results::{Fault, Report, Skip, Step};
+use dissent_results::{Fault, Functions, HarnessKind, Report, Skip, Step, Why, abridge};
 use dissent_subjects::process::interrupted;
 
-use crate::plan::{Job, Plan, PlannedCrate, SourceState};
+use crate::plan::{Job, Plan, PlannedCrate, Role, SourceState};
+use crate::sides::{BuildFailure, Lost, is_adapters_fault};
 use crate::standing::{self, Evidence, Reached};
 
 /// Does a plan's work. Jobs and crates are named by their positions in the plan.
 pub trait Runner {
     type Built;
 
-    fn build(&mut self, job: usize, report: &mut Report) -> Result<Self::Built, BuildFailure>;
+    fn build(&mut self, job: usize, report: &mut Report) -> Result<Build<Self::Built>, BuildFailure>;
 
     /// Searches and measures. Each step of that is a unit of its own, which it plans and closes.
     fn compare(&mut self, job: usize, built: Self::Built, report: &mut Report) -> Result<Compared>;
@@ -21,22 +24,19 @@ pub trait Runner {
     fn reach(&mut self, changed: usize) -> Result<Reached>;
 }
 
-pub struct BuildFailure {
-    pub error: anyhow::Error,
-    pub lost: Lost,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lost {
-    /// So the change is not to blame.
-    OldSide,
-    NewSide,
-    /// And that has been recorded as a finding.
-    NewSideToConfinement,
+pub enum Build<T> {
+    Built(T),
+    /// A generated harness has nothing to compare, through no fault of the new side.
+    Skipped {
+        why: Skip,
+        functions: Option<Functions>,
+    },
 }
 
 pub struct Compared {
     pub comparisons: u64,
+    /// Under a generated harness.
+    pub functions: Option<Functions>,
     /// The library, with its release on each side.
     pub host: String,
 }
@@ -44,13 +44,18 @@ pub struct Compared {
 pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result<()> {
     enter(plan, report);
     let mut evidence = vec![Evidence::default(); plan.crates.len()];
+    let started = Instant::now();
     for (at, job) in plan.jobs.iter().enumerate() {
         if interrupted() {
             return Ok(());
         }
-        let end = run_job(plan, at, runner, report)?;
+        let end = match plan.limit.filter(|&limit| started.elapsed() >= limit) {
+            _ if !is_needed(job, &evidence, runner) => skip(job, Skip::NotNeeded, report),
+            Some(limit) => fail(job, Fault::OutOfTime { limit_seconds: limit.as_secs() }, report),
+            None => run_job(plan, at, runner, report)?,
+        };
         for &watched in &job.watched {
-            note(&mut evidence[watched], job, &plan.crates[watched], &end);
+            note(&mut evidence[watched], job, watched, &plan.crates[watched], &end);
         }
     }
     let mut changes = Vec::new();
@@ -67,6 +72,7 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
         report.ledger.close(&planned.unit(Step::Compare), ruling.end);
         let mut change = planned.change.clone();
         change.standing = ruling.standing;
+        (change.harnesses, change.functions) = (evidence.harnesses.into_iter().collect(), evidence.functions);
         if let Some(reach) = evidence.reach {
             change.lines = Some(reach.lines);
             change.through =
@@ -82,6 +88,7 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
 enum JobEnd {
     Compared(Compared),
     Skipped,
+    NothingToCompare { why: Skip, functions: Option<Functions> },
     Failed(Fault),
 }
 
@@ -106,49 +113,111 @@ fn enter(plan: &Plan, report: &mut Report) {
     }
 }
 
+/// A generated harness runs for the changed lines that the jobs before it didn't reach.
+fn is_needed(job: &Job, evidence: &[Evidence], runner: &mut impl Runner) -> bool {
+    let Some(at) = job.role.generated_for() else { return true };
+    let evidence = &evidence[at];
+    if evidence.comparisons == 0 || !evidence.is_called {
+        return !matches!(job.role, Role::Wider(_)) || evidence.failure.is_none();
+    }
+    let Ok(reach) = runner.reach(at) else { return true };
+    let is_left = |wanted: &[Why]| reach.unreached.iter().any(|lines| wanted.contains(&lines.why));
+    match job.role {
+        Role::Wider(_) => {
+            is_left(&[Why::NotCompiled]) || (!reach.changed_code_ran && !reach.unreached.is_empty())
+        }
+        _ => is_left(&[Why::BranchNeverTaken, Why::FunctionNeverCalled]),
+    }
+}
+
 fn run_job(plan: &Plan, at: usize, runner: &mut impl Runner, report: &mut Report) -> Result<JobEnd> {
     let job = &plan.jobs[at];
-    let (building, comparing) = (job.unit(Step::Build), job.unit(Step::Compare));
     let built = match runner.build(at, report) {
-        Ok(built) => built,
-        Err(BuildFailure { error, lost }) => {
-            if ends_audit(&error) || (plan.subjects_are_named && lost != Lost::NewSideToConfinement) {
-                return Err(error);
-            }
-            if job.is_incidental && lost == Lost::OldSide {
-                let skip = Skip::AdapterUnfit { message: format!("{error:#}") };
-                report.ledger.skip(&building, skip.clone());
-                report.ledger.skip(&comparing, skip);
-                return Ok(JobEnd::Skipped);
-            }
-            report.ledger.fail(&building, Fault::error(&error));
-            report.ledger.fail(&comparing, Fault::error(&error));
-            return Ok(JobEnd::Failed(Fault::error(&error)));
+        Ok(Build::Built(built)) => built,
+        Ok(Build::Skipped { why, functions }) => {
+            // The crate's own unit says why, if nothing else compares it.
+            skip(job, Skip::NotNeeded, report);
+            return Ok(JobEnd::NothingToCompare { why, functions });
         }
+        Err(failure) => return end_of_failed_build(plan, job, failure, report),
     };
-    report.ledger.ran(&building, 2);
-    let compared = runner.compare(at, built, report)?;
+    report.ledger.ran(&job.unit(Step::Build), 2);
+    let (compared, unit) = (runner.compare(at, built, report)?, job.unit(Step::Compare));
     if compared.comparisons == 0 {
-        report.ledger.fail(&comparing, Fault::NoComparison);
+        report.ledger.fail(&unit, Fault::NoComparison);
         return Ok(JobEnd::Failed(Fault::NoComparison));
     }
-    report.ledger.ran(&comparing, compared.comparisons);
+    report.ledger.ran(&unit, compared.comparisons);
     Ok(JobEnd::Compared(compared))
 }
 
-fn note(evidence: &mut Evidence, job: &Job, planned: &PlannedCrate, end: &JobEnd) {
-    match end {
-        JobEnd::Skipped => {}
-        JobEnd::Failed(why) => {
-            evidence.failure.get_or_insert_with(|| why.clone());
+fn end_of_failed_build(plan: &Plan, job: &Job, failure: BuildFailure, report: &mut Report) -> Result<JobEnd> {
+    let BuildFailure { error, lost } = failure;
+    let has_stand_in =
+        plan.jobs.iter().any(|other| other.library.is_generated() && other.audited == job.library.package);
+    let is_unfit = match job.role {
+        Role::Incidental if lost == Lost::OldSide => true,
+        Role::Adapter | Role::Incidental => {
+            job.library.is_built_in && has_stand_in && is_adapters_fault(&error)
         }
-        JobEnd::Compared(Compared { comparisons, host }) => {
+        // Features can exclude each other, or need what this machine lacks.
+        Role::Wider(_) => lost != Lost::NewSideToConfinement,
+        Role::Generated(_) => false,
+    };
+    if ends_audit(&error)
+        || (plan.subjects_are_named && !is_unfit && matches!(lost, Lost::OldSide | Lost::NewSide))
+    {
+        return Err(error);
+    }
+    Ok(match is_unfit {
+        true => skip(job, Skip::AdapterUnfit { message: abridge(&format!("{error:#}")) }, report),
+        false => fail(job, Fault::error(&error), report),
+    })
+}
+
+fn skip(job: &Job, why: Skip, report: &mut Report) -> JobEnd {
+    report.ledger.skip(&job.unit(Step::Build), why.clone());
+    report.ledger.skip(&job.unit(Step::Compare), why);
+    JobEnd::Skipped
+}
+
+fn fail(job: &Job, why: Fault, report: &mut Report) -> JobEnd {
+    report.ledger.fail(&job.unit(Step::Build), why.clone());
+    report.ledger.fail(&job.unit(Step::Compare), why.clone());
+    JobEnd::Failed(why)
+}
+
+/// `at` is the crate's position in the plan.
+fn note(evidence: &mut Evidence, job: &Job, at: usize, planned: &PlannedCrate, end: &JobEnd) {
+    // A crate beneath a generated harness has a job of its own, which alone can fail it.
+    let is_its_own = job.role.generated_for().is_none_or(|own| own == at);
+    let functions = match end {
+        JobEnd::Skipped => None,
+        JobEnd::Failed(why) => {
+            evidence.failure = evidence.failure.take().or(is_its_own.then(|| why.clone()));
+            None
+        }
+        JobEnd::NothingToCompare { why, functions } => {
+            evidence.excuse = evidence.excuse.take().or(is_its_own.then(|| why.clone()));
+            functions.as_ref()
+        }
+        JobEnd::Compared(Compared { comparisons, host, functions }) => {
             evidence.comparisons += comparisons;
             evidence.is_called |= job.library.package == planned.change.name;
+            evidence.harnesses.insert(if job.library.is_generated() {
+                HarnessKind::Generated
+            } else {
+                HarnessKind::Adapter
+            });
             if !evidence.hosts.contains(host) {
                 evidence.hosts.push(host.clone());
             }
+            functions.as_ref()
         }
+    };
+    // With more features it has the same functions, and others.
+    if let Some(functions) = functions.filter(|_| is_its_own) {
+        evidence.functions = Some(functions.clone());
     }
 }
 

@@ -15,6 +15,7 @@ mod context;
 mod coverage;
 mod execute;
 pub mod gate;
+mod generated;
 mod git;
 mod govern;
 mod pair;
@@ -32,4 +33,5 @@ pub mod underneath;
 
 pub use accept::accept;
 pub use command::{Target, audit};
-pub use context::AuditOptions;
+pub use context::{AuditOptions, Harnesses};
+pub use generated::write_harnesses;

@@ -4,13 +4,14 @@ use anyhow::{Context as _, Result};
 use dissent_engine::session::Session;
 use dissent_engine::subject::ends_audit;
 use dissent_results::{Event, Report, Skip, Step, Unit};
-use dissent_subjects::{Library, Origin, Recipe, SubjectName};
+use dissent_subjects::{DEFAULT_MODE, Library, Origin, Recipe, SubjectName};
 
+use crate::changed::ChangedCrate;
 use crate::changes::{Changes, Pair};
-use crate::context::Context;
-use crate::plan::{Job, Plan, PlannedCrate, Recipes};
+use crate::context::{Context, Harnesses};
+use crate::plan::{Job, Plan, PlannedCrate, Recipes, Role};
 use crate::underneath::{self, Guest};
-use crate::{build_change, changed, runner, sides};
+use crate::{build_change, changed, generated, runner, sides};
 
 pub fn audit(
     context: Context,
@@ -48,6 +49,7 @@ pub fn audit(
         jobs: Vec::new(),
         require_reach: context.options.require_reach,
         subjects_are_named: true,
+        limit: context.options.limit,
     };
     let shown = &mut plan.crates[0].change;
     shown.old = old.to_string();
@@ -56,7 +58,14 @@ pub fn audit(
 
     let watched: Vec<usize> = (0..crates.len()).collect();
     let packages = [before.package(), now.package()];
-    for library in &libraries {
+    let harnesses = context.options.harnesses;
+    for library in libraries.iter().filter(|_| harnesses != Harnesses::Generated) {
+        if harnesses == Harnesses::Both
+            && name.mode == DEFAULT_MODE
+            && sides::skip_if_uncovered(library, packages, report)
+        {
+            continue;
+        }
         sides::list_unshared_primitives(library, packages, report);
         for primitive in library.primitives_in(&packages.map(|package| &package.version)) {
             plan.jobs.push(Job {
@@ -66,23 +75,54 @@ pub fn audit(
                 recipes: vec![recipes.clone()],
                 watched: watched.clone(),
                 audited: package.clone(),
-                is_incidental: false,
+                role: Role::Adapter,
             });
         }
     }
     // A crate with an adapter of its own also runs under the light libraries that say they rest on it.
-    if libraries.is_empty() || session.libraries.iter().any(|library| library.underneath.contains(package)) {
+    let has_no_other = libraries.is_empty() && harnesses == Harnesses::Adapters;
+    if has_no_other
+        || (harnesses != Harnesses::Generated && underneath::is_declared(&session.libraries, package))
+    {
         let guests = packages.map(|package| Guest { package, features: name.features.clone() });
         match underneath::jobs(session, guests, !plan.jobs.is_empty(), &watched) {
             Ok(jobs) => plan.jobs.extend(jobs),
-            Err(error) if libraries.is_empty() || ends_audit(&error) => return Err(error),
+            Err(error) if has_no_other || ends_audit(&error) => return Err(error),
             Err(error) => {
                 let unit = Unit::new(Step::Build).package(package);
                 report.ledger.skip(&unit, Skip::AdapterUnfit { message: format!("{error:#}") });
             }
         }
     }
-    runner::run(context, &plan, &crates, report)
+    // A mode or an adapter that was named is all that was asked for.
+    if harnesses == Harnesses::Generated
+        || (harnesses == Harnesses::Both && name.library == *package && name.mode == DEFAULT_MODE)
+    {
+        plan.jobs.extend(generated_jobs(&crates, &recipes));
+    }
+    runner::run(context, &plan, &crates, &[], report)
+}
+
+/// For the first of the crates. If it is the same code, only a fork's other crates can make it worth a build.
+fn generated_jobs(crates: &[ChangedCrate], recipes: &Recipes) -> Vec<Job> {
+    let own = &crates[0];
+    if own.new.is_proc_macro || crates.iter().all(|changed| changed.is_same_code) {
+        return Vec::new();
+    }
+    let names: Vec<String> = crates.iter().map(|changed| changed.new.name.clone()).collect();
+    let job =
+        |role, recipes| Job::generated(&own.new.name, role, recipes, (0..crates.len()).collect(), &names);
+    let with = |features: Vec<String>| {
+        let mut wider = recipes.clone();
+        wider.old.features.extend(features.iter().cloned());
+        wider.new.features.extend(features);
+        wider
+    };
+    let wider: Vec<Recipes> =
+        generated::wider_features([&own.old, &own.new], &own.changed_files()).into_iter().map(with).collect();
+    let mut jobs = vec![job(Role::Generated(0), vec![recipes.clone()])];
+    jobs.extend((!wider.is_empty()).then(|| job(Role::Wider(0), wider)));
+    jobs
 }
 
 fn recipe(session: &Session, name: &SubjectName, origin: &Origin) -> Recipe {

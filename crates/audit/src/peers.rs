@@ -55,6 +55,8 @@ pub fn audit(
         standing,
         through: Vec::new(),
         lines: None,
+        harnesses: Vec::new(),
+        functions: None,
     }]);
     for step in [Step::Reach, Step::Leak, Step::Taint, Step::Cost] {
         report.ledger.skip(&unit(step), Skip::Peer);

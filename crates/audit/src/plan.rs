@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use dissent_engine::campaign::Budget;
 use dissent_engine::options::SearchOptions;
+use dissent_engine::subject::name_of;
+use dissent_oracles::calls;
 use dissent_results::{CrateChange, LineCount, Step, Unit};
-use dissent_subjects::{Library, Recipe, SubjectName};
+use dissent_subjects::{DEFAULT_MODE, Library, Recipe, SubjectName};
 
 use crate::changed::ChangedCrate;
 use crate::changes;
@@ -15,12 +17,16 @@ use crate::changes;
 /// For each library that is audited, and each family that it serves, unless `--time` is given.
 const DEFAULT_TIME: Duration = Duration::from_secs(20);
 
+/// For a generated harness in `--base`, where there may be dozens.
+const DEFAULT_TIME_IN_PROJECT: Duration = Duration::from_secs(12);
+
 pub struct Plan {
     pub crates: Vec<PlannedCrate>,
     pub jobs: Vec<Job>,
     pub require_reach: bool,
     /// The user named the subjects, so one that doesn't build is an error.
     pub subjects_are_named: bool,
+    pub limit: Option<Duration>,
 }
 
 #[derive(Clone)]
@@ -32,6 +38,7 @@ pub struct PlannedCrate {
     pub is_demanded: bool,
     /// Why no job could be planned for it, though one should have been.
     pub obstacle: Option<String>,
+    pub is_macro: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,8 +63,18 @@ pub struct Job {
     pub watched: Vec<usize>,
     /// The crate that a finding is laid to, until its cause is traced.
     pub audited: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Adapter,
     /// Nobody asked for it: one of our libraries merely lies above a changed crate.
-    pub is_incidental: bool,
+    Incidental,
+    /// A harness is generated for the crate at this position in the plan, if changed lines are left to reach.
+    Generated(usize),
+    /// The same with more features, if changed lines weren't compiled or none ran.
+    Wider(usize),
 }
 
 #[derive(Clone, Default)]
@@ -69,11 +86,31 @@ pub struct Recipes {
 impl Plan {
     /// One for each job. Each library gets an equal part for each family, which its primitives share.
     pub fn budgets(&self, options: &SearchOptions) -> Vec<Budget> {
-        let owners: Vec<String> =
-            self.jobs.iter().map(|job| format!("{} {}", job.label(), job.library.family)).collect();
+        let owners: Vec<String> = self
+            .jobs
+            .iter()
+            .map(|job| {
+                format!(
+                    "{} {} {:?}",
+                    job.label(),
+                    job.library.family,
+                    job.role.generated_for().map(|_| job.role)
+                )
+            })
+            .collect();
         let each = Budget::of(options, DEFAULT_TIME, BTreeSet::from_iter(&owners).len(), options.seed);
         let mut budgets = Vec::new();
-        for owner in &owners {
+        for (job, owner) in self.jobs.iter().zip(&owners) {
+            if job.role.generated_for().is_some() {
+                let is_default = options.time.is_none() && options.runs.is_none();
+                let time = if is_default && !self.subjects_are_named {
+                    Some(DEFAULT_TIME_IN_PROJECT)
+                } else {
+                    each.time
+                };
+                budgets.push(Budget { time, stops_early: is_default, ..each.clone() });
+                continue;
+            }
             let primitives = owners.iter().filter(|other| *other == owner).count() as u32;
             budgets.push(Budget { time: each.time.map(|time| time / primitives), ..each.clone() });
         }
@@ -91,7 +128,7 @@ impl PlannedCrate {
                 if changed.is_same_code { SourceState::SameCode } else { SourceState::Changed }
             }
         };
-        PlannedCrate { change, source, is_demanded, obstacle: None }
+        PlannedCrate { change, source, is_demanded, obstacle: None, is_macro: changed.new.is_proc_macro }
     }
 
     pub fn unit(&self, step: Step) -> Unit {
@@ -99,9 +136,44 @@ impl PlannedCrate {
     }
 }
 
+impl Role {
+    /// The position of the crate.
+    pub fn generated_for(self) -> Option<usize> {
+        match self {
+            Role::Generated(at) | Role::Wider(at) => Some(at),
+            Role::Adapter | Role::Incidental => None,
+        }
+    }
+}
+
 impl Job {
+    /// `instrumented` names all the audit's changed crates, so that its jobs share their builds.
+    pub fn generated(
+        package: &str,
+        role: Role,
+        mut recipes: Vec<Recipes>,
+        watched: Vec<usize>,
+        instrumented: &[String],
+    ) -> Job {
+        for recipe in recipes.iter_mut().flat_map(|recipes| [&mut recipes.old, &mut recipes.new]) {
+            recipe.watched = Some(instrumented.to_vec());
+        }
+        let library = Library::generated(package);
+        let name = name_of(&library, DEFAULT_MODE);
+        Job {
+            library,
+            primitive: calls::NAME.to_owned(),
+            name,
+            recipes,
+            watched,
+            audited: package.to_owned(),
+            role,
+        }
+    }
+
     pub fn unit(&self, step: Step) -> Unit {
-        Unit::new(step).package(&self.audited).subject(self.label()).primitive(&self.primitive)
+        let unit = Unit::new(step).package(&self.audited).subject(self.label()).primitive(&self.primitive);
+        if matches!(self.role, Role::Wider(_)) { unit.part("with more features") } else { unit }
     }
 
     /// The library, with its new side's release if it has one.

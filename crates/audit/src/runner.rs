@@ -1,11 +1,15 @@
 //! Does a plan's work on real subjects: builds both sides, sets them against each other, and sees what ran.
 
+use std::collections::BTreeSet;
+use std::thread;
+
 use anyhow::Result;
 use dissent_engine::campaign::{Budget, Campaign, Lineup};
 use dissent_engine::subject::{self, Subject};
-use dissent_engine::timing;
+use dissent_engine::timing::{self, growth_rate};
+use dissent_harness::Census;
 use dissent_oracles::{Lead, Novelty, Status};
-use dissent_results::{Event, Note, Report, Skip, Source, Step, Unit};
+use dissent_results::{Disposition, Event, Finding, Note, Report, Skip, Source, Step, Unit};
 use dissent_subjects::{Flavour, Package, Recipe};
 
 use crate::causes::{self, Namer, Tracer};
@@ -13,39 +17,184 @@ use crate::changed::ChangedCrate;
 use crate::changes::Changes;
 use crate::context::Context;
 use crate::coverage::{self, Gathered};
-use crate::execute::{self, BuildFailure, Compared, Lost, Runner};
-use crate::plan::{Job, Plan};
-use crate::sides::Sides;
+use crate::execute::{self, Build, Compared, Runner};
+use crate::generated::{self, Dependents, Preparation, Queue};
+use crate::plan::{Job, Plan, Role};
+use crate::sides::{BuildFailure, Lost, Sides};
 use crate::standing::Reached;
 use crate::{build_change, build_failure};
+
+/// A search of programs gains little from more processes than this.
+const MOST_JOBS: usize = 8;
 
 struct RealRunner<'a> {
     context: Context<'a>,
     plan: &'a Plan,
     crates: &'a [ChangedCrate],
+    dependents: &'a [Option<Dependents<'a>>],
     budgets: Vec<Budget>,
     /// For each of `crates`.
     coverage: Vec<Gathered>,
+    queue: Queue<Preparation>,
+    /// The functions that generated harnesses have called.
+    called: BTreeSet<String>,
 }
 
 struct Built {
     sides: Sides,
     /// Both sides crash when fully optimised, and so were built with less optimisation.
     is_lightened: bool,
+    census: Option<Census>,
 }
 
-/// `crates` are the first of the plan's crates: those whose sources are at hand.
-pub fn run(context: Context, plan: &Plan, crates: &[ChangedCrate], report: &mut Report) -> Result<()> {
+/// `crates` are the first of the plan's crates: those whose sources are at hand. `dependents` has, for those of
+/// them whose changes may be exempt, the crates that could meet them.
+pub fn run(
+    context: Context,
+    plan: &Plan,
+    crates: &[ChangedCrate],
+    dependents: &[Option<Dependents>],
+    report: &mut Report,
+) -> Result<()> {
     let budgets = plan.budgets(&context.options.search);
     let coverage = crates.iter().map(|_| Gathered::default()).collect();
-    execute::run(plan, &mut RealRunner { context, plan, crates, budgets, coverage }, report)
+    // Whether the others are needed turns on what comes before them.
+    let is_certain = |job: &Job| {
+        let is_rival =
+            |other: &Job| other.role.generated_for().is_none() && other.library.package == job.audited;
+        matches!(job.role, Role::Generated(_)) && !plan.jobs.iter().any(is_rival)
+    };
+    let certain = (0..plan.jobs.len()).filter(|&at| is_certain(&plan.jobs[at])).collect();
+    thread::scope(|scope| {
+        let queue = Queue::start(scope, certain, |at| prepare(context, &plan.jobs[at], crates));
+        let called = BTreeSet::new();
+        execute::run(
+            plan,
+            &mut RealRunner { context, plan, crates, dependents, budgets, coverage, queue, called },
+            report,
+        )
+    })
+}
+
+fn prepare(context: Context, job: &Job, crates: &[ChangedCrate]) -> Preparation {
+    let changed_files = job.role.generated_for().map(|at| crates[at].changed_files()).unwrap_or_default();
+    generated::prepare(context.session, job, &changed_files, traces_old(job, crates))
+}
+
+/// The old side's coverage is of use for deleted code alone.
+fn traces_old(job: &Job, crates: &[ChangedCrate]) -> bool {
+    job.watched.iter().any(|&at| crates[at].diff.as_ref().is_ok_and(|diff| diff.has_deletions()))
 }
 
 impl Runner for RealRunner<'_> {
     type Built = Built;
 
-    fn build(&mut self, job: usize, report: &mut Report) -> Result<Built, BuildFailure> {
-        let job = &self.plan.jobs[job];
+    fn build(&mut self, at: usize, report: &mut Report) -> Result<Build<Built>, BuildFailure> {
+        let job = &self.plan.jobs[at];
+        if job.library.interface.is_none() {
+            return self.build_adapter(job, report).map(Build::Built);
+        }
+        match self.queue.take(at).unwrap_or_else(|| prepare(self.context, job, self.crates)) {
+            Preparation::Ready { sides, census } => {
+                Ok(Build::Built(Built { sides, is_lightened: false, census: Some(census) }))
+            }
+            Preparation::Skipped { why, census } => Ok(Build::Skipped {
+                why,
+                functions: census.map(|it| generated::functions(&it, &BTreeSet::new())),
+            }),
+            Preparation::Failed { failure, sides: Some(sides) } => {
+                Err(self.record_if_confined(job, &sides, failure, report))
+            }
+            Preparation::Failed { failure, sides: None } => Err(failure),
+        }
+    }
+
+    fn compare(
+        &mut self,
+        at: usize,
+        Built { sides, is_lightened, census }: Built,
+        report: &mut Report,
+    ) -> Result<Compared> {
+        let Context { session, output, options } = self.context;
+        let job = &self.plan.jobs[at];
+        let watched = self.watched(job);
+        let lineup = self.lineup(job, &sides)?;
+
+        let before = report.comparisons;
+        let (tracer, aim) = (Tracer::new(&lineup, &watched), generated::aim(&lineup, &watched));
+        let earlier: Vec<Finding> =
+            report.findings.iter().filter(|it| it.change.is_some()).cloned().collect();
+        let campaign = Campaign::run_with_causes(
+            &lineup,
+            self.budget(at, &lineup),
+            aim,
+            Some(&Namer::new(&tracer)),
+            output,
+            report,
+        )?;
+        let comparisons = report.comparisons - before;
+        match options.timing {
+            None => skip_timing(Unit::new, Skip::NoTiming, report),
+            Some(timing) if lineup.interface().is_some() => {
+                session.reporter.event(Event::ComparingCosts);
+                growth_rate::check(
+                    &lineup,
+                    &campaign.programs(),
+                    timing.denies_cost,
+                    options.search.seed,
+                    output,
+                    report,
+                )?;
+            }
+            Some(_) if is_lightened => skip_timing(|step| job.unit(step), Skip::CrashesWhenOptimised, report),
+            Some(_) if !lineup.is_typical() => timing::leave_out(&lineup, report),
+            Some(timing) => timing::audit(&lineup, timing, options.search.seed, output, report)?,
+        }
+
+        session.reporter.event(Event::FindingReach);
+        let own: BTreeSet<String> =
+            report.findings.iter().filter(|it| it.change.is_none()).map(|it| it.id.clone()).collect();
+        let of_findings = causes::attribute(&tracer, report)?;
+        if let Some(changed) = job.role.generated_for() {
+            let is_own = |it: &mut Finding| own.contains(&it.id) && it.primitive == job.primitive;
+            let mut findings: Vec<Finding> = report.findings.extract_if(.., is_own).collect();
+            drop_repeats(&mut findings, &earlier)?;
+            for at in self
+                .dependents
+                .get(changed)
+                .into_iter()
+                .flatten()
+                .flat_map(|it| generated::exempt(&tracer, &campaign, it, &mut findings))
+                .collect::<Vec<_>>()
+            {
+                session.reporter.word(&mut findings[at]);
+                causes::amend_file(&findings[at], |_| {})?;
+            }
+            report.findings.extend(findings);
+        }
+        let of_corpus = coverage::of_corpus(&lineup, &|at| campaign.profile(at), &watched)?;
+        for ((&at, mut found), more) in job.watched.iter().zip(of_corpus).zip(of_findings) {
+            if let Ok(found) = &mut found {
+                found.merge(more);
+            }
+            self.coverage[at].add(found, sides.label());
+        }
+        if !matches!(job.role, Role::Wider(_)) {
+            self.called.clear();
+        }
+        self.called.extend(campaign.called.counts.keys().cloned());
+        let functions =
+            census.filter(|_| job.library.is_generated()).map(|it| generated::functions(&it, &self.called));
+        Ok(Compared { comparisons, host: sides.label(), functions })
+    }
+
+    fn reach(&mut self, changed: usize) -> Result<Reached> {
+        self.coverage[changed].reach(&self.crates[changed])
+    }
+}
+
+impl<'a> RealRunner<'a> {
+    fn build_adapter(&self, job: &Job, report: &mut Report) -> Result<Built, BuildFailure> {
         let as_failure = |error| BuildFailure { error, lost: Lost::NewSide };
         let mut sides = Sides::resolve(self.context.session, job)?;
         // The features that an adapter turns on can bring in more than the bare crate does.
@@ -55,69 +204,47 @@ impl Runner for RealRunner<'_> {
             let changes = build_change::between_plans(&old.plan, &sides.new_side().plan);
             build_change::check(self.context, &changes, &changes.changed, report).map_err(as_failure)?;
         }
-        let traces_old =
-            self.watched(job).iter().any(|it| it.diff.as_ref().is_ok_and(|diff| diff.has_deletions()));
-        if let Err(mut failure) = sides.build(self.context.session, traces_old) {
-            let sources = self.sources(job, &sides).map_err(as_failure)?;
-            if failure.lost == Lost::NewSide
-                && build_failure::record(self.context, job, &sides, &failure.error, sources, report)
-                    .map_err(as_failure)?
-            {
-                failure.lost = Lost::NewSideToConfinement;
-            }
-            return Err(failure);
+        let traces_old = traces_old(job, self.crates);
+        if let Err(failure) = sides.build(self.context.session, traces_old) {
+            return Err(self.record_if_confined(job, &sides, failure, report));
         }
         let is_lightened = self.lighten_if_fatal(job, &mut sides, report).map_err(as_failure)?;
         if is_lightened {
             sides.build(self.context.session, traces_old)?;
         }
-        Ok(Built { sides, is_lightened })
+        Ok(Built { sides, is_lightened, census: None })
     }
 
-    fn compare(
-        &mut self,
-        at: usize,
-        Built { sides, is_lightened }: Built,
+    /// Makes a finding of a new side that confinement kept from building.
+    fn record_if_confined(
+        &self,
+        job: &Job,
+        sides: &Sides,
+        failure: BuildFailure,
         report: &mut Report,
-    ) -> Result<Compared> {
-        let Context { session, output, options } = self.context;
-        let job = &self.plan.jobs[at];
-        let watched = self.watched(job);
-        let lineup = self.lineup(job, &sides)?;
-        let diffs = watched.iter().filter_map(|changed| changed.diff.as_ref().ok());
-        let words = diffs.flat_map(|diff| diff.new_literals()).collect();
-
-        let before = report.comparisons;
-        let budget = Budget { soaks: lineup.is_typical(), ..self.budgets[at].clone() };
-        let tracer = Tracer::new(&lineup, &watched);
-        let campaign =
-            Campaign::run_with_causes(&lineup, budget, words, Some(&Namer::new(&tracer)), output, report)?;
-        let comparisons = report.comparisons - before;
-        match options.timing {
-            None => skip_timing(Unit::new, Skip::NoTiming, report),
-            Some(_) if is_lightened => skip_timing(|step| job.unit(step), Skip::CrashesWhenOptimised, report),
-            Some(_) if !lineup.is_typical() => timing::leave_out(&lineup, report),
-            Some(timing) => timing::audit(&lineup, timing, options.search.seed, output, report)?,
+    ) -> BuildFailure {
+        if failure.lost != Lost::NewSide {
+            return failure;
         }
-
-        session.reporter.event(Event::FindingReach);
-        let of_findings = causes::attribute(&tracer, report)?;
-        let of_corpus = coverage::of_corpus(&lineup, &campaign, &watched)?;
-        for ((&at, mut found), more) in job.watched.iter().zip(of_corpus).zip(of_findings) {
-            if let Ok(found) = &mut found {
-                found.merge(more);
-            }
-            self.coverage[at].add(found, sides.label());
+        let record =
+            |sources| build_failure::record(self.context, job, sides, &failure.error, sources, report);
+        match self.sources(job, sides).and_then(record) {
+            Ok(true) => BuildFailure { lost: Lost::NewSideToConfinement, ..failure },
+            Ok(false) => failure,
+            Err(error) => BuildFailure { error, ..failure },
         }
-        Ok(Compared { comparisons, host: sides.label() })
     }
 
-    fn reach(&mut self, changed: usize) -> Result<Reached> {
-        self.coverage[changed].reach(&self.crates[changed])
+    fn budget(&self, job: usize, lineup: &Lineup) -> Budget {
+        let (search, mut budget) = (&self.context.options.search, self.budgets[job].clone());
+        budget.soaks = lineup.is_typical();
+        if self.plan.jobs[job].library.is_generated() && search.jobs.is_none() && search.runs.is_none() {
+            let cores = thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_JOBS));
+            budget.jobs = if self.queue.is_busy() { cores.div_ceil(2) } else { cores };
+        }
+        budget
     }
-}
 
-impl<'a> RealRunner<'a> {
     fn watched(&self, job: &Job) -> Vec<&'a ChangedCrate> {
         job.watched.iter().map(|&at| &self.crates[at]).collect()
     }
@@ -183,6 +310,23 @@ impl<'a> RealRunner<'a> {
         probes.check()?;
         Ok(is_lightened)
     }
+}
+
+/// One cause, one entry: a change that an earlier job has reported needs no second example, and no second acceptance.
+fn drop_repeats(findings: &mut Vec<Finding>, earlier: &[Finding]) -> Result<()> {
+    let is_repeat = |finding: &mut Finding| {
+        let stands_for = |other: &Finding| {
+            other.change == finding.change && other.kind == finding.kind && other.id != finding.id
+        };
+        !finding.lines.is_empty()
+            && earlier
+                .iter()
+                .any(|other| stands_for(other) && (other.fails || other.status == Disposition::Accepted))
+    };
+    for file in findings.extract_if(.., is_repeat).filter_map(|finding| finding.file) {
+        std::fs::remove_file(file)?;
+    }
+    Ok(())
 }
 
 fn skip_timing(unit: impl Fn(Step) -> Unit, why: Skip, report: &mut Report) {

@@ -5,13 +5,30 @@ use dissent_engine::campaign::FLAVOURS;
 use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject::{Subject, modes_for};
 use dissent_results::{Report, Skip, Step, Unit};
-use dissent_subjects::{DEFAULT_MODE, Error, Flavour, Library, Origin, Package, Recipe, SubjectName};
+use dissent_subjects::{
+    BuildFault, DEFAULT_MODE, Error, Flavour, Library, Origin, Package, Recipe, SubjectName,
+};
 
-use crate::execute::{BuildFailure, Lost};
 use crate::plan::{Job, Recipes};
 
 /// For each mode, its old side if it has one, and its new side. There is at least one.
 pub struct Sides(pub Vec<(Option<Subject>, Subject)>);
+
+pub struct BuildFailure {
+    pub error: anyhow::Error,
+    pub lost: Lost,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lost {
+    /// So the change is not to blame.
+    OldSide,
+    NewSide,
+    /// And that has been recorded as a finding.
+    NewSideToConfinement,
+    /// We couldn't write a harness for it.
+    Harness,
+}
 
 impl Sides {
     /// Resolves every mode that the new side offers, by the first of the job's recipes that works.
@@ -30,6 +47,11 @@ impl Sides {
 
     pub fn new_side(&self) -> &Subject {
         &self.0[0].1
+    }
+
+    /// Those of a job that has only the default mode.
+    pub fn pair(&self) -> [&Subject; 2] {
+        [self.old_side().expect("every release has the default mode"), self.new_side()]
     }
 
     /// The library, with its release on each side.
@@ -55,7 +77,7 @@ impl Sides {
         built.into_iter().collect()
     }
 
-    fn by_recipes(session: &Session, job: &Job, recipes: &Recipes) -> Result<Self, BuildFailure> {
+    pub fn by_recipes(session: &Session, job: &Job, recipes: &Recipes) -> Result<Self, BuildFailure> {
         let mut sides = Vec::new();
         for mode in modes_for(&job.library, &job.primitive).filter(|mode| is_wanted(job, mode)) {
             let old = resolve(session, job, mode, Lost::OldSide, recipes.old.clone())?;
@@ -84,6 +106,19 @@ pub fn list_unshared_primitives(library: &Library, [old, new]: [&Package; 2], re
             report.ledger.skip(&unit, Skip::OnOneSide);
         }
     }
+}
+
+/// Whether this is one of our libraries, and its adapters don't cover both releases. A generated harness takes its place.
+pub fn skip_if_uncovered(library: &Library, packages: [&Package; 2], report: &mut Report) -> bool {
+    let versions = packages.map(|package| &package.version);
+    let primitive = library.primitives_in(&versions)[0];
+    let lack = versions.iter().find_map(|version| library.adapter(primitive, DEFAULT_MODE, version).err());
+    let Some(Error::NoAdapter { version, covered, .. }) = lack.filter(|_| library.is_built_in) else {
+        return false;
+    };
+    let unit = Unit::new(Step::Compare).subject(&library.name).primitive(&library.family);
+    report.ledger.skip(&unit, Skip::NotCovered { version: version.to_string(), covered });
+    true
 }
 
 /// A folder is left out: the old side's lies in the cache, and says nothing to a reader.
@@ -128,10 +163,17 @@ fn build(session: &Session, subject: &mut Subject, is_traced: bool) -> Result<()
     if is_traced {
         match subject.build(session, &[FLAVOURS.as_slice(), &[Flavour::Reach]].concat()) {
             Ok(()) => return Ok(()),
+            // A generated harness is written again without the calls that fail.
+            Err(error) if is_adapters_fault(&error) => return Err(error),
             Err(error) => tracing::debug!(subject = subject.label, "trying without line coverage: {error:#}"),
         }
     }
     subject.build(session, &FLAVOURS)
+}
+
+/// Every crate compiled, and the adapter or the harness doesn't compile against them.
+pub fn is_adapters_fault(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(Error::Build { fault, .. }) if matches!(**fault, BuildFault::Adapter(_)))
 }
 
 fn name_of(side: Lost) -> &'static str {

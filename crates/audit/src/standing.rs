@@ -1,6 +1,8 @@
 //! A changed crate's standing, from what its jobs did.
 
-use dissent_results::{End, Fault, LineCount, Skip, Standing, Unreached};
+use std::collections::BTreeSet;
+
+use dissent_results::{End, Fault, Functions, HarnessKind, LineCount, Skip, Standing, Unreached};
 
 use crate::plan::{PlannedCrate, SourceState};
 
@@ -17,6 +19,10 @@ pub struct Evidence {
     pub hosts: Vec<String>,
     /// Absent if nothing was compared, or its coverage was lost.
     pub reach: Option<Reached>,
+    pub harnesses: BTreeSet<HarnessKind>,
+    pub functions: Option<Functions>,
+    /// Why its generated harness compared nothing.
+    pub excuse: Option<Skip>,
 }
 
 #[derive(Clone, Default)]
@@ -60,9 +66,15 @@ pub fn decide(planned: &PlannedCrate, evidence: &Evidence) -> Ruling {
     if evidence.comparisons > 0 && reach.is_none() {
         return failed(Fault::HarnessFailed);
     }
+    let excuse = evidence.excuse.clone().or(planned.is_macro.then_some(Skip::Macro));
     match (reach, planned.is_demanded && !was_run) {
-        (None, true) => failed(Fault::NoAdapter { package: name.clone() }),
-        (None, false) => read(Skip::NoAdapter),
+        (None, true) => failed(match excuse {
+            Some(Skip::Unbuildable { message }) => Fault::Error { message },
+            Some(_) => Fault::NothingCallable,
+            None => Fault::NoAdapter { package: name.clone() },
+        }),
+        (None, false) => read(excuse.unwrap_or(Skip::NoAdapter)),
+        (Some(_), false) if !was_run && excuse.is_some() => read(excuse.unwrap_or(Skip::NoChangedLineRan)),
         (Some(_), true) => failed(Fault::NeverRan { under: evidence.hosts.clone() }),
         (Some(_), false) => read(Skip::NoChangedLineRan),
     }
@@ -91,8 +103,10 @@ pub mod tests {
             standing: Standing::Failed,
             through: Vec::new(),
             lines: None,
+            harnesses: Vec::new(),
+            functions: None,
         };
-        PlannedCrate { change, source, is_demanded, obstacle: None }
+        PlannedCrate { change, source, is_demanded, obstacle: None, is_macro: false }
     }
 
     fn ran(own_code_ran: bool, changed_lines: usize, changed_code_ran: bool) -> Evidence {

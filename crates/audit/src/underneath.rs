@@ -6,10 +6,15 @@ use dissent_engine::subject::{Subject, ends_audit, name_of};
 use dissent_subjects::{DEFAULT_MODE, Library, Origin, Package, Pin, Recipe, dependency, lockfile};
 use semver::Version;
 
-use crate::plan::{Job, Recipes};
+use crate::plan::{Job, Recipes, Role};
 
 /// Host releases that are resolved, newest first, before giving up.
 const MOST_TRIED: usize = 12;
+
+/// Whether some library says that this crate does its real work.
+pub(crate) fn is_declared(libraries: &[Library], package: &str) -> bool {
+    libraries.iter().any(|library| library.underneath.iter().any(|name| name == package))
+}
 
 /// The jobs for an old guest and a new one. `watched` are their positions in the plan.
 pub(crate) fn jobs(
@@ -29,7 +34,7 @@ pub(crate) fn jobs(
                 recipes: vec![Recipes { old: recipes[0].clone(), new: recipes[1].clone() }],
                 watched: watched.to_vec(),
                 audited: package.clone(),
-                is_incidental: false,
+                role: Role::Adapter,
             }),
             Err(error) if ends_audit(&error) => return Err(error),
             Err(error) => failure = failure.or(Some(error)),

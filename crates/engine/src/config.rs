@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use dissent_oracles::calls::{self, Interface};
 use dissent_results::Acceptance;
 use dissent_subjects::{Adapter, DEFAULT_MODE, Library, Origin, SubjectName, make_absolute};
 use jiff::civil::Date;
@@ -14,6 +16,8 @@ use crate::files;
 
 pub const FILE: &str = "dissent.toml";
 pub const FORMAT: u32 = 1;
+/// The primitive of an adapter that names none.
+pub const BYTES: &str = "bytes";
 pub const LIMIT_MIB: u64 = 4;
 /// No more of a misspelt key is compared with the valid ones.
 const LONGEST_KEY: usize = 64;
@@ -153,24 +157,32 @@ pub fn check_adapter_name(name: &str) -> Result<()> {
 impl OwnAdapter {
     fn library(&self, folder: &Path) -> Result<Library> {
         let source = files::read_text(&folder.join(&self.file), LIMIT_MIB);
+        let source = source.with_context(|| format!("the adapter `{}` in {FILE}", self.name))?;
+        let is_plain = self.primitive == calls::NAME || (self.primitive == BYTES && is_plain_rust(&source));
+        ensure!(
+            !(is_plain && self.constant_time),
+            "the adapter `{}` is to be tested for leaks, which needs to know its secret; write it with `adapter!`, as `dissent init --adapter NAME --primitive bytes` does",
+            self.name
+        );
+        let primitive = if is_plain { calls::NAME } else { &self.primitive };
         let mut dependencies = self.dependencies.clone().into();
         make_absolute(&mut dependencies, folder);
         let adapter = Adapter {
             file: self.file.display().to_string(),
             versions: VersionReq::STAR,
-            primitives: vec![self.primitive.clone()],
+            primitives: vec![primitive.to_owned()],
             modes: vec![DEFAULT_MODE.to_owned()],
             features: self.features.clone(),
             cfg: Vec::new(),
             shared: Vec::new(),
             dependencies: dependencies.try_into()?,
-            source: source.with_context(|| format!("the adapter `{}` in {FILE}", self.name))?,
+            source,
         };
         let path = self.path.as_ref().map(|path| format!("path:{}", folder.join(path).display()).parse());
         Ok(Library {
             name: self.name.clone(),
             package: self.package.clone().unwrap_or_else(|| self.name.clone()),
-            family: Library::family_of(&self.primitive).to_owned(),
+            family: Library::family_of(primitive).to_owned(),
             pinned: path.transpose()?.or(self.version.clone().map(Origin::Release)).unwrap_or_default(),
             heavy: false,
             underneath: Vec::new(),
@@ -178,10 +190,17 @@ impl OwnAdapter {
             adapters: vec![adapter],
             is_built_in: false,
             constant_time: self.constant_time,
+            interface: is_plain.then(|| Arc::new(Interface { is_adapter: true, ..Interface::default() })),
             is_control: false,
             traits: Default::default(),
         })
     }
+}
+
+/// Whether it lists no functions with `adapter!`. One that isn't Rust gets the compiler's message in either form.
+fn is_plain_rust(source: &str) -> bool {
+    let is_code = |line: &&str| !line.trim_start().starts_with("//");
+    !source.lines().filter(is_code).any(|line| line.contains("adapter!") || line.contains("ENTRIES"))
 }
 
 /// From serde's "unknown field `a`, expected one of `b`, `c`".
@@ -219,7 +238,7 @@ fn quoted_or_bare<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<D
 }
 
 fn bytes() -> String {
-    "bytes".to_owned()
+    BYTES.to_owned()
 }
 
 #[cfg(test)]

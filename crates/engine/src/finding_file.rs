@@ -5,7 +5,9 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use dissent_results::Finding;
+use dissent_oracles::Case;
+use dissent_oracles::calls::{Calls, Program};
+use dissent_results::{Finding, Needs};
 use dissent_subjects::{Library, Origin, Package, Plan, Recipe, SubjectName, lockfile, process};
 use semver::Version;
 use serde::{Deserialize, Serialize};
@@ -72,7 +74,13 @@ pub struct Stored {
 }
 
 impl FindingFile {
-    pub fn new(session: &Session, finding: Finding, reproduction: Reproduction, seed: Option<u64>) -> Self {
+    pub fn new(
+        session: &Session,
+        finding: Finding,
+        mut reproduction: Reproduction,
+        seed: Option<u64>,
+    ) -> Self {
+        reproduction.keep_functions_of(&finding);
         let compiler = session.workshop.compiler().to_owned();
         let environment = Environment {
             dissent: env!("CARGO_PKG_VERSION").to_owned(),
@@ -135,6 +143,33 @@ impl Reproduction {
         });
         listed.expect("no move failed");
         paths
+    }
+
+    /// Of a generated harness, only what the finding calls is stored. That is quick to build, and builds with
+    /// releases that lack the rest.
+    fn keep_functions_of(&mut self, finding: &Finding) {
+        let others = match &finding.needs {
+            Some(Needs::EarlierCalls { calls, .. } | Needs::Threads { calls }) => calls.as_slice(),
+            _ => &[],
+        };
+        let cases: Vec<Case> = others
+            .iter()
+            .chain([&finding.call])
+            .filter_map(|it| it.case(Calls::bare().spec()).ok())
+            .collect();
+        for library in
+            self.baseline.iter_mut().chain([&mut self.subject]).filter_map(|it| it.adapter.as_mut())
+        {
+            let Some(interface) = &library.interface else { continue };
+            let steps = cases
+                .iter()
+                .filter_map(|case| Program::read(interface, case))
+                .flat_map(|program| program.steps);
+            let ids: Vec<u32> = steps.map(|step| interface.functions[step.function].id).collect();
+            let mut kept = interface.only(|function| ids.contains(&function.id));
+            kept.functions.iter_mut().for_each(|function| function.examples.clear());
+            *library = library.with_interface(kept);
+        }
     }
 
     pub fn move_paths(&mut self, mover: &mut Mover) -> Result<()> {
@@ -253,6 +288,9 @@ impl Stored {
     pub fn library(&self, session: &Session, primitive: &str) -> Result<Library> {
         // Whatever the file says, an adapter that came in it is not one of ours.
         let own = self.adapter.clone().map(|library| Library { is_built_in: false, ..library });
+        let is_sound =
+            own.iter().flat_map(|library| &library.interface).all(|interface| interface.is_sound());
+        ensure!(is_sound, "the finding's harness is damaged; copy the file again");
         let is_it = |library: &&Library| library.name == self.library && library.offers(primitive);
         own.or_else(|| session.libraries.iter().find(is_it).cloned()).with_context(|| {
             format!(

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use dissent_oracles::{Input, Primitive, Spec};
+use dissent_oracles::{Input, Primitive, Spec, calls};
 use dissent_results::{Fault, Report, Shard, Step, Unit, View};
 use dissent_subjects::process::interrupted;
 use dissent_subjects::write_atomically;
 
 use crate::campaign::{Budget, Campaign, FLAVOURS, Lineup};
+use crate::config::BYTES;
 use crate::options::SearchOptions;
 use crate::output::Output;
 use crate::session::Session;
@@ -42,7 +43,7 @@ struct Target {
 
 impl Fuzz<'_> {
     pub fn run(&self, session: &Session, report: &mut Report) -> Result<()> {
-        let primitives = self.choice.primitives(&session.libraries, self.primitives)?;
+        let primitives = self.primitives(session)?;
         let targets =
             primitives.iter().map(|&primitive| self.target(primitive)).collect::<Result<Vec<_>>>()?;
         let names: Vec<&str> = primitives.iter().map(|primitive| primitive.spec().name.as_str()).collect();
@@ -85,6 +86,17 @@ impl Fuzz<'_> {
             }
         }
         Ok(())
+    }
+
+    /// `bytes` stands for both forms of an adapter that has no model.
+    fn primitives(&self, session: &Session) -> Result<Vec<&'static dyn Primitive>> {
+        let has_subject = |name: &str| !self.choice.names(&session.libraries, name).is_empty();
+        let mut words = self.primitives.to_vec();
+        if words.iter().any(|word| word == BYTES) && has_subject(calls::NAME) {
+            words.retain(|word| word != BYTES || has_subject(BYTES));
+            words.push(calls::NAME.to_owned());
+        }
+        self.choice.primitives(&session.libraries, &words)
     }
 
     fn target(&self, primitive: &'static dyn Primitive) -> Result<Target> {

@@ -17,7 +17,8 @@ pub struct SearchOptions {
     pub time: Option<Duration>,
     /// For each search.
     pub runs: Option<u64>,
-    pub jobs: usize,
+    /// By default one, and for a generated harness the cores that are free.
+    pub jobs: Option<usize>,
     pub seed: u64,
     pub from_stored: bool,
 }

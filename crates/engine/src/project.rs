@@ -122,6 +122,7 @@ impl Project {
         patch.retain(|_, crates| crates.as_table().is_some_and(|crates| !crates.is_empty()));
         Recipe {
             lightly_optimised: false,
+            watched: None,
             origin: packages[at].origin(),
             features: features(&packages[at]),
             exact_features: true,

@@ -11,6 +11,7 @@ use crate::values;
 
 const MOST_DEEDS: usize = 6;
 const MOST_IDS: usize = 12;
+const CALL_COLUMNS: usize = 400;
 
 /// In the order of their first findings.
 pub fn write_all(page: &mut Page, report: &Report, mut findings: Vec<&Finding>) {
@@ -34,7 +35,9 @@ fn write(page: &mut Page, report: &Report, mut findings: Vec<&Finding>) {
     let (example, others) = (findings[0], &findings[1..]);
     page.paragraph(0, 2, heading(report, example, others));
     page.paragraph(2, 0, &example.explanation);
-    if !example.outcomes.is_empty() {
+    if let Some(calls) = &example.calls {
+        detail::write_calls(page, calls, CALL_COLUMNS);
+    } else if !example.outcomes.is_empty() {
         page.line(2, format!("input: {}", values::fields(&example.primitive, &example.call, false)));
     }
     for side in ["old", "new"] {
@@ -65,12 +68,21 @@ fn write(page: &mut Page, report: &Report, mut findings: Vec<&Finding>) {
 /// The example is the finding that takes least to see: one call, on the smallest input.
 fn plainness(finding: &Finding) -> impl Ord + use<> {
     let size = serde_json::to_vec(&finding.call.input).map_or(0, |input| input.len());
-    (finding.kind == Kind::Violation, finding.needs.is_some(), finding.call.route != "plain", size)
+    let size = finding.calls.as_ref().map_or(size, String::len);
+    (
+        finding.kind == Kind::Violation,
+        finding.calls.is_some(),
+        finding.needs.is_some(),
+        finding.call.route != "plain",
+        size,
+    )
 }
 
 fn heading(report: &Report, example: &Finding, others: &[&Finding]) -> String {
     let mut heading = format!("{} {}", example.subject, example.summary);
-    if example.kind != Kind::BuildChange {
+    if let Some(function) = &example.function {
+        heading += &format!(": {function}");
+    } else if example.kind != Kind::BuildChange {
         let has_several = report.runs.iter().any(|run| run.primitive != example.primitive);
         let primitive = if has_several { example.primitive.as_str() } else { "" };
         heading += &format!(": {}", [primitive, &example.call.operation, &example.class].join(" ").trim());
@@ -109,11 +121,8 @@ fn particulars(example: &Finding, others: &[&Finding]) -> Vec<String> {
 /// What the other findings show that the example doesn't, such as a panic on another input.
 fn other_deeds(example: &Finding, others: &[&Finding]) -> Option<String> {
     let deed = |finding: &Finding| {
-        format!(
-            "{} ({})",
-            finding.summary,
-            [finding.call.operation.as_str(), &finding.class].join(" ").trim()
-        )
+        let place = [finding.call.operation.as_str(), &finding.class].join(" ");
+        format!("{} ({})", finding.summary, finding.function.as_deref().unwrap_or(place.trim()))
     };
     let mut gravest_first = others.to_vec();
     gravest_first.sort_by_key(|finding| matches!(finding.kind, Kind::Divergence | Kind::Violation));

@@ -1,6 +1,8 @@
 //! An audit's crates in words: which were compared, what to read by hand, and what never ran.
 
-use dissent_results::{BuildCode, CrateChange, Report, Review, ReviewKind, Standing, Unreached, Why};
+use dissent_results::{
+    BuildCode, CrateChange, HarnessKind, Report, Review, ReviewKind, Standing, Unreached, Why,
+};
 
 use crate::page::{Page, plural, thousands};
 
@@ -18,8 +20,28 @@ pub fn write_compared(page: &mut Page, report: &Report) {
         if !hosts.is_empty() {
             line += &format!(", through {}", hosts.join(" and "));
         }
-        page.paragraph(0, 2, line);
+        page.paragraph(0, 2, line + &harnesses(change));
     }
+}
+
+/// Only an adapter can have a specification behind it, so a reader is told which ran.
+fn harnesses(change: &CrateChange) -> String {
+    let by = match change.harnesses[..] {
+        [HarnessKind::Generated] => "a generated harness",
+        [HarnessKind::Adapter] => return ", by an adapter".to_owned(),
+        [] => return String::new(),
+        _ => "an adapter and a generated harness",
+    };
+    let mut counts = Vec::new();
+    if let Some(it) = &change.functions {
+        counts.push(format!("{} of {} called", it.called, plural(it.functions, "function")));
+        counts
+            .extend((!it.added_functions.is_empty()).then(|| format!("{} added", it.added_functions.len())));
+        counts.extend(
+            (!it.removed_functions.is_empty()).then(|| format!("{} removed", it.removed_functions.len())),
+        );
+    }
+    if counts.is_empty() { format!(", by {by}") } else { format!(", by {by}: {}", counts.join(", ")) }
 }
 
 /// Such as "2 of 9 changed crates tested, 3 with the same code, 4 only read".

@@ -72,6 +72,13 @@ pub fn particulars(finding: &Finding, in_full: bool) -> Vec<String> {
     lines
 }
 
+/// A program, with each line cut to `columns`.
+pub fn write_calls(page: &mut Page, calls: &str, columns: usize) {
+    for line in calls.lines() {
+        page.line(4, format!("{line:.columns$}{}", if line.chars().count() > columns { "…" } else { "" }));
+    }
+}
+
 /// The lines that the example runs, and the crates that it can't be told between.
 pub fn write_cause(page: &mut Page, finding: &Finding) {
     for line in finding.lines.iter().take(MOST_LINES) {
@@ -101,7 +108,9 @@ pub fn write_in_full(page: &mut Page, finding: &Finding) {
     );
     page.paragraph(2, 0, &finding.explanation);
     finding.remark.iter().for_each(|remark| page.paragraph(2, 0, remark));
-    if !finding.call.operation.is_empty() && finding.kind != dissent_oracles::Kind::Leak {
+    if let Some(calls) = &finding.calls {
+        write_calls(page, calls, usize::from(u16::MAX));
+    } else if !finding.call.operation.is_empty() && finding.kind != dissent_oracles::Kind::Leak {
         page.line(2, format!("input: {}", fields(&finding.primitive, &finding.call, true)));
     }
     let mut rows: Vec<Vec<String>> = finding
@@ -113,6 +122,7 @@ pub fn write_in_full(page: &mut Page, finding: &Finding) {
     page.columns(2, &rows);
     let other = finding.expected.as_ref().filter(|expected| {
         !finding.outcomes.contains_key("old")
+            && finding.calls.is_none()
             && finding.specification.as_ref().is_none_or(|model| model.outcome != **expected)
     });
     let lines = other

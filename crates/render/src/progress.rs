@@ -19,6 +19,7 @@ impl Reporter for Progress {
             Event::ReadingGraphs => self.step("reading both dependency graphs"),
             Event::ReadingCrate { name } => self.step(&format!("reading both sides of {name}")),
             Event::StartingPeer { name, primitive } => self.step(&format!("starting {name} for {primitive}")),
+            Event::Generating { name } => self.step(&format!("writing a harness for {name}")),
             Event::FindingReach => self.step("finding the changed lines that never ran"),
             Event::Urgent(finding) => {
                 self.say(&format!("{}: {} {}", finding.kind.name(), finding.subject, finding.summary))

@@ -161,7 +161,7 @@ fn explain_each<'a>(page: &mut Page, report: &Report, classes: impl Iterator<Ite
 
 fn write_examples(page: &mut Page, report: &Report, class: &[&Finding]) {
     let command = |finding: &Finding| detail::replay_command(finding, &report.out).unwrap_or_default();
-    let example = |finding: &Finding| values::fields(&finding.primitive, &finding.call, false);
+    let example = |finding: &Finding| values::input(finding, false);
     // A broken property says all that the divergence beside it does, and shows why it matters.
     let is_told_better = |finding: &Finding| {
         let is_better = |other: &&Finding| {

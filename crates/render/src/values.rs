@@ -1,7 +1,7 @@
 //! Inputs and answers, as short text.
 
 use dissent_oracles::{FieldKind, Status, Value};
-use dissent_results::{Answer, Call};
+use dissent_results::{Answer, Call, Finding};
 
 use crate::page::plural;
 
@@ -35,6 +35,15 @@ pub fn fields(primitive: &str, call: &Call, in_full: bool) -> String {
     }
     words.extend((!["", "plain"].contains(&call.route.as_str())).then(|| format!("--route {}", call.route)));
     words.join(" ")
+}
+
+/// A finding's input, on one line.
+pub fn input(finding: &Finding, in_full: bool) -> String {
+    match &finding.calls {
+        Some(calls) if in_full => calls.replace('\n', " "),
+        Some(calls) => format!("{:.DETAIL_CHARACTERS$}", calls.replace('\n', " ")),
+        None => fields(&finding.primitive, &finding.call, in_full),
+    }
 }
 
 fn value(hex: &str, is_text: bool, in_full: bool) -> String {
@@ -71,6 +80,10 @@ pub fn quoted(text: &str) -> String {
 }
 
 pub fn answer(answer: &Answer, in_full: bool) -> String {
+    if let Some(value) = &answer.value {
+        let most = if in_full { usize::from(u16::MAX) } else { DETAIL_CHARACTERS };
+        return format!("{value:.most$}{}", if value.chars().count() > most { "…" } else { "" });
+    }
     let hex = answer.hex.as_deref().unwrap_or_default();
     let mut text = format!(
         "{} {}",

@@ -17,6 +17,30 @@ pub struct CrateChange {
     /// Absent where its source wasn't read.
     #[serde(flatten)]
     pub lines: Option<LineCount>,
+    /// Those that compared something.
+    pub harnesses: Vec<HarnessKind>,
+    /// Present if a harness was generated for it.
+    #[serde(flatten)]
+    pub functions: Option<Functions>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HarnessKind {
+    /// Someone wrote it. Only such a one can have a specification behind it.
+    Adapter,
+    Generated,
+}
+
+/// A crate's safe public functions.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Functions {
+    /// Those that both releases have.
+    pub functions: usize,
+    pub called: usize,
+    pub uncalled_functions: Vec<String>,
+    pub added_functions: Vec<String>,
+    pub removed_functions: Vec<String>,
 }
 
 /// How far a changed crate was examined.

@@ -28,6 +28,8 @@ pub enum Deed {
         taken_ns: f64,
     },
     UsesOtherThreads,
+    /// A program with a long or a deeply nested argument takes far longer than it did.
+    Grows(GrowthRate),
 
     // Benchmarks.
     /// It takes this `share` of the others' time, and alone accepts an input of this class.
@@ -48,6 +50,16 @@ pub enum Deed {
         script: Option<String>,
     },
     FailsToBuildConfined,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GrowthRate {
+    /// The bytes or items by which the argument was grown.
+    pub size: usize,
+    pub old_ns: f64,
+    pub new_ns: f64,
+    /// Of the size, by which the old side's time grows and the new side's. Absent if they are about the same.
+    pub exponents: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,6 +109,11 @@ pub enum Remark {
         host: String,
         old: String,
         new: String,
+    },
+
+    /// None of these crates names a function or a type that shows the change.
+    NotMet {
+        dependents: Vec<String>,
     },
 
     // Acceptances.

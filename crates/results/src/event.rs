@@ -21,6 +21,9 @@ pub enum Event<'a> {
         name: &'a str,
         primitive: &'a str,
     },
+    Generating {
+        name: &'a str,
+    },
     FindingReach,
     /// A finding that should be seen before anything is built.
     Urgent(&'a Finding),

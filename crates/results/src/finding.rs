@@ -24,6 +24,11 @@ pub struct Finding {
     /// The operation, the route and the input.
     #[serde(flatten)]
     pub call: Call,
+    /// For a program: the function that it ends in, and all of it as Rust.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calls: Option<String>,
     pub class: String,
     pub outcomes: BTreeMap<String, Answer>,
     /// What the subject does, in a few words.
@@ -98,6 +103,9 @@ pub struct Answer {
     pub status: Status,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hex: Option<String>,
+    /// What a program's last call returned, in Rust's notation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
     /// The library's own words.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub detail: String,
@@ -158,6 +166,8 @@ impl Finding {
             subject: subject.to_owned(),
             primitive: String::new(),
             call: Call::default(),
+            function: None,
+            calls: None,
             class: class.to_owned(),
             outcomes: BTreeMap::new(),
             summary: String::new(),
@@ -214,7 +224,7 @@ impl Call {
 impl From<&Outcome> for Answer {
     fn from(outcome: &Outcome) -> Self {
         let hex = (outcome.is_ok() || !outcome.bytes.is_empty()).then(|| hex::encode(&outcome.bytes));
-        Answer { status: outcome.status, hex, detail: outcome.detail.clone() }
+        Answer { status: outcome.status, hex, value: None, detail: outcome.detail.clone() }
     }
 }
 

@@ -42,6 +42,12 @@ pub enum Skip {
     NoSteadyCase,
     /// A call stalled once or twice in the search, and never when it was repeated.
     PassingStall,
+    /// These functions of a generated harness kept exhausting the machine or touching the system, on both sides.
+    SetAside { functions: Vec<String> },
+    /// The old side disagrees with itself on some calls of these functions.
+    VaryingCalls { functions: Vec<String> },
+    /// A generated harness showed something once and never again, in a crate whose old side does such things too.
+    ByChance,
 
     /// The calls that it takes would last too long.
     TooSlow,
@@ -54,8 +60,18 @@ pub enum Skip {
     SameCode,
     /// A crate is locked for another target or feature.
     NotCompiled,
-    /// No adapter calls a crate, and nobody required it.
+    /// No adapter calls a crate, a harness wasn't to be generated, and nobody required it.
     NoAdapter,
+    /// Our adapters for a crate cover other releases, so a generated harness takes their place.
+    NotCovered { version: String, covered: String },
+    /// A procedural macro runs only in the compiler.
+    Macro,
+    /// The two releases share no safe function that can be called.
+    NothingCallable,
+    /// A generated harness builds on neither side.
+    Unbuildable { message: String },
+    /// Earlier harnesses left this one no changed line to reach.
+    NotNeeded,
     /// A crate was compared, and none of its changed lines ran.
     NoChangedLineRan,
     /// One of our adapters, which nobody asked for, doesn't fit even the old side.
@@ -93,6 +109,12 @@ pub enum Fault {
     },
     /// Another unit that the crate's comparison needs has failed.
     HarnessFailed,
+    /// The crate is required, and offers nothing that can be called.
+    NothingCallable,
+    /// The audit reached its overall limit first.
+    OutOfTime {
+        limit_seconds: u64,
+    },
     /// `--require-reach` was given.
     Unreached {
         places: usize,
@@ -124,6 +146,8 @@ pub enum Fault {
     TooRare,
     /// Leads that gave no finding kept coming, and some weren't followed.
     TooManyLeads,
+    /// There are failing findings, and no time was left for the other leads.
+    TooManyChanges,
     TooManySideEffects,
     NoOverlap,
     /// A worker died outside any call.

@@ -25,6 +25,9 @@ pub struct Run {
     /// Of the comparisons, those of each peer. Each goes at its own pace.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub piped: BTreeMap<String, u64>,
+    /// Under a generated harness: how many calls of each function were compared.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub calls: BTreeMap<String, u64>,
     /// Where there are such subjects.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub groups: Option<Groups>,

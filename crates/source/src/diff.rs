@@ -1,9 +1,10 @@
 //! What changed between two releases, and the questions that can be put to it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::change::{self, Unmeasured};
-use crate::coverage::Coverage;
+use crate::coverage::{Coverage, counters};
 use crate::error::Error;
 use crate::literals;
 use crate::package::{Package, on_parser_thread};
@@ -64,6 +65,24 @@ impl Diff {
         let mut hits = old.map(|old| run::hits(&self.old, old)).unwrap_or_default();
         hits.extend(run::hits(&self.new, new));
         hits
+    }
+
+    /// The files of either side in which code changed.
+    pub fn changed_files(&self) -> BTreeSet<&str> {
+        self.old.changed_lines(0).into_keys().chain(self.new.changed_lines(0).into_keys()).collect()
+    }
+
+    /// The counters of one side's guided build that lie in changed lines, or within a few lines of them.
+    /// `compiled_in` is as for [`CoverageMap::read`](crate::CoverageMap::read).
+    pub fn counters_near_changes(
+        &self,
+        side: Side,
+        library: &[u8],
+        compiled_in: &Path,
+    ) -> Result<Vec<u32>, Error> {
+        const NEAR: usize = 3;
+        let release = if side == Side::Old { &self.old } else { &self.new };
+        counters::in_lines(library, compiled_in, &release.changed_lines(NEAR))
     }
 
     /// Byte strings from the literals that the new side's Rust has and the old side's hasn't, outside

@@ -67,7 +67,7 @@ pub enum Error {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BuildFault {
     /// Every crate compiled, and the adapter doesn't compile against them.
-    Adapter,
+    Adapter(Vec<Complaint>),
     /// This crate doesn't compile, or doesn't link. It is the release, or a crate beneath it.
     Crate(CrateId),
     /// This crate's build script ran, and failed.
@@ -77,6 +77,17 @@ pub enum BuildFault {
     ProcMacro(CrateId),
     /// Our worker for another language doesn't compile with that language's tools.
     Peer { needs: String },
+}
+
+/// One of the compiler's errors.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Complaint {
+    /// Such as `E0597`.
+    pub code: Option<String>,
+    /// Untrusted text.
+    pub message: String,
+    /// The lines of the generated harness that it points to, the main one first.
+    pub lines: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -112,7 +123,7 @@ fn advice(fault: &BuildFault, was_blocked: bool) -> String {
         _ if was_blocked => {
             "The build reached for something outside its own folder, and was stopped. Read its build script before you try --no-sandbox"
         }
-        BuildFault::Adapter => {
+        BuildFault::Adapter(_) => {
             "The adapter doesn't fit this API. If it is yours, mend it; if not, write one with `dissent init --adapter NAME`"
         }
         _ => "Mend the crate, or choose a version that builds with this compiler",

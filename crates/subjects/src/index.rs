@@ -44,7 +44,7 @@ impl Workshop {
     /// Every release that isn't a pre-release, the oldest first.
     pub fn releases(&self, package: &str) -> Result<Vec<Release>, Error> {
         let scratch = self.cache.scratch()?;
-        Project::new(package, &Recipe { origin: Origin::Pinned, ..Recipe::default() }, &[])
+        Project::new(package, &Recipe { origin: Origin::Pinned, ..Recipe::default() }, &[], None)
             .write(scratch.path(), "")?;
         // Resolving refreshes the index, even where it then fails.
         let refreshed = self.toolchain.fetch("update", &scratch.path().join("Cargo.toml"), "", &[]);

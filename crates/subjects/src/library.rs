@@ -1,10 +1,11 @@
 //! Libraries and their adapters, as the folders in `adapters/libraries/` declare them.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+use dissent_oracles::calls::{self, Interface};
 use include_dir::{Dir, include_dir};
-use semver::Version;
+use semver::{Version, VersionReq};
 use serde::{Deserialize, Serialize};
 
 use crate::declaration::{Adapter, DEFAULT_MODE, Declaration, InFamily, Mode};
@@ -47,6 +48,9 @@ pub struct Library {
     /// Its authors mean it not to leak, so a gate tests that.
     #[serde(default)]
     pub constant_time: bool,
+    /// The functions of its generated harness, if its adapter isn't written with `adapter!`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interface: Option<Arc<Interface>>,
     /// It calls only the standard library, and is there to show what a fault looks like.
     #[serde(skip)]
     pub is_control: bool,
@@ -80,6 +84,45 @@ impl Library {
     /// Small subjects of our own, which only `bench --study` runs.
     pub fn for_studies() -> &'static [Library] {
         &DECLARED[DECLARED.partition_point(|library| !library.traits.for_study)..]
+    }
+
+    /// A crate under a generated harness, which has no functions yet.
+    pub fn generated(package: &str) -> Library {
+        let adapter = Adapter {
+            file: String::new(),
+            versions: VersionReq::STAR,
+            primitives: vec![calls::NAME.to_owned()],
+            modes: vec![DEFAULT_MODE.to_owned()],
+            features: Vec::new(),
+            cfg: Vec::new(),
+            dependencies: toml::Table::new(),
+            source: String::new(),
+            shared: Vec::new(),
+        };
+        Library {
+            name: package.to_owned(),
+            package: package.to_owned(),
+            family: calls::NAME.to_owned(),
+            pinned: Origin::Pinned,
+            heavy: false,
+            underneath: Vec::new(),
+            modes: BTreeMap::new(),
+            adapters: vec![adapter],
+            is_built_in: false,
+            constant_time: false,
+            interface: Some(Arc::default()),
+            is_control: false,
+            traits: Traits::default(),
+        }
+    }
+
+    /// Nobody wrote an adapter for it.
+    pub fn is_generated(&self) -> bool {
+        self.interface.as_ref().is_some_and(|interface| !interface.is_adapter)
+    }
+
+    pub fn with_interface(&self, interface: Interface) -> Library {
+        Library { interface: Some(Arc::new(interface)), ..self.clone() }
     }
 
     /// The family whose shared types an adapter for this primitive can use.
@@ -218,6 +261,7 @@ fn declared(declaration: &Declaration, family: &str, part: &InFamily) -> Library
         adapters: part.adapters.clone(),
         is_built_in: true,
         constant_time: declaration.constant_time,
+        interface: None,
         is_control: declaration.control_built_on.is_some(),
         traits: Traits {
             shares_build: declaration.shares_build,

@@ -4,6 +4,7 @@
 
 use std::ffi::c_void;
 use std::path::Path;
+use std::sync::atomic::AtomicU8;
 
 use dissent_oracles::{Binding, Case, Outcome, Spec, Status};
 
@@ -75,6 +76,18 @@ impl Loaded {
             let library = std::mem::ManuallyDrop::new(libloading::Library::new(path).map_err(failed)?);
             Ok(library.get::<Keep>(crate::line_coverage::KEEP_PROFILE).map_err(failed)?(memory, length))
         }
+    }
+
+    /// Has a generated harness that is loaded write the position of each step into `cell`, as the step begins.
+    pub fn watch_steps(path: &Path, cell: &'static AtomicU8) -> Result<(), Error> {
+        type Watch = extern "C" fn(&'static AtomicU8);
+        let failed = |cause: libloading::Error| Error::Load(cause.to_string());
+        // SAFETY: it is loaded already, and the symbol has the type that our own runtime gives it.
+        unsafe {
+            let library = std::mem::ManuallyDrop::new(libloading::Library::new(path).map_err(failed)?);
+            library.get::<Watch>(dissent_runtime::wire::WATCH_STEPS).map_err(failed)?(cell);
+        }
+        Ok(())
     }
 
     /// Matches the adapter's functions to the primitive's operations, routes and fields, by name.

@@ -79,6 +79,7 @@ impl PeerDeclaration {
             adapters: [adapter(DEFAULT_MODE, self.primitives.clone())].into_iter().chain(modes).collect(),
             is_built_in: false,
             constant_time: false,
+            interface: None,
             is_control: false,
             traits: Traits { peer: Some(self), ..Traits::default() },
         }

@@ -1,12 +1,14 @@
 //! A subject, resolved: exact versions, and a project that is ready to build.
 
+use std::collections::{BTreeSet, VecDeque};
+
 use crate::cache::key_of;
 use crate::error::Error;
 use crate::graph::{Graph, Package};
 use crate::lockfile::{self, Entry};
 use crate::project::Project;
 use crate::sources;
-use crate::task::Task;
+use crate::task::{Kind, Task};
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -21,7 +23,19 @@ pub struct Plan {
     pub(crate) project: Project,
     pub(crate) cfg: Vec<String>,
     pub(crate) lightly_optimised: bool,
+    pub(crate) watched: Option<Vec<String>>,
+    pub(crate) has_interface: bool,
+    /// Its adapter is a user's, whose mistakes are to show before the long builds.
+    pub(crate) is_checked_first: bool,
     pub(crate) tasks: Vec<Task>,
+}
+
+/// A crate that a generated harness can name.
+#[derive(Clone, Debug)]
+pub struct LinkedCrate {
+    /// As Rust code writes it.
+    pub name: String,
+    pub(crate) task: usize,
 }
 
 impl Plan {
@@ -41,6 +55,32 @@ impl Plan {
     /// All that the subject is made of, without the project that we put around it.
     pub fn packages(&self) -> impl Iterator<Item = &Package> {
         self.graph.packages.iter().filter(|package| !package.is_member)
+    }
+
+    /// The library's own crate, then those beneath it, the nearest first. Of two with one name, the nearer.
+    pub fn linked_crates(&self) -> Vec<LinkedCrate> {
+        let direct = self.tasks.last().into_iter().flat_map(|wrapper| &wrapper.needs).map(|need| need.task);
+        let mut pending: Vec<usize> =
+            direct.filter(|&at| !self.graph.packages[self.tasks[at].package].is_member).collect();
+        pending.sort_by_key(|&at| self.tasks[at].package != self.own);
+        let (mut pending, mut seen) = (VecDeque::from(pending), BTreeSet::new());
+        let mut crates: Vec<LinkedCrate> = Vec::new();
+        while let Some(at) = pending.pop_front() {
+            let Task { work, needs, .. } = &self.tasks[at];
+            if work.kind == Kind::Library && seen.insert(at) {
+                let is_taken = ["std", "core", "alloc"].contains(&work.crate_name.as_str())
+                    || crates.iter().any(|other| other.name == work.crate_name);
+                crates.extend((!is_taken).then(|| LinkedCrate { name: work.crate_name.clone(), task: at }));
+                pending.extend(needs.iter().map(|need| need.task));
+            }
+        }
+        crates
+    }
+
+    /// The crate that holds the adapter.
+    pub fn wrapper(&self) -> LinkedCrate {
+        let task = self.tasks.len() - 1;
+        LinkedCrate { name: self.tasks[task].work.crate_name.clone(), task }
     }
 
     /// Some crate in it has the means to compile C.

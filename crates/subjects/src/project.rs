@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use dissent_oracles::calls::Interface;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use crate::harness_source::{self, HarnessSource};
 use crate::lockfile::CRATES_IO;
 use crate::{Adapter, Error, Origin, Pin, Recipe};
 
@@ -32,19 +34,35 @@ pub(crate) const PACKAGE: &str = "dissent-subject";
 /// Pins get a package of their own, since one manifest can't name a crate twice.
 pub(crate) const PINS_PACKAGE: &str = "dissent-pins";
 
+/// A generated harness is linked with this package, which is the same in every project.
+pub(crate) const RUNTIME_PACKAGE: &str = "dissent-runtime";
+const HARNESS_ROOT: &str = "mod harness;
+
+#[global_allocator]
+static ALLOCATOR: dissent_runtime::Allocator = dissent_runtime::Allocator;
+";
+
 /// The project's files, by relative path.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Project(pub Vec<(String, String)>);
 
 impl Project {
     /// With no adapter, a project that is good only for resolving.
-    pub fn new(package: &str, recipe: &Recipe, adapters: &[(Adapter, String)]) -> Self {
+    pub fn new(
+        package: &str,
+        recipe: &Recipe,
+        adapters: &[(Adapter, String)],
+        interface: Option<&Interface>,
+    ) -> Self {
         let mut dependencies: Table =
             adapters.iter().flat_map(|(adapter, _)| adapter.dependencies.clone()).collect();
         let mut own = dependency(&recipe.origin, &recipe.features);
         own.insert("default-features".to_owned(), (!recipe.exact_features).into());
         dependencies.insert(package.to_owned(), own.into());
         dependencies.insert(PINS_PACKAGE.to_owned(), toml::toml! { path = "pins" }.into());
+        if interface.is_some() {
+            dependencies.insert(RUNTIME_PACKAGE.to_owned(), toml::toml! { path = "runtime" }.into());
+        }
 
         let mut root = manifest(PACKAGE, dependencies);
         root.extend(toml::toml! { [lib] crate-type = ["cdylib"] [workspace] resolver = "2" });
@@ -74,10 +92,22 @@ impl Project {
             files.push((format!("{folder}/adapter.rs"), adapter.source.clone()));
             files.push((format!("{folder}/family.rs"), family.clone()));
         }
+        if let Some(interface) = interface {
+            modules += HARNESS_ROOT;
+            "harness::ENTRIES".clone_into(&mut entries);
+            files.push((harness_source::FILE.to_owned(), HarnessSource::of(interface).text));
+            files.extend(Self::runtime().0.into_iter().map(|(path, text)| (format!("runtime/{path}"), text)));
+        }
         let root =
             format!("{ROOT_SOURCE}\n{modules}\nconst ADAPTERS: &[&[&[&[api::Entry]]]] = &[{entries}];\n");
         files.push(("src/lib.rs".to_owned(), root));
         Project(files)
+    }
+
+    pub fn runtime() -> Self {
+        let sources = dissent_runtime::SOURCES.map(|(name, text)| (format!("src/{name}"), text.to_owned()));
+        let manifest = ("Cargo.toml".to_owned(), manifest(RUNTIME_PACKAGE, Table::new()).to_string());
+        Project([manifest].into_iter().chain(sources).collect())
     }
 
     pub fn manifests(&self) -> impl Iterator<Item = &str> {

@@ -24,6 +24,10 @@ pub struct Recipe {
     /// Versions to keep wherever they still fit. Our pinned ones fill the gaps.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lockfile: Option<String>,
+    /// For a generated harness, of which an audit builds dozens: the crates that are worth instrumenting.
+    /// Those with none of them beneath are built once for all flavours, and the rest with less optimisation.
+    #[serde(skip)]
+    pub watched: Option<Vec<String>>,
     /// Cargo settings for vendored or mirrored sources. They belong to one machine, so aren't stored.
     #[serde(skip)]
     pub source_settings: String,

@@ -1,11 +1,20 @@
 //! From a recipe to a plan: exact versions, the adapter that fits, and a project ready to build.
 
+use dissent_oracles::calls::Interface;
 use semver::Version;
 
 use crate::lockfile::{self, CRATES_IO, Entry, Seed};
 use crate::project::{self, Project};
 use crate::resolution::Resolution;
 use crate::{Error, Library, Origin, Package, Plan, Recipe, Workshop, sources};
+
+/// The code that is built around a crate, to call it.
+#[derive(Default)]
+struct Calling<'a> {
+    adapters: &'a [(crate::Adapter, String)],
+    cfg: &'a [String],
+    interface: Option<&'a Interface>,
+}
 
 impl Workshop {
     /// Resolves a library with the adapter for its version. This downloads sources and runs none of them.
@@ -25,7 +34,7 @@ impl Workshop {
         }
         let pinned = lockfile::read(library.pinned_lockfile().unwrap_or_default())?;
         let alone = recipe.clone();
-        let settle_alone = || self.settle(&library.package, &alone, &[], &[], &pinned);
+        let settle_alone = || self.settle(&library.package, &alone, &Calling::default(), &pinned);
         // Cargo is asked about the crate alone only for what can't be told without it.
         let mut bare = None;
         let version = match evident_version(&library.package, &recipe.origin) {
@@ -41,8 +50,11 @@ impl Workshop {
             let offered = &bare.package().offered_features;
             recipe.features.extend(features.into_iter().filter(|name| offered.contains(*name)).cloned());
         }
-        let mut plan = self.settle(&library.package, &recipe, &adapters, &mode.cfg, &pinned)?;
+        let calling =
+            Calling { adapters: &adapters, cfg: &mode.cfg, interface: library.interface.as_deref() };
+        let mut plan = self.settle(&library.package, &recipe, &calling, &pinned)?;
         let locked = lockfile::read(&plan.lockfile)?;
+        plan.is_checked_first = !library.is_built_in && library.interface.is_none();
         plan.is_trusted = library.is_built_in
             && plan.packages().all(Package::is_downloaded)
             && locked.iter().all(|entry| entry.source.is_none() || pinned.contains(entry));
@@ -51,15 +63,14 @@ impl Workshop {
 
     /// Resolves a crate alone, to look at and not to build.
     pub fn inspect(&self, package: &str, recipe: &Recipe) -> Result<Plan, Error> {
-        self.settle(package, recipe, &[], &[], &[])
+        self.settle(package, recipe, &Calling::default(), &[])
     }
 
     fn settle(
         &self,
         package: &str,
         recipe: &Recipe,
-        adapters: &[(crate::Adapter, String)],
-        cfg: &[String],
+        &Calling { adapters, cfg, interface }: &Calling,
         pinned: &[Entry],
     ) -> Result<Plan, Error> {
         let (mut recipe, mut seed) = (recipe.clone(), Seed::default());
@@ -77,7 +88,7 @@ impl Workshop {
                 Origin::Pinned | Origin::Git { .. } => {}
             }
         }
-        let project = Project::new(package, &recipe, adapters);
+        let project = Project::new(package, &recipe, adapters, interface);
         let cfg: Vec<String> =
             adapters.iter().flat_map(|(adapter, _)| &adapter.cfg).chain(cfg).cloned().collect();
 
@@ -97,6 +108,9 @@ impl Workshop {
             project,
             cfg,
             lightly_optimised,
+            watched: recipe.watched,
+            has_interface: interface.is_some(),
+            is_checked_first: false,
             tasks,
         })
     }

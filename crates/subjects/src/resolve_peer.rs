@@ -73,6 +73,9 @@ impl Workshop {
             project: Project(Vec::new()),
             cfg: Vec::new(),
             lightly_optimised: false,
+            watched: None,
+            has_interface: false,
+            is_checked_first: false,
             tasks: Vec::new(),
         })
     }

@@ -22,6 +22,9 @@ const ROUTE_AGREEMENT: &str = "route-agreement";
 
 impl Hearing<'_> {
     pub(super) fn faults(&self, subject: usize, caller: &mut dyn Caller, found: &mut Vec<Lead>) {
+        if self.reading.may_fail() {
+            return;
+        }
         let Answers { plain, routed } = &self.answers[subject];
         let routed = Some(routed).filter(|routed| routed.is_answer() && *routed != plain);
         let routed = routed.filter(|routed| !self.reading.route_may_give(routed));

@@ -57,6 +57,10 @@ impl Hearing<'_> {
         baseline: usize,
         caller: &mut dyn Caller,
     ) -> Option<Lead> {
+        // A program goes unanswered when it takes much memory, which a side may rightly do.
+        if self.primitive.interface().is_some() {
+            return None;
+        }
         let (before, after) = (&self.answers[baseline], &self.answers[subject]);
         let route = [PLAIN, self.case.route()].into_iter().find(|&route| {
             before.by(route).is_answer()

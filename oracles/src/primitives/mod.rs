@@ -63,7 +63,8 @@ pub static PRIMITIVES: LazyLock<Vec<&dyn Primitive>> =
     LazyLock::new(|| FAMILIES.iter().flat_map(|family| family.members.iter().copied()).collect());
 
 pub fn primitive(name: &str) -> Option<&'static dyn Primitive> {
-    PRIMITIVES.iter().copied().find(|primitive| primitive.spec().name == name)
+    let mut all = PRIMITIVES.iter().copied().chain([crate::calls::Calls::bare()]);
+    all.find(|primitive| primitive.spec().name == name)
 }
 
 pub fn family(name: &str) -> Option<&'static Family> {

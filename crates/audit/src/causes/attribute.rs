@@ -194,7 +194,7 @@ fn name_release_underneath(file: &mut FindingFile, lineup: &Lineup, subject: usi
 }
 
 /// A finding is saved as soon as it is made, so that a run which is killed loses none.
-fn amend_file(finding: &Finding, edit: impl FnOnce(&mut FindingFile)) -> Result<()> {
+pub fn amend_file(finding: &Finding, edit: impl FnOnce(&mut FindingFile)) -> Result<()> {
     let Some(path) = &finding.file else { return Ok(()) };
     let mut file = FindingFile::read(path)?;
     file.finding = finding.clone();

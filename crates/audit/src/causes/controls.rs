@@ -1,11 +1,13 @@
 //! Inputs to set an example against. They depend on the example alone, and never on the seed or the
 //! corpus, so that the same example has the same cause in every run.
 
+use dissent_oracles::calls::{Author, Interface, Program, Shape, Term, Vocabulary};
 use dissent_oracles::{Case, FieldKind, Generator, Primitive};
 
 const GENERATED: usize = 64;
 /// The places in one field at which a byte is changed.
 const MOST_PLACES: usize = 40;
+const MOST_NEIGHBOURS: usize = 400;
 const LONGEST_CASE: usize = 16 << 10;
 
 /// Cases that know nothing of the example but its operation and route.
@@ -26,8 +28,19 @@ pub fn ordinary(primitive: &'static dyn Primitive, operation: u16, route: u16) -
     cases.into_iter().map(|case| case.via(route)).collect()
 }
 
+/// Programs that end in the same function, and know nothing else of the example.
+pub fn ordinary_programs(interface: &Interface, function: usize) -> Vec<Case> {
+    let mut author = Author::new(interface, Vocabulary::default(), 0);
+    (0..GENERATED).filter_map(|_| Some(author.fresh(function)?.case(interface))).collect()
+}
+
 /// The example with one small edit each. Those that agree take the same way as it does, up to its cause.
 pub fn neighbours(primitive: &dyn Primitive, example: &Case) -> Vec<Case> {
+    if let Some(interface) = primitive.interface() {
+        return Program::read(interface, example)
+            .map(|it| neighbouring_programs(interface, &it))
+            .unwrap_or_default();
+    }
     let operation = primitive.spec().operation_of(example);
     let mut cases = Vec::new();
     for index in operation.byte_fields() {
@@ -42,6 +55,33 @@ pub fn neighbours(primitive: &dyn Primitive, example: &Case) -> Vec<Case> {
         }
     }
     cases
+}
+
+fn neighbouring_programs(interface: &Interface, example: &Program) -> Vec<Case> {
+    let mut programs: Vec<Program> =
+        (0..example.steps.len()).map(|position| example.without(position)).collect();
+    for (position, step) in example.steps.iter().enumerate() {
+        for (at, (shape, term)) in step.terms(interface).into_iter().enumerate() {
+            let near = match (shape, term) {
+                (Shape::Text | Shape::Bytes { .. }, Term::Bytes(string)) => {
+                    edits(string).into_iter().map(Term::Bytes).collect()
+                }
+                (_, &Term::Number(number)) => {
+                    [number.saturating_sub(1), number / 2, number ^ 1].map(Term::Number).into()
+                }
+                _ => Vec::new(),
+            };
+            for term in near {
+                let mut program = example.clone();
+                program.steps[position].replace(interface, at, term);
+                programs.push(program);
+            }
+        }
+    }
+    // One that stops short of the last call agrees for no better reason than that.
+    programs
+        .retain(|program| program.steps.last().map(|it| it.label) == example.steps.last().map(|it| it.label));
+    programs.iter().take(MOST_NEIGHBOURS).map(|program| program.case(interface)).collect()
 }
 
 fn edits(value: &[u8]) -> Vec<Vec<u8>> {

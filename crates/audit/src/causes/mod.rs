@@ -17,6 +17,6 @@ mod single_bump;
 mod trace;
 mod tracer;
 
-pub use attribute::{attribute, name_other_changes};
+pub use attribute::{amend_file, attribute, name_other_changes};
 pub use namer::Namer;
 pub use tracer::Tracer;

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
 use dissent_engine::campaign::{Calls, Causes};
 use dissent_oracles::{Case, minimise};
 
@@ -11,6 +12,7 @@ use super::cause::{self, Cause};
 use super::separate::{Separator, Trial};
 use super::trace::Trace;
 use super::tracer::Tracer;
+use crate::coverage;
 
 /// In one job, for cutting leads down with a trace at each step. It takes that long only on a huge diff.
 const STEERING_TIME: Duration = Duration::from_secs(15);
@@ -76,6 +78,10 @@ impl Causes for Namer<'_> {
 
     fn class(&self, subject: usize, example: &Case, is_hang: bool) -> Option<String> {
         cause::name(&self.cause(subject, example, is_hang)?.spots)
+    }
+
+    fn has_run_all(&self, profile: &dyn Fn(usize) -> Result<Option<Vec<u8>>>) -> bool {
+        coverage::has_run_all(self.tracer.lineup, profile, self.tracer.crates)
     }
 }
 

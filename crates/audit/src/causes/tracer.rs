@@ -53,6 +53,8 @@ struct Entry {
     subject: usize,
     operation: u16,
     route: u16,
+    /// The one that a program ends in.
+    function: Option<usize>,
 }
 
 struct Ordinary {
@@ -118,8 +120,12 @@ impl<'a> Tracer<'a> {
     fn ordinary(&self, subject: usize, like: &Case) -> Rc<Ordinary> {
         let (operation, route) = (like.operation(), like.route());
         let mut known = self.ordinary.borrow_mut();
-        let ordinary = known.entry(Entry { subject, operation, route }).or_insert_with(|| {
-            let cases = controls::ordinary(self.lineup.judge.primitive, operation, route);
+        let function = self.lineup.program(like).and_then(|program| Some(program.steps.last()?.function));
+        let ordinary = known.entry(Entry { subject, operation, route, function }).or_insert_with(|| {
+            let cases = match self.lineup.interface().zip(function) {
+                Some((interface, function)) => controls::ordinary_programs(interface, function),
+                None => controls::ordinary(self.lineup.judge.primitive, operation, route),
+            };
             let agreeing = self.agreeing(subject, cases);
             Rc::new(Ordinary { agreeing, trace: OnceCell::new(), samples: OnceCell::new() })
         });

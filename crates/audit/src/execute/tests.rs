@@ -27,11 +27,12 @@ struct Fake<'a> {
     rigged: Option<(Unit, Mishap)>,
     lost: Lost,
     unreached: usize,
+    is_uncallable: bool,
 }
 
 impl<'a> Fake<'a> {
     fn sound(plan: &'a Plan) -> Self {
-        Fake { plan, rigged: None, lost: Lost::NewSide, unreached: 0 }
+        Fake { plan, rigged: None, lost: Lost::NewSide, unreached: 0, is_uncallable: false }
     }
 
     fn mishap(&self, unit: &Unit) -> Option<Mishap> {
@@ -49,14 +50,15 @@ impl<'a> Fake<'a> {
 impl Runner for Fake<'_> {
     type Built = ();
 
-    fn build(&mut self, job: usize, _: &mut Report) -> Result<(), BuildFailure> {
+    fn build(&mut self, job: usize, _: &mut Report) -> Result<Build<()>, BuildFailure> {
         match self.mishap(&self.plan.jobs[job].unit(Step::Build)) {
             Some(Mishap::Error) => {
                 let error = dissent_subjects::Error::Network("planted".into()).into();
                 Err(BuildFailure { error, lost: self.lost })
             }
             Some(_) => Err(BuildFailure { error: anyhow!("planted"), lost: self.lost }),
-            None => Ok(()),
+            None if self.is_uncallable => Ok(Build::Skipped { why: Skip::NothingCallable, functions: None }),
+            None => Ok(Build::Built(())),
         }
     }
 
@@ -73,7 +75,7 @@ impl Runner for Fake<'_> {
         }
         match self.mishap(&job.unit(Step::Compare)) {
             Some(Mishap::Error) => bail!("planted"),
-            mishap => Ok(Compared { comparisons: u64::from(mishap.is_none()), host: "host".into() }),
+            mishap => Ok(Compared { comparisons: u64::from(mishap.is_none()), host: "host".into(), functions: None }),
         }
     }
 
@@ -111,8 +113,12 @@ fn job(name: &str, watched: Vec<usize>, is_incidental: bool) -> Job {
         recipes: vec![Recipes::default()],
         audited: format!("crate{}", watched[0]),
         watched,
-        is_incidental,
+        role: if is_incidental { Role::Incidental } else { Role::Adapter },
     }
+}
+
+fn generated(at: usize) -> Job {
+    Job::generated(&format!("crate{at}"), Role::Generated(at), vec![Recipes::default()], vec![at], &[])
 }
 
 fn one_job(is_incidental: bool) -> Plan {
@@ -122,6 +128,7 @@ fn one_job(is_incidental: bool) -> Plan {
         jobs: vec![job("host", vec![0], is_incidental)],
         require_reach: false,
         subjects_are_named: false,
+        limit: None,
     }
 }
 
@@ -136,7 +143,8 @@ fn plans() -> impl Strategy<Value = Plan> {
         });
         Plan {
             crates: crates.collect(),
-            jobs: jobs.collect(),
+            jobs: jobs.chain((0..4).map(generated)).collect(),
+            limit: None,
             require_reach: flags[0],
             subjects_are_named: flags[1],
         }
@@ -146,7 +154,7 @@ fn plans() -> impl Strategy<Value = Plan> {
 impl std::fmt::Debug for Plan {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let crates: Vec<_> = self.crates.iter().map(|planned| &planned.source).collect();
-        let jobs: Vec<_> = self.jobs.iter().map(|job| (&job.watched, job.is_incidental)).collect();
+        let jobs: Vec<_> = self.jobs.iter().map(|job| (&job.watched, job.role)).collect();
         write!(f, "{crates:?} {jobs:?}")
     }
 }
@@ -211,4 +219,38 @@ fn deleted_code_that_never_ran_is_listed_and_fails_a_required_reach() {
         assert_eq!(report.reach, Some(LineCount { changed_lines: 5, ran_lines: 3 }));
         assert_eq!(report.unreached.len(), 2);
     }
+}
+
+#[test]
+fn a_generated_harness_runs_only_for_lines_that_the_adapter_left() {
+    let mut plan = one_job(false);
+    plan.jobs.push(generated(0));
+    for (unreached, harnesses) in
+        [(0, &[HarnessKind::Adapter][..]), (1, &[HarnessKind::Adapter, HarnessKind::Generated])]
+    {
+        let report = Fake { unreached, ..Fake::sound(&plan) }.report();
+        assert_eq!(report.verdict(), Verdict::Pass);
+        assert_eq!(report.crates.unwrap()[0].harnesses, harnesses);
+    }
+}
+
+#[test]
+fn a_crate_with_nothing_callable_is_read_unless_it_was_asked_for() {
+    for (is_demanded, standing, verdict) in
+        [(false, Standing::Read, Verdict::Pass), (true, Standing::Failed, Verdict::Incomplete)]
+    {
+        let crates = vec![planned("crate0", SourceState::Changed, is_demanded)];
+        let plan = Plan { crates, jobs: vec![generated(0)], ..one_job(false) };
+        let report = Fake { is_uncallable: true, ..Fake::sound(&plan) }.report();
+        assert_eq!(report.verdict(), verdict);
+        assert_eq!(report.crates.unwrap()[0].standing, standing);
+    }
+}
+
+#[test]
+fn what_the_limit_cuts_off_fails() {
+    let plan = Plan { jobs: vec![generated(0)], limit: Some(std::time::Duration::ZERO), ..one_job(false) };
+    let report = Fake::sound(&plan).report();
+    assert_eq!(report.verdict(), Verdict::Incomplete);
+    assert_eq!(report.crates.unwrap()[0].standing, Standing::Failed);
 }

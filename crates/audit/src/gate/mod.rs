@@ -97,7 +97,9 @@ fn check(
     let stored: Vec<&FindingFile> =
         stored.iter().filter(|file| file.finding.primitive == lineup.spec().name).collect();
     stored::replay(lineup, &stored, output, report)?;
-    if lineup.is_typical() {
+    if lineup.interface().is_some() {
+        report.ledger.skip(&Unit { step: Step::Cost, ..unit_of(lineup) }, Skip::NoUsableInput);
+    } else if lineup.is_typical() {
         let (offering, time) =
             (timing::offering(lineup)?, budget.time.map(|time| time.mul_f64(TIMING_SHARE)));
         let time_each = timing::gate_leaks(lineup, &offering, time, budget.seed, output, report)?;

@@ -17,6 +17,8 @@ pub struct Budget {
     pub extra_inputs: Vec<Vec<u8>>,
     /// Call each function many thousands of times, which takes seconds whatever the budget.
     pub soaks: bool,
+    /// A search of programs ends once nothing new turns up.
+    pub stops_early: bool,
 }
 
 impl Budget {
@@ -24,7 +26,7 @@ impl Budget {
     pub fn of(options: &SearchOptions, default: Duration, parts: usize, seed: u64) -> Self {
         let SearchOptions { time, runs, jobs, from_stored, .. } = *options;
         let time = time.map(|time| time / parts.max(1) as u32).or(runs.is_none().then_some(default));
-        Budget { time, runs, jobs, from_stored, ..Budget::of_time(default, seed) }
+        Budget { time, runs, jobs: jobs.unwrap_or(1), from_stored, ..Budget::of_time(default, seed) }
     }
 
     pub fn of_time(time: Duration, seed: u64) -> Self {
@@ -37,6 +39,7 @@ impl Budget {
             operation: None,
             extra_inputs: Vec::new(),
             soaks: true,
+            stops_early: false,
         }
     }
 }

@@ -33,6 +33,9 @@ pub trait Causes {
 
     /// Names the changed functions that an example runs. `None` if it runs none, or can't be traced.
     fn class(&self, subject: usize, example: &Case, is_hang: bool) -> Option<String>;
+
+    /// Whether every changed line that is compiled has run. `profile` gives a subject's line coverage.
+    fn has_run_all(&self, profile: &dyn Fn(usize) -> Result<Option<Vec<u8>>>) -> bool;
 }
 
 /// Turns each lead into an example of each of its causes, and passes on those that are news.
@@ -42,6 +45,13 @@ pub struct Separation<'a> {
     leads: usize,
     /// The size of the smallest example so far.
     smallest: HashMap<Sort, usize>,
+    pub examples: Vec<Example>,
+}
+
+/// A lead as it was cut down, whether or not it became a finding's own example.
+pub struct Example {
+    pub class: Option<String>,
+    pub case: Case,
 }
 
 pub enum Split {
@@ -65,7 +75,8 @@ struct Sort {
 impl<'a> Separation<'a> {
     /// `None` if the primitive has a model, whose classes tell its findings apart.
     pub fn new(lineup: &'a Lineup<'a>, causes: &'a dyn Causes) -> Option<Self> {
-        let separation = Separation { lineup, causes, leads: 0, smallest: HashMap::new() };
+        let separation =
+            Separation { lineup, causes, leads: 0, smallest: HashMap::new(), examples: Vec::new() };
         (!lineup.spec().has_model()).then_some(separation)
     }
 
@@ -119,10 +130,12 @@ impl<'a> Separation<'a> {
         let old = lineup.baseline(subject).expect("a change has an old side");
         let is_alike = |shown: &Lead| shown.resembles(&seen) && statuses(shown) == statuses(&seen);
         let (mut probes, deadline) = (lineup.probes(flavour), Instant::now() + MINIMISING_TIME);
+        let whole = &case;
         let mut still_differs = |case: &Case| {
             Instant::now() < deadline
                 && !interrupted()
                 && probes.observe(&lineup.judge, subject, case, is_alike).is_some()
+                && (case == whole || !probes.shows_lead_earlier(&lineup.judge, subject, case))
                 && !controls.as_mut().is_some_and(|controls| controls.vary(old, case, seen.observed.status))
         };
         if !still_differs(&case) {
@@ -135,6 +148,8 @@ impl<'a> Separation<'a> {
         for case in examples {
             let (class, bytes) = (self.causes.class(subject, &case, false), case.wire().len());
             debug!(subject, ?class, bytes, "cut a lead down to an example");
+            let class = class.or_else(|| lineup.function_of(&case));
+            self.examples.push(Example { class: class.clone(), case: case.clone() });
             let sort = Sort { subject, operation: case.operation(), class, statuses: statuses(&seen) };
             if self.smallest.get(&sort).is_some_and(|&smallest| smallest <= bytes) {
                 continue;

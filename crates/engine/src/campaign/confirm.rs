@@ -38,6 +38,7 @@ pub fn confirm(
         let resembles = |shown: &Lead| shown.resembles(&seen) && same_expectation(shown, &seen);
         let small = shrink(runner, lead.case.clone().via(seen.route), |case| {
             probes.observe(judge, subject, case, resembles).is_some()
+                && !probes.shows_lead_earlier(judge, subject, case)
                 && !controls
                     .as_mut()
                     .zip(runner.baseline(subject))

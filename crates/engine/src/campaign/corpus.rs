@@ -71,20 +71,11 @@ impl Corpus {
         for input in inputs_in(&corpus.store.clone()) {
             corpus.add(&input)?;
         }
-        for folder in
-            lineup.subjects.iter().filter_map(|subject| session.config.seeds_of(&subject.library.name))
-        {
-            ensure!(
-                folder.is_dir(),
-                "the folder of seeds {} is missing; make it, or drop `seeds` from dissent.toml",
-                folder.display()
-            );
-            for file in files_of(&folder) {
-                let seed = files::read(&file, INPUT_LIMIT_MIB)?;
-                Generator::inputs_for(lineup.judge.primitive, &seed)
-                    .iter()
-                    .try_for_each(|input| corpus.add(input))?;
-            }
+        // A program takes a seed as one of its arguments.
+        for seed in if lineup.interface().is_none() { users_seeds(lineup)? } else { Vec::new() } {
+            Generator::inputs_for(lineup.judge.primitive, &seed)
+                .iter()
+                .try_for_each(|input| corpus.add(input))?;
         }
         Ok(corpus)
     }
@@ -105,6 +96,10 @@ impl Corpus {
     /// The inputs so far, in a fixed order.
     pub fn inputs(&self) -> Vec<Vec<u8>> {
         inputs_in(&self.folder()).take(MOST_FILES).collect()
+    }
+
+    pub fn count(&self) -> usize {
+        fs::read_dir(self.folder()).map_or(0, Iterator::count)
     }
 
     /// Stores what is new. Past the cap, the largest inputs go.
@@ -143,6 +138,22 @@ impl Corpus {
         fs::write(self.folder().join(format!("{hash:032x}")), input)
             .context("can't write to the cache; check DISSENT_CACHE")
     }
+}
+
+/// The files in the `seeds` folders of the subjects' adapters.
+pub fn users_seeds(lineup: &Lineup) -> Result<Vec<Vec<u8>>> {
+    let mut seeds = Vec::new();
+    for folder in lineup.subjects.iter().filter_map(|it| lineup.session.config.seeds_of(&it.library.name)) {
+        ensure!(
+            folder.is_dir(),
+            "the folder of seeds {} is missing; make it, or drop `seeds` from dissent.toml",
+            folder.display()
+        );
+        for file in files_of(&folder) {
+            seeds.push(files::read(&file, INPUT_LIMIT_MIB)?);
+        }
+    }
+    Ok(seeds)
 }
 
 /// Adds one output folder's corpora to another's. A file is named by its contents, so none is doubled.

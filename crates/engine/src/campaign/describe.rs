@@ -1,6 +1,7 @@
 //! Turns what was seen into a finding, with its evidence.
 
-use dissent_oracles::{Breach, Case, Identity, Kind, Lead, Novelty, Outcome};
+use dissent_oracles::calls::{self, transcript};
+use dissent_oracles::{Breach, Case, Identity, Kind, Lead, Novelty, Outcome, Status};
 use dissent_results::{Answer, Call, Deed, Disposition, Finding, Property, Related, Remark, Specification};
 use dissent_subjects::DEFAULT_MODE;
 
@@ -10,13 +11,19 @@ use crate::catalogue::{ADVISORIES, Advisory, DIFFERENCES};
 use crate::finding_file::{Reproduction, Stored};
 use crate::subject::{Subject, family_of};
 
+/// Of each string in a result that is written out.
+const SHOWN_BYTES: usize = 200;
+
 impl Lineup<'_> {
     /// `witnesses` are asked for the other subjects' answers.
     pub fn describe(&self, case: &Case, lead: &Lead, witnesses: &mut Probes) -> Finding {
         let (spec, subject) = (self.spec(), &self.subjects[lead.subject]);
         let case = &case.clone().via(lead.route);
-        let id = lead.identity(&spec.name, spec.operation_of(case), &subject.name.library_and_mode()).id();
-        let mut finding = self.about(lead.subject, id, lead.kind, lead.class, Some(case));
+        let (class, library) =
+            (self.function_of(case).unwrap_or(lead.class.to_owned()), subject.name.library_and_mode());
+        let id =
+            Identity { class: &class, ..lead.identity(&spec.name, spec.operation_of(case), &library) }.id();
+        let mut finding = self.about(lead.subject, id, lead.kind, &class, Some(case));
         let baseline =
             self.baseline(lead.subject).filter(|_| self.judge.primitive.read(case).is_repeatable());
         let is_change = baseline.is_some() && lead.novelty.may_be_new();
@@ -95,7 +102,10 @@ impl Lineup<'_> {
             {
                 conforming.push(key.clone());
             }
-            finding.outcomes.insert(key, Answer::from(&outcome));
+            let has_value =
+                self.interface().is_some() && matches!(outcome.status, Status::Ok | Status::Rejected);
+            let value = has_value.then(|| transcript::last_result(&outcome.bytes, SHOWN_BYTES));
+            finding.outcomes.insert(key, Answer { value, ..Answer::from(&outcome) });
         }
         finding.observed = Some(observed.into());
         finding.specification = reading.expected(self.judge.profile).map(|outcome| Specification {
@@ -142,6 +152,8 @@ impl Lineup<'_> {
             },
             advisory: advisory.map(|advisory| advisory.id.clone()),
             audited: self.audited.clone(),
+            function: case.and_then(|case| self.function_of(case)),
+            calls: case.and_then(|case| Some(calls::print(self.interface()?, &self.program(case)?))),
             call,
             ..Finding::bare(id, kind, &self.subjects[subject].label, class)
         }

@@ -184,7 +184,7 @@ pub fn describe(
     rounds: u64,
     witnesses: &mut Probes,
 ) -> Result<Finding> {
-    let BlockedCall { effect, subject, case } = blocked;
+    let BlockedCall { effect, subject, case, .. } = blocked;
     let mut finding =
         runner.describe_conduct(*subject, Kind::SideEffect, effect.kind.name(), "", case.as_ref());
     if let Some(case) = case {

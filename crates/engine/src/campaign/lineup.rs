@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use dissent_oracles::{Judge, Primitive, Role, Spec, catalogue};
+use dissent_oracles::calls::{Calls, Interface, Program};
+use dissent_oracles::{Case, Judge, Primitive, Role, Spec, catalogue};
 use dissent_results::Source;
 use dissent_subjects::Flavour;
 use dissent_subjects::confine::Access;
@@ -35,6 +36,9 @@ impl<'a> Lineup<'a> {
         profile: Option<usize>,
         subjects: Vec<Subject>,
     ) -> Self {
+        // Only a subject's own harness says what its programs mean.
+        let interface = subjects.last().and_then(|subject| subject.library.interface.as_deref());
+        let primitive = interface.map_or(primitive, |interface| Calls::of(interface.clone()));
         let role = |(at, subject): (usize, &Subject)| {
             let (library, version) = (&subject.library.name, &subject.plan.package().version);
             let first = subjects.iter().position(|other| other.library.name == *library);
@@ -133,6 +137,27 @@ impl<'a> Lineup<'a> {
             write: corpus.map(Path::to_owned).into_iter().collect(),
             ..Access::default()
         });
-        Setup { primitive: self.spec().name.clone(), profile: self.judge.profile, members: loaded, access }
+        let counted = self.interface().map_or(self.spec().operations.len(), |it| it.functions.len());
+        Setup {
+            primitive: self.spec().name.clone(),
+            profile: self.judge.profile,
+            members: loaded,
+            counted,
+            access,
+        }
+    }
+
+    /// Present if its cases are programs.
+    pub fn interface(&self) -> Option<&'static Interface> {
+        self.judge.primitive.interface()
+    }
+
+    pub fn program(&self, case: &Case) -> Option<Program> {
+        Program::read(self.interface()?, case)
+    }
+
+    /// The function that a program ends in.
+    pub fn function_of(&self, case: &Case) -> Option<String> {
+        Some(self.interface()?.functions[self.program(case)?.steps.last()?.function].name.clone())
     }
 }

@@ -11,13 +11,18 @@ use crate::worker::OldAnswers;
 /// Old sides that stay running, to pass over most noise with no process to start.
 const CONTROLS: usize = 8;
 
+/// A search of programs meets many answers that come by chance one time in ten, so one that the new side doesn't
+/// give this often in a row counts only if the old side never gives it in far more tries.
+const STEADY: usize = 5;
+const ENOUGH_IF_UNSTEADY: usize = 200;
+
 /// A quick guess at what [`varies`] would say.
 pub struct Controls<'a>(Vec<Probes<'a>>);
 
 /// Whether the subject's old side disagrees with itself in fresh processes, so that an answer of this
 /// status from the subject shows no change.
 pub fn varies(runner: &dyn Runner, subject: usize, case: &Case, status: Status) -> Result<bool> {
-    ask_old_side(runner, subject, case, status, |_| false)
+    ask_old_side(runner, subject, case, status, OldAnswers::ENOUGH, |_| false)
 }
 
 /// As [`varies`], or the old side turns out to give the very answer of the lead.
@@ -25,9 +30,25 @@ pub fn explains(runner: &dyn Runner, case: &Case, lead: &Lead) -> Result<bool> {
     // An answer may break a property on one side alone, through the answers to other cases.
     let is_about_answer = lead.kind != Kind::Violation;
     let case = case.clone().via(lead.route);
-    ask_old_side(runner, lead.subject, &case, lead.observed.status, |old| {
+    let is_unsteady = runner.judge().primitive.interface().is_some() && !is_steady(runner, &case, lead)?;
+    let times = if is_unsteady { ENOUGH_IF_UNSTEADY } else { OldAnswers::ENOUGH };
+    ask_old_side(runner, lead.subject, &case, lead.observed.status, times, |old| {
         is_about_answer && *old == lead.observed
     })
+}
+
+/// Whether the subject gives the lead's answer in several more fresh processes.
+fn is_steady(runner: &dyn Runner, case: &Case, lead: &Lead) -> Result<bool> {
+    // A hang would cost seconds each time, and an overflow check isn't in these builds.
+    for _ in (0..STEADY).take_while(|_| !lead.observed.status.is_failure()) {
+        let mut fresh = Probes::new(runner, Flavour::Plain);
+        let answer = fresh.call(lead.subject, case, case.route());
+        fresh.check()?;
+        if answer != lead.observed {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn ask_old_side(
@@ -35,11 +56,12 @@ fn ask_old_side(
     subject: usize,
     case: &Case,
     status: Status,
+    times: usize,
     settles: impl Fn(&Outcome) -> bool,
 ) -> Result<bool> {
     let Some(old) = runner.baseline(subject) else { return Ok(false) };
     let mut answers = OldAnswers::against(status);
-    for _ in 0..OldAnswers::ENOUGH {
+    for _ in 0..times {
         let mut fresh = Probes::new(runner, Flavour::Plain);
         let answer = fresh.call(old, case, case.route());
         fresh.check()?;

@@ -41,18 +41,23 @@ impl Obstacles {
         *strikes += if status == Status::Hang { HANG_STRIKES } else { 1 };
         cases.push(case.clone());
         let searched = lineup.spec().operation_of(case).byte_fields();
-        let needles = searched.filter(|_| cases.len() > 1).filter_map(|index| {
-            let values: Vec<&[u8]> = cases.iter().map(|case| case.field(index)).collect();
-            // With two causes, the latest cases may still have one in common.
-            common_run(&values).or_else(|| common_run(values.last_chunk::<3>()?))
-        });
+        let needles =
+            searched.filter(|_| cases.len() > 1 && lineup.interface().is_none()).filter_map(|index| {
+                let values: Vec<&[u8]> = cases.iter().map(|case| case.field(index)).collect();
+                // With two causes, the latest cases may still have one in common.
+                common_run(&values).or_else(|| common_run(values.last_chunk::<3>()?))
+            });
         let pattern = match needles.min_by_key(|needle| needle.len()) {
+            // A program's functions are restrained one by one.
+            _ if lineup.interface().is_some() => Pattern::Exactly(case.clone()),
             _ if *strikes >= MOST_STRIKES => Pattern::Any,
             Some(needle) => Pattern::Containing(needle.to_vec()),
             None => Pattern::Exactly(case.clone()),
         };
         // A new side can't be judged on a case that its old side isn't given.
-        for subject in [subject, lineup.answerable_for(subject)] {
+        // And sides that keep state stay in step only if they are given the same programs.
+        let old = lineup.baseline(subject).filter(|_| lineup.interface().is_some());
+        for subject in [subject, lineup.answerable_for(subject)].into_iter().chain(old) {
             self.avoid.push(Avoid { subject, operation, route, pattern: pattern.clone() });
         }
     }

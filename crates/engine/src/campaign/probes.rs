@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
+use dissent_oracles::calls::Program;
 use dissent_oracles::{Caller, Case, Judge, Lead, Outcome, PLAIN, Status};
 use dissent_subjects::Flavour;
 
@@ -103,6 +104,13 @@ impl<'a> Probes<'a> {
             self.bury_if_fatal(subject, outcome);
         }
         stressed
+    }
+
+    /// Whether the case is a program that shows a lead without its last step, which would then only mislead.
+    pub fn shows_lead_earlier(&mut self, judge: &Judge, subject: usize, case: &Case) -> bool {
+        let Some(interface) = judge.primitive.interface() else { return false };
+        let earlier = Program::read(interface, case).and_then(|program| program.before_last_step());
+        earlier.is_some_and(|it| self.observe(judge, subject, &it.case(interface), |_| true).is_some())
     }
 
     /// Examines one subject, and returns the lead that `wanted` picks.

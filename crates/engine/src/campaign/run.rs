@@ -1,5 +1,6 @@
 //! The steps of a campaign, in order.
 
+use std::collections::HashSet;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -12,18 +13,19 @@ use dissent_subjects::process::interrupted;
 
 use super::account::{self, Account};
 use super::budget::Budget;
-use super::causes::{Causes, Separation};
-use super::corpus::Corpus;
+use super::causes::{Causes, Example, Separation};
+use super::corpus::{self, Corpus};
 use super::effects::Effects;
 use super::lineup::Lineup;
 use super::obstacles::Obstacles;
+use super::programs::{Aim, Called, Hazards};
 use super::runner::Runner;
 use super::search::{News, Search, Searched};
 use super::triage::Triage;
 use super::{groups, race, repeats, samples, unconfirmed, varying};
 use crate::output::Output;
 use crate::worker::BlockedCall;
-use crate::worker::protocol::{Avoid, Guide};
+use crate::worker::protocol::{Avoid, Guide, ReportedLead};
 
 /// The builds that a campaign needs of every subject.
 pub const FLAVOURS: [Flavour; 2] = [Flavour::Guided, Flavour::Plain];
@@ -34,20 +36,30 @@ const AUDIT_RACE_MS: u64 = 200;
 const SAVE_EVERY: Duration = Duration::from_secs(30);
 
 pub struct Campaign<'a> {
-    lineup: &'a Lineup<'a>,
-    budget: Budget,
-    corpus: Corpus,
+    pub(super) lineup: &'a Lineup<'a>,
+    pub(super) budget: Budget,
+    pub(super) corpus: Corpus,
     obstacles: Mutex<Obstacles>,
+    /// The rest are for programs.
+    pub(super) hazards: Mutex<Hazards>,
+    pub(super) heard: Mutex<HashSet<(usize, Case)>>,
+    pub called: Called,
+    /// Each change's examples.
+    pub examples: Vec<Example>,
 }
 
 impl<'a> Campaign<'a> {
     /// Enters the steps in the ledger. [`run`](Self::run) does so too, for a caller that hasn't.
     pub fn plan(lineup: &Lineup, budget: &Budget, report: &mut Report) {
-        account::plan(lineup, budget.operation, report);
+        match lineup.interface() {
+            Some(_) => report.ledger.plan(&lineup.unit(Step::Search, lineup.subjects.len() - 1)),
+            None => account::plan(lineup, budget.operation, report),
+        }
         for step in [Step::Search, Step::Write, Step::Sweep, Step::SideEffects] {
             report.ledger.plan(&lineup.shared_unit(step));
         }
-        for subject in lineup.accused().filter(|&at| at < lineup.loaded()) {
+        let is_stressed = |&at: &usize| at < lineup.loaded() && !lineup.subjects[at].library.is_generated();
+        for subject in lineup.accused().filter(is_stressed) {
             report.ledger.plan(&lineup.unit(Step::Threads, subject));
             if is_repeated(lineup, budget, subject) {
                 report.ledger.plan(&lineup.unit(Step::Repeats, subject));
@@ -63,24 +75,34 @@ impl<'a> Campaign<'a> {
         output: &Output,
         report: &mut Report,
     ) -> Result<Self> {
-        Self::run_with_causes(lineup, budget, words, None, output, report)
+        Self::run_with_causes(lineup, budget, Aim { words, ..Aim::default() }, None, output, report)
     }
 
     /// Where there is no model, `causes` makes a finding of each change, in place of one for all.
     pub fn run_with_causes(
         lineup: &'a Lineup<'a>,
         budget: Budget,
-        words: Vec<Vec<u8>>,
+        mut aim: Aim,
         causes: Option<&dyn Causes>,
         output: &Output,
         report: &mut Report,
     ) -> Result<Self> {
         Self::plan(lineup, &budget, report);
         let corpus = Corpus::stage(lineup, output, &budget)?;
-        let campaign = Campaign { lineup, budget, corpus, obstacles: Mutex::default() };
+        let mut campaign = Campaign::new(lineup, budget, corpus);
         let (mut triage, mut effects) = (Triage::new(lineup, output), Effects::default());
         triage.separation = causes.and_then(|causes| Separation::new(lineup, causes));
-        let searched = campaign.hunt(words, &mut triage, &mut effects, report)?;
+        if let Some(interface) = lineup.interface() {
+            aim.seeds.extend(if campaign.budget.from_stored {
+                corpus::users_seeds(lineup)?
+            } else {
+                Vec::new()
+            });
+            campaign.run_programs(interface, &aim, causes, &mut triage, report)?;
+            campaign.examples = triage.separation.map(|it| it.examples).unwrap_or_default();
+            return Ok(campaign);
+        }
+        let searched = campaign.hunt(aim.words.clone(), &mut triage, &mut effects, report)?;
         close_search(&lineup.shared_unit(Step::Search), &searched, report);
         report.add_run(campaign.summary(&searched));
         campaign.corpus.save()?;
@@ -88,7 +110,7 @@ impl<'a> Campaign<'a> {
 
         let cases = samples::cases(lineup, &campaign.corpus.inputs(), &searched.offers, &campaign.budget);
         if !interrupted() {
-            campaign.sweep(&mut triage, &mut effects, report)?;
+            campaign.sweep(&aim, &mut triage, &mut effects, report)?;
             campaign.stress(&cases, &mut triage, &mut effects, report)?;
             campaign.group(&mut triage, report)?;
         }
@@ -112,7 +134,7 @@ impl<'a> Campaign<'a> {
             longest_input: corpus.longest_input,
             reload: budget.jobs > 1,
         };
-        let campaign = Campaign { lineup, budget, corpus, obstacles: Mutex::default() };
+        let campaign = Campaign::new(lineup, budget, corpus);
         let searched =
             Search { guide: Some(guide), jobs: campaign.budget.jobs, ..campaign.search(Flavour::Guided) }
                 .run(|_| Ok(()))?;
@@ -161,7 +183,12 @@ impl<'a> Campaign<'a> {
         Ok(search.run(|_| Ok(()))?.profiles.pop())
     }
 
-    fn search(&self, flavour: Flavour) -> Search<'_> {
+    fn new(lineup: &'a Lineup<'a>, budget: Budget, corpus: Corpus) -> Self {
+        let (obstacles, hazards, heard, called, examples) = Default::default();
+        Campaign { lineup, budget, corpus, obstacles, hazards, heard, called, examples }
+    }
+
+    pub(super) fn search(&self, flavour: Flavour) -> Search<'_> {
         Search {
             lineup: self.lineup,
             members: (0..self.lineup.loaded()).collect(),
@@ -175,6 +202,8 @@ impl<'a> Campaign<'a> {
             runs: self.budget.runs,
             jobs: 1,
             obstacles: &self.obstacles,
+            aim: None,
+            hazards: &self.hazards,
         }
     }
 
@@ -212,12 +241,19 @@ impl<'a> Campaign<'a> {
     }
 
     /// The plain builds are what users ship, and may not behave as the instrumented ones do.
-    fn sweep(&self, triage: &mut Triage, effects: &mut Effects, report: &mut Report) -> Result<()> {
+    pub(super) fn sweep(
+        &self,
+        aim: &Aim,
+        triage: &mut Triage,
+        effects: &mut Effects,
+        report: &mut Report,
+    ) -> Result<()> {
         self.lineup.session.reporter.event(Event::Sweeping);
         let time = self.budget.time.map(|time| time / SWEEP_DIVISOR);
         let runs = self.budget.runs.map(|runs| runs / u64::from(SWEEP_DIVISOR));
-        let swept = Search { time, runs, ..self.search(Flavour::Plain) }.run(|news| {
+        let swept = Search { time, runs, aim: Some(aim), ..self.search(Flavour::Plain) }.run(|news| {
             match news {
+                News::Lead(lead) if self.lineup.interface().is_some() && !self.is_first_time(&lead) => {}
                 News::Lead(lead) => triage.follow(lead, report)?,
                 News::Blocked(blocked) => effects.add(blocked),
                 News::Progress(..) => {}
@@ -228,7 +264,7 @@ impl<'a> Campaign<'a> {
         Ok(())
     }
 
-    fn stress(
+    pub(super) fn stress(
         &self,
         cases: &[Case],
         triage: &mut Triage,
@@ -266,7 +302,12 @@ impl<'a> Campaign<'a> {
         Ok(())
     }
 
-    fn report_effects(&self, mut effects: Effects, triage: &mut Triage, report: &mut Report) -> Result<()> {
+    pub(super) fn report_effects(
+        &self,
+        mut effects: Effects,
+        triage: &mut Triage,
+        report: &mut Report,
+    ) -> Result<()> {
         effects.retain(|blocked| {
             let note = self.settings_note(blocked);
             note.map(|note| report.note(note)).is_none()
@@ -305,7 +346,7 @@ impl<'a> Campaign<'a> {
         }
     }
 
-    fn summary(&self, searched: &Searched) -> Run {
+    pub(super) fn summary(&self, searched: &Searched) -> Run {
         let (lineup, spec) = (self.lineup, self.lineup.spec());
         let operations = (0..lineup.subjects.len()).map(|subject| {
             let offers = searched.offers.get(subject).map_or(&[][..], Vec::as_slice);
@@ -329,8 +370,14 @@ impl<'a> Campaign<'a> {
                 .iter()
                 .map(|&(at, count)| (lineup.subjects[at].label.clone(), count))
                 .collect(),
+            calls: lineup.interface().map(|it| Called::of(it, &searched.tally).counts).unwrap_or_default(),
             groups: None,
         }
+    }
+
+    /// Each search of programs finds the last one's leads again.
+    pub(super) fn is_first_time(&self, lead: &ReportedLead) -> bool {
+        self.heard.lock().expect("no job panics").insert((lead.subject, lead.case.clone()))
     }
 
     fn avoided(&self) -> Vec<Avoid> {
@@ -343,7 +390,7 @@ fn is_repeated(lineup: &Lineup, budget: &Budget, subject: usize) -> bool {
     budget.soaks && (lineup.audited.is_some() || !lineup.subjects[subject].plan.is_trusted)
 }
 
-fn close_search(unit: &Unit, searched: &Searched, report: &mut Report) {
+pub(super) fn close_search(unit: &Unit, searched: &Searched, report: &mut Report) {
     let mishap = interrupted().then_some(Fault::Interrupted).or_else(|| searched.mishaps.first().cloned());
     report.ledger.close(unit, mishap.map_or(End::Ran { covered: searched.tally.comparisons }, End::Failed));
 }

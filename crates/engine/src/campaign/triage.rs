@@ -49,6 +49,8 @@ pub struct Triage<'a> {
     pub unconfirmed: Vec<ReportedLead>,
     /// By subject and operation: the shortest case on which the old side was seen to vary.
     pub varying: BTreeMap<(usize, u16), Case>,
+    /// The old side of a generated harness has been seen to answer by chance.
+    pub is_chancy: bool,
 }
 
 /// What has come of the leads of one look.
@@ -98,6 +100,7 @@ impl<'a> Triage<'a> {
             newly_offered: Vec::new(),
             unconfirmed: Vec::new(),
             varying: BTreeMap::new(),
+            is_chancy: false,
         }
     }
 
@@ -326,7 +329,10 @@ impl<'a> Triage<'a> {
         // One edit brings hundreds of leads, and asking the old side costs twenty processes each time.
         // With no model, one id may stand for several causes until the finding is named.
         let (key, length) = (self.key(&fault), fault.case.wire().len());
-        if self.separation.is_none() && self.steady.get(&key).is_some_and(|&shortest| shortest <= length) {
+        if self.separation.is_none()
+            && runner.judge().primitive.interface().is_none()
+            && self.steady.get(&key).is_some_and(|&shortest| shortest <= length)
+        {
             return Ok(Fate::Repeated(Box::new(fault)));
         }
         if !noise::explains(runner, &fault.case, &fault.lead)? {

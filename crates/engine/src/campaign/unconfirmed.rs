@@ -65,6 +65,7 @@ pub fn explain(triage: &mut Triage, corpus: &[Case], report: &mut Report) -> Res
                 _ if lead.observed == Status::Hang && stalls <= MOST_PASSING_STALLS => {
                     End::Skipped(Skip::PassingStall)
                 }
+                _ if triage.is_chancy => End::Skipped(Skip::ByChance),
                 _ => End::Failed(Fault::Unconfirmed { observed: lead.observed }),
             };
             report.ledger.close(&look.unit(runner), end);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use dissent_oracles::{Field, FieldKind, Operation, Spec};
+use dissent_oracles::{Field, FieldKind, Operation, Spec, calls};
 use dissent_results::{Note, Product, Report};
 use dissent_subjects::write_atomically;
 use toml_edit::{Array, Table, value};
@@ -22,7 +22,8 @@ pub enum Service {
 
 pub struct NewAdapter<'a> {
     pub name: &'a str,
-    pub primitive: &'a str,
+    /// Without one, the adapter is plain Rust.
+    pub primitive: Option<&'a str>,
     /// The crate that it calls, if that isn't `name`.
     pub package: Option<&'a str>,
     pub seeds: Option<&'a Path>,
@@ -89,7 +90,8 @@ fn add_workflows(service: Service, config: &Path, report: &mut Report) -> Result
 pub fn adapter(wanted: &NewAdapter, report: &mut Report) -> Result<()> {
     let (name, file) = (wanted.name, &config_edit::place()?);
     config::check_adapter_name(name)?;
-    let spec = primitives::primitive(wanted.primitive)?.spec();
+    let spec = wanted.primitive.filter(|name| *name != calls::NAME).map(primitives::primitive).transpose()?;
+    let (spec, package) = (spec.map(|primitive| primitive.spec()), wanted.package.unwrap_or(name));
     let (relative, folder) = (format!("dissent/{name}.rs"), file.parent().unwrap_or(file));
     let target = folder.join(&relative);
     ensure!(!target.exists(), "{} is there already; choose another name, or remove it", target.display());
@@ -107,21 +109,34 @@ pub fn adapter(wanted: &NewAdapter, report: &mut Report) -> Result<()> {
         let settings = [
             ("name", Some(name)),
             ("file", Some(&relative)),
-            ("primitive", Some(&spec.name)),
+            ("primitive", spec.map(|spec| spec.name.as_str())),
             ("crate", wanted.package),
             ("seeds", seeds.as_deref()),
         ];
         table.extend(settings.into_iter().filter_map(|(key, setting)| Some((key, value(setting?)))));
         config_edit::tables(document, "adapter")?.push(table);
-        Ok(write_atomically(&target, template(spec, wanted.package.unwrap_or(name)).as_bytes())?)
+        let source = spec.map_or_else(|| plain_template(package), |spec| template(spec, package));
+        Ok(write_atomically(&target, source.as_bytes())?)
     })?;
     report.product = Some(Product::Adapter {
         file: file.clone(),
         adapter: target,
         name: name.to_owned(),
-        primitive: spec.name.clone(),
+        primitive: spec.map_or(calls::NAME, |spec| &spec.name).to_owned(),
     });
     Ok(())
+}
+
+/// Until its function is filled in it only fails, so the run is incomplete and not a pass.
+fn plain_template(package: &str) -> String {
+    let package = package.replace('-', "_");
+    format!(
+        "// Each `pub fn` is called on generated arguments: numbers, text, bytes, lists, or the crate's own types.\n\
+         // What it returns is compared between two releases, and a panic is a finding, so an assertion can\n\
+         // check a round trip. Call the library as its users would, and add no other checks.\n\n\
+         pub fn call(input: &[u8]) -> Result<Vec<u8>, Box<dyn std::error::Error>> {{\n    \
+         Err(\"not written yet\".into()) // For example: Ok({package}::decode(input)?)\n}}\n"
+    )
 }
 
 /// Until a function is filled in it answers nothing, so the run is incomplete and not a pass.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use dissent_oracles::calls::{self, Interface};
 use dissent_results::{Event, Skip, Source};
 use dissent_subjects::{Artifact, DEFAULT_MODE, Error, Flavour, Library, Origin, Plan, Recipe, SubjectName};
 
@@ -66,6 +67,13 @@ impl Subject {
             .map_or_else(|| name.to_string(), |version| format!("{}@{version}", name.library_and_mode()));
         let source = plan.program.is_none().then(|| source_of(plan.package(), true)).transpose()?;
         Ok(Subject { label, name, library: library.clone(), recipe, plan, source, builds: HashMap::new() })
+    }
+
+    /// The same code under other functions of a generated harness. It isn't built yet.
+    pub fn with_interface(&self, session: &Session, interface: &Interface) -> Result<Self> {
+        let library = self.library.with_interface(interface.clone());
+        let plan = session.workshop.resolve(&library, calls::NAME, &self.name.mode, &self.recipe)?;
+        Ok(Subject { library, plan, builds: HashMap::new(), ..self.clone() })
     }
 
     pub fn build(&mut self, session: &Session, flavours: &[Flavour]) -> Result<()> {

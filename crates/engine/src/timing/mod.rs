@@ -10,6 +10,7 @@ pub mod counts;
 mod functions;
 mod gate;
 mod growth;
+pub mod growth_rate;
 pub mod leak;
 pub mod leak_command;
 pub mod measure;

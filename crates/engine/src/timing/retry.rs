@@ -8,12 +8,15 @@ use super::leak::{self, DEFAULT_TIME, Settings};
 use super::rule::{self, Weight};
 use super::target::Target;
 use super::unmeasured::Unmeasured;
-use super::{cost, growth, worst};
+use super::{cost, growth, growth_rate, worst};
 use crate::campaign::Lineup;
 
 /// The finding as it shows on the last subject. A leak shows only if it is one that fails, or would if it were
 /// new. If nothing shows and the measurement was unfinished, the error is an [`Unmeasured`].
 pub fn retry(lineup: &Lineup, stored: &Finding) -> Result<Option<Finding>> {
+    if let Some(interface) = lineup.interface() {
+        return growth_rate::retry(lineup, interface, stored);
+    }
     let (subject, seed) = (lineup.subjects.len() - 1, fastrand::u64(..));
     let operation = Input::operation(lineup.spec(), &stored.call.operation)?;
     let mut scratch = Report::default();

@@ -22,6 +22,8 @@ type CountCells = [AtomicU64; Mark::COUNT];
 struct Cells {
     stop: AtomicU8,
     inside: AtomicU8,
+    /// A generated harness writes the position of its step in hand here.
+    step: AtomicU8,
     subject: AtomicUsize,
     calls: AtomicU64,
     comparisons: AtomicU64,
@@ -88,6 +90,14 @@ impl Board {
 
     pub fn calls(&self) -> u64 {
         self.cells().calls.load(Relaxed)
+    }
+
+    pub fn step(&self) -> usize {
+        self.cells().step.load(Relaxed).into()
+    }
+
+    pub fn step_cell(&'static self) -> &'static AtomicU8 {
+        &self.cells().step
     }
 
     pub fn is_inside(&self) -> bool {

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 const SLOTS: usize = 1024;
 const MOST_NUMBERS: usize = 512;
 const MOST_VARIABLE: usize = 64;
+const MOST_CASES: usize = 32;
 const MOST_STRINGS: usize = 32;
 const LONGEST_STRING: usize = 256;
 
@@ -106,6 +107,21 @@ hooks! {
     __wrap___sanitizer_cov_trace_cmp2: variable(u16),
     __wrap___sanitizer_cov_trace_cmp4: variable(u32),
     __wrap___sanitizer_cov_trace_cmp8: variable(u64),
+}
+
+/// # Safety
+/// `cases` has their count, their width in bits, and then each of them, as the compiler lays them out.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __wrap___sanitizer_cov_trace_switch(found: u64, cases: *const u64) {
+    record(move |log| {
+        // SAFETY: as the function requires.
+        let (width, cases) =
+            unsafe { (*cases.add(1) as usize / 8, std::slice::from_raw_parts(cases.add(2), *cases as usize)) };
+        // A small value is soon hit by chance, and is most often an enum's tag.
+        for &wanted in cases.iter().filter(|&&wanted| wanted > 0xff).take(MOST_CASES) {
+            log.constant(wanted, found, width.clamp(1, 8).next_power_of_two());
+        }
+    });
 }
 
 /// # Safety

@@ -51,6 +51,15 @@ impl Counters {
     }
 }
 
+/// The address and the length of each loaded subject's counters, and then of those of bundled C code.
+pub fn regions() -> Vec<(usize, usize)> {
+    let mut regions = REGIONS.lock().expect("nothing panics while it holds the lock").clone();
+    if !regions.is_empty() {
+        regions.push((C_BLOCKS.0.as_ptr() as usize, C_BLOCKS.0.len()));
+    }
+    regions
+}
+
 /// For each counter, whether `work` hits it. The counters are then left as they were.
 pub fn footprint(work: impl FnOnce()) -> Vec<u8> {
     let regions = REGIONS.lock().expect("nothing panics while it holds the lock").clone();

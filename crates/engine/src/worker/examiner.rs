@@ -140,12 +140,8 @@ impl Examiner {
         self.history.back()
     }
 
-    /// Sends the completion marker, and ends the process.
-    #[allow(unsafe_code)]
     pub fn finish(&self) -> ! {
-        self.send(&Reply::Done(self.caller.subjects.iter().map(|subject| subject.profile()).collect()));
-        // SAFETY: this only ends the process. `exit` would run libFuzzer's handler, and the subjects'.
-        unsafe { libc::_exit(0) }
+        self.caller.finish(&self.parent)
     }
 
     fn count(&self, case: &Case) {

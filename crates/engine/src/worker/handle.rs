@@ -59,6 +59,8 @@ pub struct BlockedCall {
     pub subject: usize,
     /// Absent if the subject was being loaded.
     pub case: Option<Case>,
+    /// The step in hand, if the case is a program.
+    pub step: usize,
 }
 
 /// What a blocked call was aimed at. Two calls with one target are the same side effect.
@@ -87,7 +89,7 @@ impl Worker {
     /// `command` runs this binary, perhaps under another program.
     pub fn start_with(mut command: Command, setup: &Setup, load_patience: Duration) -> Result<Self> {
         let spec = dissent_oracles::primitive(&setup.primitive).context("no such primitive")?.spec();
-        let (board, board_file) = Board::create(setup.members.len(), spec.operations.len())
+        let (board, board_file) = Board::create(setup.members.len(), setup.counted)
             .context("can't make a temporary file; check TMPDIR")?;
         let (socket, theirs) = UnixStream::pair()?;
         command.arg("worker").current_dir("/");
@@ -107,7 +109,7 @@ impl Worker {
                 let mut seen = HashSet::new();
                 confine::watch(listener, &libraries, in_subject, |effect| {
                     let (subject, case) = board.last_call(spec);
-                    let blocked = BlockedCall { effect, subject, case };
+                    let blocked = BlockedCall { effect, subject, case, step: board.step() };
                     if seen.len() < MOST_BLOCKED_CALLS && seen.insert((subject, blocked.target())) {
                         // No one listens only once the worker is gone.
                         let _ = report.send(blocked);
@@ -236,6 +238,10 @@ impl Worker {
 
     pub fn is_inside(&self) -> bool {
         self.board.is_inside()
+    }
+
+    pub fn step(&self) -> usize {
+        self.board.step()
     }
 
     pub fn last_call(&self) -> (usize, Option<Case>) {

@@ -16,6 +16,7 @@ mod handle;
 mod kept_profile;
 mod mutator;
 mod old_answers;
+mod programs;
 pub mod protocol;
 mod pulse;
 mod request;

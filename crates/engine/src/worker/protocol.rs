@@ -3,6 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
+use dissent_oracles::calls::{Interface, Restraint};
 use dissent_oracles::{Case, Kind, Lead, Outcome, PLAIN, Role, Status};
 use dissent_subjects::confine::Access;
 use serde::de::DeserializeOwned;
@@ -17,6 +18,8 @@ pub struct Setup {
     pub primitive: String,
     pub profile: usize,
     pub members: Vec<Member>,
+    /// The operations or the functions that the board counts cases of.
+    pub counted: usize,
     /// What the worker may reach once it has confined itself. Absent if it isn't to.
     pub access: Option<Access>,
 }
@@ -61,6 +64,19 @@ pub struct Search {
     /// The most cases to try, beside the standard's examples and a replayed corpus.
     pub runs: Option<u64>,
     pub avoid: Vec<Avoid>,
+    pub programs: Option<Programs>,
+}
+
+/// What a search needs in order to write programs.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Programs {
+    pub interface: Interface,
+    pub seeds: Vec<Vec<u8>>,
+    pub numbers: Vec<u128>,
+    /// For each member, the counters that lie in or near changed lines.
+    pub near_changes: Vec<Vec<u32>>,
+    /// By function.
+    pub restraints: Vec<Restraint>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -13,7 +13,7 @@ pub enum Request {
     /// Puts a case, by its own route, to the first member.
     Call(Case),
     /// Examines cases until the board says stop. The worker then ends.
-    Search(Search),
+    Search(Box<Search>),
     Stress(Stress),
     Timed(Timed),
     /// From now on, keep the first member's line coverage in `file`, which is all zeros.

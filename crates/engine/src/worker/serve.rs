@@ -17,7 +17,7 @@ use super::caller::LocalCaller;
 use super::examiner::Examiner;
 use super::protocol::{self, Reply, Setup};
 use super::request::Request;
-use super::{engine, kept_profile, stress, timed};
+use super::{engine, kept_profile, programs, stress, timed};
 
 /// A subject that allocates without end dies here, and doesn't take the machine with it.
 const MEMORY_LIMIT_BYTES: u64 = 4 << 30;
@@ -68,10 +68,13 @@ fn serve(parent: UnixStream, board: Board) -> Result<()> {
             Request::KeepProfile { library, file } => {
                 Reply::ProfileKept { length: kept_profile::keep(&caller, &library, &file)? }
             }
-            Request::Search(search) => {
+            Request::Search(mut search) => {
                 let roles = setup.members.into_iter().map(|member| member.role).collect();
                 let judge = Judge { primitive, profile: setup.profile, roles };
-                return engine::run(Examiner::new(judge, caller, parent), search);
+                return match search.programs.take() {
+                    Some(given) => programs::run(judge, caller, parent, &search, given),
+                    None => engine::run(Examiner::new(judge, caller, parent), *search),
+                };
             }
         };
         protocol::send(&parent, &reply)?;

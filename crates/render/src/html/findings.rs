@@ -84,7 +84,7 @@ pub fn card(finding: &Finding, out: &Path) -> Value {
         tags => format!("{}, {}, {}", finding.kind.name(), finding.status.name(), finding.id),
         explanation => finding.explanation,
         remark => finding.remark,
-        call => values::fields(&finding.primitive, &finding.call, true),
+        call => values::input(finding, true),
         input => Value::from_iter(input(finding)),
         outcomes => Value::from_iter(rows),
         lines => Value::from_iter(detail::ruling(finding).into_iter().chain(detail::particulars(finding, true))),

@@ -1,6 +1,6 @@
 //! A finding's summary, explanation and remark.
 
-use dissent_results::{Deed, Disposition, Finding, Lapse, Remark};
+use dissent_results::{Deed, Disposition, Finding, GrowthRate, Lapse, Remark};
 
 use super::timing;
 
@@ -35,6 +35,10 @@ pub fn summary(deed: &Deed, finding: &Finding) -> String {
         Deed::ChangesCost { shift, laxer } => timing::changes_cost(*shift, laxer.as_deref()),
         Deed::TakesAtWorst { taken_ns } => timing::takes_at_worst(*taken_ns, finding),
         Deed::UsesOtherThreads => "uses other threads".to_owned(),
+        Deed::Grows(GrowthRate { exponents: Some(_), .. }) => {
+            "slows down more steeply as its input grows".to_owned()
+        }
+        Deed::Grows(rate) => format!("takes {:.1} times as long", rate.new_ns / rate.old_ns),
 
         // Benchmarks.
         Deed::FasterAndLaxer { share, class } => format!(
@@ -69,6 +73,7 @@ fn explanation(deed: &Deed, finding: &Finding) -> String {
         Deed::Races => {
             "One call at a time gives the usual answer, so calls share state. Concurrent requests can get each other's data.".to_owned()
         }
+        Deed::HasSideEffect if finding.calls.is_some() => "The call was blocked. Read the code that makes it.".to_owned(),
         Deed::HasSideEffect => "The call was blocked. This primitive only computes, so read the code that makes it.".to_owned(),
         Deed::ContradictsVector => {
             "The subject answers as the profile does, and an imported file expects otherwise. Check the file, or choose the --profile that it was made for.".to_owned()
@@ -87,6 +92,8 @@ fn explanation(deed: &Deed, finding: &Finding) -> String {
             "Its time by the clock hides work done elsewhere, and a thread can go on after the call has returned."
                 .to_owned()
         }
+
+        Deed::Grows(rate) => timing::growth(rate),
 
         // Benchmarks.
         Deed::FasterAndLaxer { .. } => "The time that it saves may be that of a check which the others make.".to_owned(),
@@ -131,6 +138,11 @@ fn remark(remark: &Remark) -> String {
             "No release of {host} admits both sides, so {host} changed too, from {old} to {new}. Nothing shows that the cause lies in the audited crate, so this doesn't fail. To judge it, run `dissent audit {host} {old} {new}`."
         ),
 
+        Remark::NotMet { dependents } => format!(
+            "This doesn't fail: nothing that shows it is named in the source of {}.",
+            dependents.join(", ")
+        ),
+
         // Acceptances.
         Remark::Lapsed(why) => lapse(why),
         Remark::Accepted { reason } => format!("Accepted: {reason}"),
@@ -160,6 +172,15 @@ fn answer(finding: &Finding) -> &'static str {
     use dissent_oracles::Status;
     let expected = finding.expected.as_ref().map(|answer| answer.status);
     match (expected, finding.observed.as_ref().map_or(Status::Unsupported, |answer| answer.status)) {
+        (Some(Status::Panic), Status::Ok | Status::Rejected) if finding.calls.is_some() => {
+            "returns where it panicked"
+        }
+        (Some(Status::Crash), Status::Ok | Status::Rejected) if finding.calls.is_some() => {
+            "returns where it crashed"
+        }
+        (Some(Status::Hang), Status::Ok | Status::Rejected) if finding.calls.is_some() => {
+            "returns where it hung"
+        }
         (Some(Status::Ok), Status::Ok) => "returns another value",
         (Some(Status::Rejected), Status::Rejected) => "returns other bytes with its refusal",
         (_, Status::Ok) => "accepts",

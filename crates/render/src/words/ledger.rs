@@ -5,12 +5,14 @@ use dissent_results::{End, Fault, Ledger, Skip, Step, Unit, Untested};
 use crate::page::plural;
 use crate::values;
 
+const NOTHING_CALLABLE: &str = "the two releases share no safe function that can be called";
+
 /// Every unit that didn't run to its end. Two that read alike are listed once.
 pub fn untested(ledger: &Ledger) -> Vec<Untested> {
     let mut list = Vec::new();
     for entry in ledger.entries() {
         let why = match &entry.end {
-            End::Ran { .. } => continue,
+            End::Ran { .. } | End::Skipped(Skip::NotNeeded) => continue,
             End::Open => "the run ended before it was done".to_owned(),
             End::Skipped(reason) => skip(reason),
             End::Failed(reason) => fault(reason),
@@ -80,6 +82,17 @@ fn skip(reason: &Skip) -> String {
             "a call took over a second in the search, and never when it was tried again".to_owned()
         }
 
+        Skip::SetAside { functions } => {
+            format!(
+                "on both sides, these kept blocking, exhausting memory or touching the system: {}",
+                some_of(functions)
+            )
+        }
+        Skip::VaryingCalls { functions } => format!("the old side's answer varies in {}", some_of(functions)),
+        Skip::ByChance => {
+            "it showed once and never again, and the old side too does things by chance".to_owned()
+        }
+
         Skip::TooSlow => "its calls would take too long".to_owned(),
         Skip::TooNoisy => "the measurement was too noisy to tell".to_owned(),
         Skip::NoUsableInput => {
@@ -89,6 +102,11 @@ fn skip(reason: &Skip) -> String {
         Skip::SameCode => "nothing that the compiler reads has changed".to_owned(),
         Skip::NotCompiled => "locked, but not compiled for this target with the default features".to_owned(),
         Skip::NoAdapter => "no adapter calls it".to_owned(),
+        Skip::NotCovered { version, covered } => format!("its adapters cover {covered}, and not {version}"),
+        Skip::Macro => "it is a procedural macro, which runs only in the compiler".to_owned(),
+        Skip::NothingCallable => NOTHING_CALLABLE.to_owned(),
+        Skip::Unbuildable { message } => format!("neither side builds here\n{message}"),
+        Skip::NotNeeded => "no changed line was left for it to reach".to_owned(),
         Skip::NoChangedLineRan => "none of its changed lines ran".to_owned(),
         Skip::AdapterUnfit { message } => message.clone(),
         Skip::OnOneSide => "only one side offers it".to_owned(),
@@ -96,6 +114,14 @@ fn skip(reason: &Skip) -> String {
         Skip::SteppedOver { error } => format!("stepped over: {error}"),
 
         Skip::Recorded { why } => why.clone(),
+    }
+}
+
+fn some_of(functions: &[String]) -> String {
+    const MOST: usize = 3;
+    match functions.len().saturating_sub(MOST) {
+        0 => functions.join(", "),
+        rest => format!("{} and {rest} more", functions[..MOST].join(", ")),
     }
 }
 
@@ -121,6 +147,12 @@ pub fn fault(reason: &Fault) -> String {
         }
         Fault::NeverRan { under } => format!("none of its code ran under {}", under.join(" or ")),
         Fault::HarnessFailed => "a step of its comparison failed".to_owned(),
+        Fault::NothingCallable => {
+            format!("it must be tested, and {NOTHING_CALLABLE}; write an adapter with `dissent init --adapter NAME`")
+        }
+        Fault::OutOfTime { limit_seconds } => {
+            format!("the audit reached its limit of {} min first; allow more with --limit", limit_seconds.div_ceil(60))
+        }
         Fault::Unreached { places } => {
             format!("changed code never ran in {}, and --require-reach was given", plural(*places, "place"))
         }
@@ -143,6 +175,7 @@ pub fn fault(reason: &Fault) -> String {
         ),
         Fault::TooRare => "the new side has a fault that shows too seldom to tell whether the old side has it".to_owned(),
         Fault::TooManyLeads => "more leads came than could be followed, and those that were showed nothing new".to_owned(),
+        Fault::TooManyChanges => "there were more changes than could be looked into; allow more --time".to_owned(),
         Fault::TooManySideEffects => "there were too many different ones to look into them all".to_owned(),
         Fault::NoOverlap => "the calls never overlapped; run it on a machine that is less busy".to_owned(),
         Fault::WorkerLost { how } => {

@@ -1,6 +1,6 @@
 //! The words of findings about leaks and costs.
 
-use dissent_results::{CostShift, Finding, Observation, Parsed, SLIGHT_LEAK_NS};
+use dissent_results::{CostShift, Finding, GrowthRate, Observation, Parsed, SLIGHT_LEAK_NS};
 
 use super::evidence;
 use crate::page::nanoseconds;
@@ -50,6 +50,20 @@ pub fn changes_cost(shift: CostShift, laxer: Option<&str>) -> String {
     match laxer {
         Some(class) => format!("{change}, and accepts what it used to reject ({class})"),
         None => change,
+    }
+}
+
+pub fn growth(rate: &GrowthRate) -> String {
+    let [old, new] = [rate.old_ns, rate.new_ns].map(crate::page::nanoseconds);
+    let times = format!(
+        "With an argument of about {} bytes or items, the call took {old} and takes {new}.",
+        rate.size
+    );
+    match rate.exponents {
+        Some([old, new]) => format!(
+            "{times} Its time grew as n^{old:.1}, and grows as n^{new:.1}, so a long input can tie it up."
+        ),
+        None => times,
     }
 }
 

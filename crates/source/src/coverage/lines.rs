@@ -47,6 +47,25 @@ impl LineTables {
         }
     }
 
+    /// Calls `visit` with the address, the file and the line of each row that lies in the crate.
+    pub fn rows(&self, mut visit: impl FnMut(u64, &str, usize)) {
+        let Ok(dwarf) = Dwarf::load(|id| Ok::<_, std::convert::Infallible>(self.section(id)));
+        let Ok(context) = Context::from_dwarf(dwarf) else { return };
+        let Ok(rows) = context.find_location_range(0, u64::MAX) else { return };
+        let mut names: HashMap<&str, Option<String>> = HashMap::new();
+        for (address, _, location) in rows {
+            let (Some(file), Some(line)) = (location.file, location.line) else { continue };
+            let name = names.entry(file).or_insert_with(|| {
+                Some(
+                    normalise(Path::new(file)).strip_prefix(&self.compiled_in).ok()?.to_string_lossy().into(),
+                )
+            });
+            if let Some(name) = name {
+                visit(address, name, line as usize);
+            }
+        }
+    }
+
     fn section(&self, id: SectionId) -> EndianSlice<'_, LittleEndian> {
         EndianSlice::new(self.sections.get(id.name()).map_or(&[], Vec::as_slice), LittleEndian)
     }

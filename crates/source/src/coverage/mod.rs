@@ -3,6 +3,7 @@
 //! The formats are read here because both inputs come from untrusted code, and `llvm_profparser`
 //! panics on bytes that it doesn't expect.
 
+pub(crate) mod counters;
 mod files;
 mod kept;
 mod lines;

@@ -1,5 +1,7 @@
 //! One side of a diff, and what one run did on it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::counts::Counts;
 use super::names::Id;
 use super::unreached::Side;
@@ -36,6 +38,16 @@ impl Release {
         });
         let graph = (lacks_counts || !marks.data.is_empty()).then(|| Graph::of(&package));
         Release { side, package, marks, graph }
+    }
+
+    /// By file, with the lines within `margin` of them.
+    pub fn changed_lines(&self, margin: usize) -> BTreeMap<&str, BTreeSet<usize>> {
+        let mut files = BTreeMap::new();
+        for change in &self.marks.changes {
+            let lines = change.lines.iter().flat_map(|line| line.saturating_sub(margin)..=line + margin);
+            files.insert(self.package.files[change.file].name.as_str(), lines.collect());
+        }
+        files
     }
 
     pub(super) fn run<'a>(&'a self, coverage: &Coverage) -> Run<'a> {

@@ -6,21 +6,24 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::diagnosis::Failure;
+use super::diagnosis::{self, Failure};
 use super::directives::Directives;
 use super::flavour::Flavour;
-use super::jobs::{Jobs, KIND};
+use super::jobs::{Emit, Jobs, KIND};
 use super::launch::{Launcher, PRINTED, WRITABLE};
 use super::schedule;
 use crate::cache::key_of;
 use crate::confine::{self, Access};
-use crate::error::Error;
+use crate::error::{Complaint, Error};
 use crate::graph::Package;
-use crate::plan::Plan;
+use crate::plan::{LinkedCrate, Plan};
 use crate::process;
 use crate::sealed::Sealed;
 use crate::task::Kind;
 use crate::workshop::Workshop;
+
+/// With no more tasks than this, the real build is about as quick as a check.
+const FEW_TASKS: usize = 3;
 
 /// A subject's library, in the cache.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +69,9 @@ impl Workshop {
         tracing::debug!(package, ?flavours, lacking, "looked for a subject in the cache");
         if !missing.is_empty() {
             announce();
+            if plan.is_checked_first && plan.tasks.len() > FEW_TASKS && flavours != [Flavour::Check] {
+                self.build(plan, &[Flavour::Check], no_announcement)?;
+            }
             Build::run(&launcher, plan, &missing).map_err(|error| self.cache.explain(error))?;
         }
 
@@ -82,6 +88,34 @@ impl Workshop {
         Ok(artifacts)
     }
 
+    /// The public API of one of a plan's crates, in rustdoc's JSON. `basis` is how its dependencies are built.
+    pub fn document(&self, plan: &Plan, basis: Flavour, which: &LinkedCrate) -> Result<Vec<u8>, Error> {
+        self.read_variant(plan, basis, which.task, Emit::Documentation)
+    }
+
+    /// What the compiler holds against a plan's generated harness, short of making code.
+    pub fn complaints(&self, plan: &Plan, basis: Flavour) -> Result<Vec<Complaint>, Error> {
+        let printed = self.read_variant(plan, basis, plan.wrapper().task, Emit::Diagnostics)?;
+        Ok(diagnosis::complaints(&String::from_utf8_lossy(&printed)))
+    }
+
+    fn read_variant(&self, plan: &Plan, basis: Flavour, task: usize, emit: Emit) -> Result<Vec<u8>, Error> {
+        if self.must_confine(plan) {
+            confine::level()?;
+        }
+        let mut jobs = Jobs::new(self, plan, &[basis])?;
+        let root = jobs.add_variant(task, emit);
+        let (launcher, job) = (Launcher { workshop: self, jobs: &jobs }, &jobs.list[root]);
+        if Sealed::find(&self.cache, KIND, &job.key).is_none() {
+            Build::run(&launcher, plan, &[root]).map_err(|error| self.cache.explain(error))?;
+        }
+        let file = match emit {
+            Emit::Diagnostics => Sealed::folder(&self.cache, KIND, &job.key).join(PRINTED),
+            _ => launcher.product(job),
+        };
+        fs::read(&file).map_err(Error::at(&file))
+    }
+
     /// Two subjects with the same contents have one library. A process that loads one file twice gets one
     /// set of its statics, so that each subject would see the other's calls: the second gets a copy.
     fn own_file(&self, plan: &Plan, key: &str, library: PathBuf) -> Result<PathBuf, Error> {
@@ -94,6 +128,8 @@ impl Workshop {
         Ok(Sealed::obtain(&self.cache, KIND, &format!("{key}-{rank}"), "", copy)?.files.join(name))
     }
 }
+
+fn no_announcement() {}
 
 struct Build<'a> {
     launcher: &'a Launcher<'a>,
@@ -139,7 +175,7 @@ impl<'a> Build<'a> {
         let (launcher, workshop) = (self.launcher, self.launcher.workshop);
         let job = &launcher.jobs.list[at];
         let (package, version) = (&job.package.name, &job.package.version);
-        tracing::debug!(package, %version, task = ?job.kind(), key = job.key, "building");
+        tracing::debug!(package, %version, task = ?job.kind(), emit = ?job.emit, key = job.key, "building");
         let scratch = workshop.cache.scratch()?;
         fs::create_dir_all(launcher.output(job)).map_err(Error::at(files))?;
         let mut command = launcher.command(at, scratch.path())?;
@@ -157,15 +193,22 @@ impl<'a> Build<'a> {
                 Kind::RunScript => {
                     Directives::parse(&String::from_utf8_lossy(&output.stdout)).errors.is_empty()
                 }
+                _ if job.emit == Emit::Diagnostics => true,
                 // A macro could leave a link in its place, to a file that no seal covers.
                 _ => launcher.product(job).symlink_metadata().is_ok_and(|about| about.is_file()),
             };
-        if !has_succeeded {
+        let has_complaints = job.emit == Emit::Diagnostics
+            && output.status.code() == Some(1)
+            && !diagnosis::complaints(&output.stderr).is_empty();
+        if !has_succeeded && !has_complaints {
             if !self.inputs(at).iter().all(|entry| entry.is_intact()) {
                 return Err(workshop.cache.unusable(io::Error::other("it changed during the build")));
             }
             let subject = self.plan.package();
             return Err(Failure { launcher, at, subject, is_confined, output: &output }.into_error());
+        }
+        if job.emit == Emit::Diagnostics {
+            fs::write(files.join(PRINTED), &output.stderr).map_err(Error::at(files))?;
         }
         if job.kind() == Kind::RunScript {
             // A script may take a failed write for a missing feature, and that answer must not be kept.

@@ -8,11 +8,11 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use super::directives::Directives;
 use super::jobs::Job;
 use super::launch::Launcher;
-use crate::cargo;
-use crate::error::{BuildFault, CrateId, Error};
+use crate::error::{BuildFault, Complaint, CrateId, Error};
 use crate::graph::Package;
 use crate::process::Output;
 use crate::task::Kind;
+use crate::{cargo, harness_source};
 
 const REFUSALS: [&str; 3] = ["Permission denied", "PermissionDenied", "Operation not permitted"];
 
@@ -48,7 +48,7 @@ impl Failure<'_> {
         } else if is_of_linking {
             BuildFault::Crate(id(self.subject))
         } else {
-            BuildFault::Adapter
+            BuildFault::Adapter(complaints(&self.output.stderr))
         };
         Error::Build {
             fault: Box::new(fault),
@@ -142,6 +142,37 @@ impl Failure<'_> {
         }
         text
     }
+}
+
+/// The errors in what the compiler printed. A note that points into the harness counts for the error before it.
+pub(super) fn complaints(printed: &str) -> Vec<Complaint> {
+    let mut complaints: Vec<Complaint> = Vec::new();
+    for said in printed.lines().filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok()) {
+        let mut spans: Vec<&DiagnosticSpan> = said.spans.iter().collect();
+        spans.sort_by_key(|span| !span.is_primary);
+        spans.extend(said.children.iter().flat_map(|child| &child.spans));
+        let lines: Vec<usize> = spans.into_iter().filter_map(line_in_harness).collect();
+        match (said.level, complaints.last_mut()) {
+            (DiagnosticLevel::Error | DiagnosticLevel::Ice, _) if !said.spans.is_empty() => {
+                complaints.push(Complaint {
+                    code: said.code.map(|code| code.code),
+                    message: said.message,
+                    lines,
+                });
+            }
+            (DiagnosticLevel::Note, Some(last)) => {
+                last.message += &format!("\n{}", said.message);
+                last.lines.extend(lines);
+            }
+            _ => {}
+        }
+    }
+    complaints
+}
+
+fn line_in_harness(span: &DiagnosticSpan) -> Option<usize> {
+    let mut expansions = std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span));
+    expansions.find(|span| span.file_name == harness_source::FILE).map(|span| span.line_start)
 }
 
 fn id(package: &Package) -> CrateId {

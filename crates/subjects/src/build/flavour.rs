@@ -10,13 +10,16 @@ pub enum Flavour {
     Plain,
     /// Instrumented for line coverage.
     Reach,
+    /// Only checked, which is quick. It gives nothing that can be loaded.
+    Check,
 }
 
 /// Calls that a guided build sends to the engine's own `__wrap_` functions first.
-const WRAPPED: [&str; 11] = [
+const WRAPPED: [&str; 12] = [
     "__sanitizer_cov_8bit_counters_init",
     "memcmp",
     "bcmp",
+    "__sanitizer_cov_trace_switch",
     "__sanitizer_cov_trace_cmp1",
     "__sanitizer_cov_trace_cmp2",
     "__sanitizer_cov_trace_cmp4",
@@ -32,6 +35,7 @@ impl Flavour {
         let own: &[&str] = match self {
             // Line tables let Valgrind name a line, and change no instruction.
             Flavour::Plain => &["-Cdebuginfo=line-tables-only", "-Cstrip=none"],
+            Flavour::Check => &[],
             Flavour::Reach => crate::line_coverage::RUSTFLAGS,
             Flavour::Guided => &[
                 "-Coverflow-checks=on",

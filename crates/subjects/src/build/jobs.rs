@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use serde::Serialize;
+
 use super::flavour::Flavour;
 use super::snapshot::Snapshot;
 use crate::bundled_c;
@@ -9,6 +11,7 @@ use crate::cache::key_of;
 use crate::error::Error;
 use crate::graph::Package;
 use crate::plan::Plan;
+use crate::project::{Project, RUNTIME_PACKAGE};
 use crate::task::{Kind, Task};
 use crate::workshop::Workshop;
 
@@ -39,8 +42,22 @@ pub(super) struct Jobs<'a> {
     /// By position in the graph.
     pub snapshots: BTreeMap<usize, Snapshot>,
     pub environment: BTreeMap<&'static str, String>,
+    /// The job of each task, in the last flavour.
+    by_task: Vec<usize>,
 }
 
+/// What a run of the compiler makes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(super) enum Emit {
+    Code,
+    Metadata,
+    /// Its errors, which are kept as a result would be.
+    Diagnostics,
+    /// The crate's public API, from rustdoc.
+    Documentation,
+}
+
+#[derive(Clone)]
 pub(super) struct Job<'a> {
     pub task: &'a Task,
     pub package: &'a Package,
@@ -53,6 +70,11 @@ pub(super) struct Job<'a> {
     pub guides_c: bool,
     /// Jobs, in the order of the task's needs.
     pub needs: Vec<usize>,
+    pub emit: Emit,
+    /// It is built as its flavour asks, and not as the plain one is.
+    is_flavoured: bool,
+    /// For a generated harness: the crates beyond its needs that it may name, each with its job.
+    pub named: Vec<(String, usize)>,
 }
 
 impl<'a> Jobs<'a> {
@@ -60,20 +82,30 @@ impl<'a> Jobs<'a> {
         let mut snapshots = BTreeMap::new();
         for at in plan.tasks.iter().map(|task| task.package).collect::<BTreeSet<_>>() {
             let snapshot = match &plan.graph.packages[at] {
+                package if is_runtime(package) => Snapshot::of_project(&workshop.cache, &Project::runtime()),
                 package if package.is_member => Snapshot::of_project(&workshop.cache, &plan.project),
                 package => Snapshot::of_package(&workshop.cache, package, workshop.sandbox)?,
             };
             snapshots.insert(at, snapshot);
         }
         let environment = PASSED_ON.iter().filter_map(|&name| Some((name, std::env::var(name).ok()?)));
-        let mut jobs =
-            Jobs { list: Vec::new(), roots: Vec::new(), snapshots, environment: environment.collect() };
+        let mut jobs = Jobs {
+            list: Vec::new(),
+            roots: Vec::new(),
+            snapshots,
+            environment: environment.collect(),
+            by_task: Vec::new(),
+        };
         let mut by_key = HashMap::new();
         for &flavour in flavours {
             let mut by_task: Vec<usize> = Vec::new();
             for task in &plan.tasks {
                 let needs = task.needs.iter().map(|need| by_task[need.task]).collect();
-                let job = jobs.job(workshop, plan, task, flavour, needs);
+                let mut job = jobs.job(workshop, plan, task, flavour, needs);
+                if task.work.kind == Kind::Wrapper && plan.has_interface {
+                    job.named =
+                        plan.linked_crates().into_iter().map(|it| (it.name, by_task[it.task])).collect();
+                }
                 let at = *by_key.entry(job.key.clone()).or_insert(jobs.list.len());
                 if at == jobs.list.len() {
                     jobs.list.push(job);
@@ -81,8 +113,16 @@ impl<'a> Jobs<'a> {
                 by_task.push(at);
             }
             jobs.roots.push(*by_task.last().ok_or(Error::Load("it has no crate to build".to_owned()))?);
+            jobs.by_task = by_task;
         }
         Ok(jobs)
+    }
+
+    /// Adds a job that makes something else of a task, over the last flavour's builds of its needs.
+    pub fn add_variant(&mut self, task: usize, emit: Emit) -> usize {
+        let job = self.list[self.by_task[task]].clone();
+        self.list.push(Job { key: key_of(&(&job.key, emit)), emit, ..job });
+        self.list.len() - 1
     }
 
     /// All the jobs that `start` needs, at any depth, the nearest first. `follows` can prune the walk.
@@ -104,10 +144,26 @@ impl<'a> Jobs<'a> {
         needs: Vec<usize>,
     ) -> Job<'a> {
         let (work, package) = (&task.work, &plan.graph.packages[task.package]);
+        let is_watched = |watched: &Vec<String>| {
+            work.kind == Kind::Wrapper
+                || watched.contains(&package.name)
+                || (work.kind == Kind::Library && needs.iter().any(|&at| self.list[at].is_flavoured))
+        };
+        // A check needs what a script writes, and the plain build can use the same run of it.
+        let is_flavoured = !work.is_build_time
+            && !is_runtime(package)
+            && !(flavour == Flavour::Check && work.kind == Kind::RunScript)
+            && (flavour == Flavour::Check || plan.watched.as_ref().is_none_or(is_watched));
+        let flavour = if is_flavoured { flavour } else { Flavour::Plain };
+        let emit = if flavour == Flavour::Check { Emit::Metadata } else { Emit::Code };
         let (mut opt_level, mut flags) = (0, Vec::new());
         if !work.is_build_time {
-            opt_level = if plan.lightly_optimised { 1 } else { 3 };
+            opt_level = optimisation(plan, work.kind, flavour);
             flags = flavour.flags();
+            if plan.has_interface && flavour == Flavour::Guided {
+                // They tell which counters lie in changed lines.
+                flags.extend(Flavour::Plain.flags());
+            }
             flags.extend(plan.cfg.iter().map(|cfg| format!("--cfg={cfg}")));
         }
         if work.kind == Kind::Wrapper && flavour == Flavour::Reach {
@@ -132,10 +188,38 @@ impl<'a> Jobs<'a> {
         // With no sandbox a build can take in what a confined one can't, so the two never share an entry.
         // An entry names its own folder, so it is of no use in a cache that has moved.
         let setting = (REVISION, workshop.sandbox, workshop.cache.root().as_os_str(), &self.environment);
-        let compiler = (&toolchain.version, &toolchain.host, opt_level, &flags);
+        let compiler = (&toolchain.version, &toolchain.host, opt_level, &flags, emit);
         let own = (&symbol_suffix, work, &self.snapshots[&task.package].key);
         let key = key_of(&(setting, compiler, own, needed, guides_c.then_some(bundled_c::HEADER)));
-        Job { task, package, key, symbol_suffix, opt_level, flags, guides_c, needs }
+        Job {
+            task,
+            package,
+            key,
+            symbol_suffix,
+            opt_level,
+            flags,
+            guides_c,
+            needs,
+            emit,
+            is_flavoured,
+            named: Vec::new(),
+        }
+    }
+}
+
+fn is_runtime(package: &Package) -> bool {
+    package.is_member && package.name == RUNTIME_PACKAGE
+}
+
+/// A generated harness is thousands of small functions, and compiling them is most of what it costs.
+fn optimisation(plan: &Plan, kind: Kind, flavour: Flavour) -> u8 {
+    match flavour {
+        Flavour::Check => 0,
+        _ if plan.lightly_optimised => 1,
+        _ if plan.watched.is_none() => 3,
+        Flavour::Reach => 0,
+        Flavour::Plain if kind != Kind::Wrapper => 3,
+        Flavour::Plain | Flavour::Guided => 1,
     }
 }
 

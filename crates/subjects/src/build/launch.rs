@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::directives::Directives;
-use super::jobs::{self, Job, Jobs};
+use super::jobs::{self, Emit, Job, Jobs};
 use super::schedule;
 use crate::bundled_c;
 use crate::error::Error;
@@ -18,7 +18,7 @@ use crate::workshop::Workshop;
 
 /// In a job's entry, the one folder that the job may write to.
 pub(super) const WRITABLE: &str = "target";
-/// In a build script's entry, what it printed.
+/// In the entry of a build script or of a check, what it printed.
 pub(super) const PRINTED: &str = "printed";
 
 pub(super) struct Launcher<'a> {
@@ -33,6 +33,7 @@ impl Launcher<'_> {
         let is_script = job.kind() == Kind::RunScript;
         let program = match self.direct(job, Kind::CompileScript).next() {
             Some(script) if is_script => self.product(script),
+            _ if job.emit == Emit::Documentation => toolchain.tool("rustdoc"),
             _ => toolchain.tool("rustc"),
         };
         let mut command = Command::new(program);
@@ -80,6 +81,8 @@ impl Launcher<'_> {
     pub fn product(&self, job: &Job) -> PathBuf {
         let stem = format!("{}-{}", job.task.work.crate_name, job.symbol_suffix);
         self.output(job).join(match job.kind() {
+            _ if job.emit == Emit::Documentation => format!("{}.json", job.task.work.crate_name),
+            _ if job.emit != Emit::Code => format!("lib{stem}.rmeta"),
             Kind::Library => format!("lib{stem}.rlib"),
             Kind::ProcMacro | Kind::Wrapper => format!("{DLL_PREFIX}{stem}{DLL_SUFFIX}"),
             Kind::CompileScript | Kind::RunScript => stem,
@@ -101,14 +104,23 @@ impl Launcher<'_> {
             .arg(root_file)
             .args(["--crate-name", &work.crate_name, "--crate-type", crate_type, "--edition", &work.edition])
             .args(["--error-format=json", "--cap-lints=allow"])
-            .args(["-Cembed-bitcode=no", "-Cdebug-assertions=off", "-Cstrip=debuginfo"])
-            .arg(format!("-Copt-level={}", job.opt_level))
-            .arg(format!("-Cmetadata={}", job.symbol_suffix))
-            .arg(format!("-Cextra-filename=-{}", job.symbol_suffix))
+            .arg("-Cdebug-assertions=off")
             .args(work.features.iter().map(|feature| format!("--cfg=feature=\"{feature}\"")))
             .arg("--out-dir")
-            .arg(self.output(job))
-            .args(&job.flags);
+            .arg(self.output(job));
+        if job.emit == Emit::Documentation {
+            // The variable opens the gate for this one command, which makes no code.
+            command.env("RUSTC_BOOTSTRAP", "1").args(["-Zunstable-options", "--output-format=json"]);
+            command.args(job.flags.iter().filter(|flag| flag.starts_with("--cfg=")));
+        } else {
+            command
+                .args(["-Cembed-bitcode=no", "-Cstrip=debuginfo"])
+                .arg(format!("-Copt-level={}", job.opt_level))
+                .arg(format!("-Cmetadata={}", job.symbol_suffix))
+                .arg(format!("-Cextra-filename=-{}", job.symbol_suffix))
+                .args((job.emit != Emit::Code).then_some("--emit=metadata"))
+                .args(&job.flags);
+        }
         if work.kind == Kind::ProcMacro {
             command.args(["-Cprefer-dynamic", "--extern", "proc_macro"]);
         }
@@ -116,6 +128,13 @@ impl Launcher<'_> {
             let needed = &self.jobs.list[needed];
             if needed.kind() != Kind::RunScript {
                 command.arg("--extern").arg(joined(&format!("{}=", need.name), &self.product(needed)));
+            }
+        }
+        for (name, named) in &job.named {
+            if job.task.needs.iter().all(|need| need.name != *name) {
+                command
+                    .arg("--extern")
+                    .arg(joined(&format!("{name}="), &self.product(&self.jobs.list[*named])));
             }
         }
         for needed in self.beneath(at, |job| job.kind() != Kind::RunScript) {
@@ -131,7 +150,7 @@ impl Launcher<'_> {
         for script in linked.filter(|job| job.kind() == Kind::RunScript) {
             let directives = self.directives(script)?;
             search_paths.extend(directives.search_paths);
-            if job.kind() == Kind::Wrapper {
+            if job.kind() == Kind::Wrapper && job.emit == Emit::Code {
                 command.args(directives.cdylib_arguments);
             }
         }
@@ -140,7 +159,10 @@ impl Launcher<'_> {
         search_paths.sort_by_key(|path| !path.contains(&*cache));
         command.args(search_paths.iter().flat_map(|path| ["-L", path]));
         for script in self.direct(job, Kind::RunScript) {
-            let directives = self.directives(script)?;
+            let mut directives = self.directives(script)?;
+            directives
+                .arguments
+                .retain(|argument| job.emit != Emit::Documentation || argument.starts_with("--cfg="));
             command.env("OUT_DIR", self.output(script)).envs(directives.variables).args(directives.arguments);
         }
         Ok(())

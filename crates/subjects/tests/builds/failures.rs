@@ -34,7 +34,7 @@ fn the_adapter_the_release_and_its_dependency_are_told_apart() {
     yard.package("a/top", manifest, "compile_error!(\"could not compile `dissent-subject`\");");
     assert_eq!(failure(&yard), (BuildFault::Crate(id("top")), false));
     yard.package("a/top", manifest, "pub fn renamed() {}");
-    assert_eq!(failure(&yard), (BuildFault::Adapter, false));
+    assert!(matches!(failure(&yard), (BuildFault::Adapter(_), false)));
 }
 
 #[test]

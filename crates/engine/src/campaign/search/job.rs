@@ -13,7 +13,7 @@ use dissent_subjects::process::interrupted;
 
 use crate::campaign::lineup::Lineup;
 use crate::campaign::obstacles::Obstacles;
-use crate::campaign::probes::STALL;
+use crate::campaign::programs::{self, Aim, Hazards, Screen};
 use crate::worker::protocol::{self, Guide, Reply, ReportedLead};
 use crate::worker::{BlockedCall, Event, Request, Tally, Worker};
 
@@ -39,6 +39,9 @@ pub struct Search<'a> {
     pub runs: Option<u64>,
     pub jobs: usize,
     pub obstacles: &'a Mutex<Obstacles>,
+    /// These two are for programs.
+    pub aim: Option<&'a Aim>,
+    pub hazards: &'a Mutex<Hazards>,
 }
 
 pub enum News {
@@ -74,6 +77,24 @@ pub(super) struct Job<'a> {
     pub abandoned: &'a AtomicBool,
 }
 
+enum Ending {
+    Finished,
+    /// It must start again, to learn what is now to be avoided.
+    Outdated,
+    Died(Outcome),
+}
+
+impl Searched {
+    /// Adds a later search of the same subjects.
+    pub fn follow_with(&mut self, later: Searched) {
+        self.tally.add(later.tally);
+        self.elapsed += later.elapsed;
+        self.mishaps.extend(later.mishaps);
+        self.looks = (self.looks.0 + later.looks.0, self.looks.1 + later.looks.1);
+        self.offers = later.offers;
+    }
+}
+
 impl Job<'_> {
     pub fn run(&self) -> Result<Searched> {
         let (search, mut searched) = (self.search, Searched::default());
@@ -82,7 +103,7 @@ impl Job<'_> {
         for life in 0.. {
             let mut worker = search.lineup.start(&search.members, search.flavour, Some(&search.folders.0))?;
             searched.offers.clone_from(&worker.offers);
-            worker.send(&Request::Search(protocol::Search {
+            worker.send(&Request::Search(Box::new(protocol::Search {
                 corpus: search.folders.1.clone(),
                 guide: search.guide.clone(),
                 prunes: search.guide.is_none() && search.flavour == Flavour::Guided,
@@ -90,14 +111,15 @@ impl Job<'_> {
                 seed: search.seed ^ ((self.index as u64) << 48) ^ (life << 32),
                 runs,
                 avoid: self.avoid(),
-            }));
+                programs: self.programs(),
+            })));
             let end = self.follow(&mut worker, &mut searched)?;
             searched.tally.add(worker.tally());
             runs = runs.map(|runs| runs.saturating_sub(worker.runs()));
-            let Some(end) = end else { break };
-            self.bury(&worker, &end, &mut searched);
-            if end.status == Status::Hang {
-                self.made_up.set((self.made_up.get() + STALL).min(MOST_MADE_UP));
+            match end {
+                Ending::Finished => break,
+                Ending::Outdated => {}
+                Ending::Died(end) => self.bury(&worker, &end, &mut searched)?,
             }
             let is_over = search.guide.is_some() && self.is_due();
             if is_over || self.is_cut_short() || searched.mishaps.len() >= MOST_UNEXPLAINED_DEATHS {
@@ -107,60 +129,91 @@ impl Job<'_> {
         Ok(Searched { elapsed: self.started.elapsed(), ..searched })
     }
 
-    /// Returns how the worker died, unless it finished.
-    fn follow(&self, worker: &mut Worker, searched: &mut Searched) -> Result<Option<Outcome>> {
+    fn follow(&self, worker: &mut Worker, searched: &mut Searched) -> Result<Ending> {
         let mut counted = 0;
         loop {
             if self.is_due() {
                 worker.stop();
             }
-            let event = worker.poll(STALL);
+            let event = worker.poll(self.patience());
+            let mut is_outdated = false;
             for blocked in worker.blocked_calls() {
-                let subject = self.search.members.get(blocked.subject);
-                subject.inspect(|&&subject| self.tell(News::Blocked(BlockedCall { subject, ..blocked })));
+                if let Some(&subject) = self.search.members.get(blocked.subject) {
+                    is_outdated |= self.pass_on(BlockedCall { subject, ..blocked })?;
+                }
             }
             let comparisons = worker.comparisons();
             self.count(comparisons.saturating_sub(std::mem::replace(&mut counted, comparisons)));
             match event {
-                Event::Ended(end) => return Ok(Some(end)),
+                Event::Ended(end) => return Ok(Ending::Died(end)),
                 Event::Reply(Reply::Done(profiles)) => {
                     searched.profiles = profiles;
-                    return Ok(None);
+                    return Ok(Ending::Finished);
                 }
                 Event::Reply(Reply::Lead(lead)) if self.is_well_formed(&lead) => {
                     self.tell(News::Lead(ReportedLead { subject: self.search.members[lead.subject], ..lead }))
                 }
                 Event::Reply(Reply::Failed(cause)) => bail!("the search failed: {cause}"),
                 Event::Reply(_) => {
-                    return Ok(Some(Outcome::explained(Status::Crash, "it garbled the worker's messages")));
+                    return Ok(Ending::Died(Outcome::explained(
+                        Status::Crash,
+                        "it garbled the worker's messages",
+                    )));
                 }
                 Event::Quiet => {
                     searched.looks = (searched.looks.0 + u64::from(worker.is_inside()), searched.looks.1 + 1)
                 }
             }
+            if is_outdated {
+                return Ok(Ending::Outdated);
+            }
             if self.is_cut_short() {
                 searched.mishaps.push(Fault::Interrupted);
-                return Ok(None);
+                return Ok(Ending::Finished);
             }
             if self.search.time.is_some_and(|time| self.started.elapsed() > time + GRACE) {
                 searched.mishaps.push(Fault::WorkerDidNotStop);
-                return Ok(None);
+                return Ok(Ending::Finished);
             }
         }
     }
 
-    fn bury(&self, worker: &Worker, end: &Outcome, searched: &mut Searched) {
-        let (member, case) = worker.last_call();
-        let Some((&subject, case)) = self.search.members.get(member).zip(case).filter(|_| worker.is_inside())
+    /// Returns whether a function has been set aside, which the worker doesn't know.
+    fn pass_on(&self, blocked: BlockedCall) -> Result<bool> {
+        match self.screen() {
+            Some(_) if self.search.flavour == Flavour::Reach => {}
+            Some(screen) if self.search.lineup.judge.roles[blocked.subject].is_old_side => {
+                return Ok(screen.old_effect(&blocked));
+            }
+            Some(screen) if !screen.is_new_effect(&blocked)? => {}
+            _ => self.tell(News::Blocked(blocked)),
+        }
+        Ok(false)
+    }
+
+    fn bury(&self, worker: &Worker, end: &Outcome, searched: &mut Searched) -> Result<()> {
+        let ((member, case), screen) = (worker.last_call(), self.screen());
+        // A crate's own functions can close the worker's files or spoil its memory, and so end it later.
+        let is_its_doing = worker.is_inside() || screen.as_ref().is_some_and(|it| !it.interface.is_adapter);
+        let Some((&subject, case)) = self.search.members.get(member).zip(case).filter(|_| is_its_doing)
         else {
-            return searched.mishaps.push(Fault::WorkerLost { how: end.detail.clone() });
+            searched.mishaps.push(Fault::WorkerLost { how: end.detail.clone() });
+            return Ok(());
         };
+        if end.status == Status::Hang {
+            self.made_up.set((self.made_up.get() + self.patience()).min(MOST_MADE_UP));
+        }
         self.search.obstacles.lock().expect("no job panics").record(
             self.search.lineup,
             subject,
             &case,
             end.status,
         );
+        if let Some(screen) = screen
+            && !screen.death(subject, &case, worker.step(), end.status)?
+        {
+            return Ok(());
+        }
         let kind = if end.status == Status::Hang { Kind::Hang } else { Kind::Crash };
         let (key, route) = (xxhash_rust::xxh3::xxh3_64(case.wire()), case.route());
         self.tell(News::Lead(ReportedLead {
@@ -173,6 +226,27 @@ impl Job<'_> {
             is_new: true,
             history: Vec::new(),
         }));
+        Ok(())
+    }
+
+    fn screen(&self) -> Option<Screen<'_>> {
+        let Search { lineup, flavour, hazards, .. } = *self.search;
+        Some(Screen { lineup, interface: lineup.interface()?, flavour, hazards })
+    }
+
+    fn patience(&self) -> Duration {
+        programs::patience(self.search.lineup.interface(), self.search.flavour)
+    }
+
+    fn programs(&self) -> Option<protocol::Programs> {
+        let (interface, aim) = (self.search.lineup.interface()?, self.search.aim);
+        Some(protocol::Programs {
+            interface: interface.clone(),
+            seeds: aim.map(|aim| aim.seeds.clone()).unwrap_or_default(),
+            numbers: aim.map(|aim| aim.numbers.clone()).unwrap_or_default(),
+            near_changes: aim.map(|aim| aim.near_changes.clone()).unwrap_or_default(),
+            restraints: self.search.hazards.lock().expect("no job panics").restraints(interface),
+        })
     }
 
     /// What to avoid, in the worker's own numbering of the subjects.

@@ -1,0 +1,15 @@
+//! The jobs that need no adapter: a harness is generated from the API that a crate's two releases share.
+
+mod adapters;
+mod aim;
+mod exemption;
+mod features;
+mod prepare;
+mod queue;
+
+pub use adapters::write_harnesses;
+pub use aim::aim;
+pub use exemption::{Dependents, exempt};
+pub use features::wider_features;
+pub use prepare::{Preparation, functions, prepare};
+pub use queue::Queue;

@@ -1,0 +1,195 @@
+//! From a job to both of its sides, built with one generated harness.
+
+use std::collections::BTreeSet;
+
+use anyhow::anyhow;
+use dissent_engine::session::{Session, in_parallel};
+use dissent_engine::subject::{Subject, ends_audit};
+use dissent_harness::{Census, Documented, Documents, Request};
+use dissent_oracles::calls::Interface;
+use dissent_results::{Event, Functions, Skip, abridge};
+use dissent_subjects::{BuildFault, Complaint, Error, Flavour};
+
+use crate::plan::{Job, Recipes};
+use crate::sides::{BuildFailure, Lost, Sides};
+
+pub enum Preparation {
+    Ready {
+        sides: Sides,
+        census: Census,
+    },
+    /// There is nothing to compare, through no fault of the new side.
+    Skipped {
+        why: Skip,
+        census: Option<Census>,
+    },
+    /// The sides are there if they were resolved.
+    Failed {
+        failure: BuildFailure,
+        sides: Option<Sides>,
+    },
+}
+
+enum Setback {
+    OneSide(BuildFailure),
+    BothSides(anyhow::Error),
+}
+
+/// The first of the job's recipes that builds is taken. `changed_files` are those of the crate.
+pub fn prepare(
+    session: &Session,
+    job: &Job,
+    changed_files: &BTreeSet<&str>,
+    traces_old: bool,
+) -> Preparation {
+    let mut last = None;
+    for recipes in &job.recipes {
+        let attempt = attempt(session, job, recipes, changed_files, traces_old);
+        match &attempt {
+            Preparation::Failed { failure, .. } if ends_audit(&failure.error) => return attempt,
+            Preparation::Failed { .. } | Preparation::Skipped { census: None, .. } => last = Some(attempt),
+            _ => return attempt,
+        }
+    }
+    last.expect("a job has a recipe")
+}
+
+/// `called` are the names of those that a search has called.
+pub fn functions(census: &Census, called: &BTreeSet<String>) -> Functions {
+    let uncalled_functions: Vec<String> = census.shared.difference(called).cloned().collect();
+    Functions {
+        functions: census.shared.len(),
+        called: census.shared.len() - uncalled_functions.len(),
+        uncalled_functions,
+        added_functions: census.added.iter().cloned().collect(),
+        removed_functions: census.removed.iter().cloned().collect(),
+    }
+}
+
+fn attempt(
+    session: &Session,
+    job: &Job,
+    recipes: &Recipes,
+    changed_files: &BTreeSet<&str>,
+    traces_old: bool,
+) -> Preparation {
+    let mut sides = match Sides::by_recipes(session, job, recipes) {
+        Ok(sides) => sides,
+        Err(failure) => return Preparation::Failed { failure, sides: None },
+    };
+    let bare = sides.pair().map(Subject::clone);
+    let mut build = |[old, new]: [Subject; 2]| {
+        sides = Sides(vec![(Some(old), new)]);
+        sides.build(session, traces_old)
+    };
+    match generate(session, &bare, changed_files, &mut build) {
+        Ok((interface, census)) if interface.functions.is_empty() => {
+            Preparation::Skipped { why: Skip::NothingCallable, census: Some(census) }
+        }
+        Ok((_, census)) => Preparation::Ready { sides, census },
+        Err(Setback::OneSide(failure)) => Preparation::Failed { failure, sides: Some(sides) },
+        Err(Setback::BothSides(error)) if job.library.is_generated() => Preparation::Skipped {
+            why: Skip::Unbuildable { message: abridge(&format!("{error:#}")) },
+            census: None,
+        },
+        Err(Setback::BothSides(error)) => {
+            Preparation::Failed { failure: BuildFailure { error, lost: Lost::OldSide }, sides: None }
+        }
+    }
+}
+
+/// It is checked, and not yet built.
+pub fn harness_of_adapter(session: &Session, subject: &Subject) -> anyhow::Result<Interface> {
+    match generate(session, &[subject.clone(), subject.clone()], &BTreeSet::new(), &mut |_| Ok(())) {
+        Ok((interface, _)) => Ok(interface),
+        Err(Setback::BothSides(error) | Setback::OneSide(BuildFailure { error, .. })) => Err(error),
+    }
+}
+
+/// `bare` are the two sides with no functions. `build` is given them with each harness that passes the quick check.
+fn generate(
+    session: &Session,
+    bare: &[Subject; 2],
+    changed_files: &BTreeSet<&str>,
+    build: &mut dyn FnMut([Subject; 2]) -> Result<(), BuildFailure>,
+) -> Result<(Interface, Census), Setback> {
+    let workshop = &session.workshop;
+    let is_adapter = !bare[1].library.is_generated();
+    // A user's mistakes are to show before the long builds. Those of a generated harness are needed in any case.
+    let basis = if is_adapter { Flavour::Check } else { Flavour::Plain };
+    session.reporter.event(Event::Generating { name: &bare[1].label });
+    if is_adapter {
+        on_both(bare.each_ref(), |side| Ok(workshop.build(&side.plan, &[basis], || {})?))?;
+    }
+    let document = if is_adapter { Documented::of_adapter } else { Documented::of };
+    let [old, new] =
+        on_both(bare.each_ref(), |side| document(workshop, &side.plan, basis).map_err(unwrapped))?;
+    let documents = Documents::read(workshop, &bare[0].plan, basis, [&old, &new])?;
+    let versions =
+        bare.iter().filter(|_| !is_adapter).map(|side| side.plan.package().version.to_string()).collect();
+
+    let resolve =
+        |interface: &Interface| on_both(bare.each_ref(), |side| side.with_interface(session, interface));
+    let mut check = |interface: &Interface| -> Result<Vec<Complaint>, Setback> {
+        let [old, new] =
+            on_both(resolve(interface)?.each_ref(), |side| Ok(workshop.complaints(&side.plan, basis)?))?;
+        Ok([old, new].concat())
+    };
+    let mut build = |interface: &Interface| -> Result<Vec<Complaint>, Setback> {
+        match build(resolve(interface)?) {
+            Ok(()) => Ok(Vec::new()),
+            Err(failure) => complaints_in(&failure.error).ok_or(Setback::OneSide(failure)),
+        }
+    };
+    dissent_harness::generate(
+        &documents,
+        &Request { changed_files, versions, is_adapter },
+        &mut [&mut check, &mut build],
+    )
+}
+
+/// `sides` are the old one and the new.
+fn on_both<T: Send>(
+    sides: [&Subject; 2],
+    work: impl Fn(&Subject) -> anyhow::Result<T> + Sync,
+) -> Result<[T; 2], Setback> {
+    let mut results =
+        in_parallel(sides, |side| work(side).map_err(|error| error.context(side.label.clone())));
+    let (new, old) = (results.remove(1), results.remove(0));
+    let lost = |lost, error: anyhow::Error, side: &str| {
+        Setback::OneSide(BuildFailure { error: error.context(format!("the {side} side")), lost })
+    };
+    match (old, new) {
+        (Ok(old), Ok(new)) => Ok([old, new]),
+        (Err(old), Err(new)) if [&old, &new].into_iter().all(is_build_error) => Err(Setback::BothSides(old)),
+        (Err(old), new) if new.as_ref().err().is_none_or(|new| !ends_audit(new)) => {
+            Err(lost(Lost::OldSide, old, "old"))
+        }
+        (_, new) => Err(lost(Lost::NewSide, new.err().unwrap_or_else(|| anyhow!("it failed")), "new")),
+    }
+}
+
+fn is_build_error(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(Error::Build { .. }))
+}
+
+/// Some errors come only as code is generated.
+fn complaints_in(error: &anyhow::Error) -> Option<Vec<Complaint>> {
+    let Some(Error::Build { fault, .. }) = error.downcast_ref() else { return None };
+    let BuildFault::Adapter(complaints) = &**fault else { return None };
+    Some(complaints.clone()).filter(|complaints| !complaints.is_empty())
+}
+
+/// So that a fault of the machine or of a build is known for what it is.
+fn unwrapped(error: dissent_harness::Error) -> anyhow::Error {
+    match error {
+        dissent_harness::Error::Subject(error) => error.into(),
+        other => other.into(),
+    }
+}
+
+impl From<dissent_harness::Error> for Setback {
+    fn from(error: dissent_harness::Error) -> Self {
+        Setback::OneSide(BuildFailure { error: unwrapped(error), lost: Lost::Harness })
+    }
+}

@@ -1,0 +1,71 @@
+//! What a search has learnt of the functions that take a worker down or touch the system.
+
+use std::collections::{HashMap, HashSet};
+
+use dissent_oracles::calls::{Interface, Restraint, Step};
+use dissent_subjects::confine::{Effect, EffectKind};
+
+/// Different blocked calls of one function, after which it has shown what it does. Each takes a trip to the parent.
+const MOST_BLOCKED: u32 = 100;
+/// Of one function and one kind, that only the new side makes, and that are looked into.
+const MOST_FOLLOWED: u32 = 3;
+
+#[derive(Default)]
+pub struct Hazards {
+    /// By function.
+    restraints: HashMap<usize, Restraint>,
+    blocked: HashMap<usize, u32>,
+    followed: HashMap<(Option<usize>, EffectKind), u32>,
+    /// What the old side has been seen to reach for.
+    old_objects: HashSet<Object>,
+    /// Deaths that a fresh process didn't show: of the old side, and of the new.
+    pub passing_deaths: [u32; 2],
+}
+
+/// What a blocked call was about, whichever system call asked for it.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Object(EffectKind, String);
+
+impl Hazards {
+    pub fn restrain(&mut self, interface: &Interface, fatal: &Step) {
+        let restraint = self.restraints.entry(fatal.function).or_default();
+        *restraint = restraint.after(interface, fatal);
+        tracing::debug!(function = interface.functions[fatal.function].name, ?restraint, "restrained");
+    }
+
+    pub fn restraints(&self, interface: &Interface) -> Vec<Restraint> {
+        (0..interface.functions.len())
+            .map(|at| self.restraints.get(&at).copied().unwrap_or_default())
+            .collect()
+    }
+
+    /// Returns whether the function has just been set aside.
+    pub fn add_old_effect(&mut self, function: Option<usize>, effect: &Effect) -> bool {
+        self.old_objects.insert(Object::of(effect));
+        let Some(function) = function else { return false };
+        let count = self.blocked.entry(function).or_default();
+        *count += 1;
+        *count == MOST_BLOCKED
+            && self.restraints.insert(function, Restraint::SetAside) != Some(Restraint::SetAside)
+    }
+
+    pub fn old_side_has(&self, effect: &Effect) -> bool {
+        self.old_objects.contains(&Object::of(effect))
+    }
+
+    pub fn is_worth_following(&mut self, function: Option<usize>, effect: &Effect) -> bool {
+        if self.old_side_has(effect) {
+            return false;
+        }
+        let count = self.followed.entry((function, effect.kind)).or_default();
+        *count += 1;
+        *count <= MOST_FOLLOWED
+    }
+}
+
+impl Object {
+    pub fn of(effect: &Effect) -> Object {
+        let path = effect.call.split_once('(').map(|(_, path)| path);
+        Object(effect.kind, path.unwrap_or(&effect.call).to_owned())
+    }
+}

@@ -1,0 +1,109 @@
+//! Tells a death or a side effect that both sides share from one that is worth triage, which takes seconds.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use dissent_oracles::calls::{Interface, Program};
+use dissent_oracles::{Caller, Case, Outcome, PLAIN, Status};
+use dissent_subjects::Flavour;
+
+use super::hazards::{Hazards, Object};
+use crate::campaign::effects;
+use crate::campaign::lineup::Lineup;
+use crate::campaign::probes::STALL;
+use crate::campaign::runner::Runner;
+use crate::worker::BlockedCall;
+
+/// Any crate has calls that block or take long, and each that is waited for is time lost to the search.
+const PATIENCE: Duration = Duration::from_millis(120);
+/// A stall may be a change if the other side takes less than this part of the patience.
+const QUICK_DIVISOR: u32 = 4;
+
+pub struct Screen<'a> {
+    pub lineup: &'a Lineup<'a>,
+    pub interface: &'a Interface,
+    pub flavour: Flavour,
+    pub hazards: &'a Mutex<Hazards>,
+}
+
+/// For one call in a search.
+pub fn patience(interface: Option<&Interface>, flavour: Flavour) -> Duration {
+    // A build for line coverage isn't optimised.
+    if interface.is_some_and(|it| !it.is_adapter) && flavour != Flavour::Reach { PATIENCE } else { STALL }
+}
+
+impl Screen<'_> {
+    /// The subject died at this step of the case. Returns whether that is a lead.
+    pub fn death(&self, subject: usize, case: &Case, step: usize, status: Status) -> Result<bool> {
+        if self.flavour == Flavour::Reach {
+            return Ok(false);
+        }
+        let lineup = self.lineup;
+        if !is_fatal(&self.call(subject, case)?.0) {
+            self.hazards().passing_deaths[usize::from(!lineup.is_old_side(subject))] +=
+                u32::from(status == Status::Crash);
+            return Ok(self.interface.is_adapter);
+        }
+        let program = Program::read(self.interface, case).unwrap_or_default();
+        if let Some(fatal) = program.steps.get(step) {
+            self.hazards().restrain(self.interface, fatal);
+        }
+        let other = lineup
+            .baseline(subject)
+            .or(Some(lineup.answerable_for(subject)).filter(|&other| other != subject));
+        let Some(other) = other.filter(|_| !self.interface.is_adapter) else { return Ok(true) };
+        let (outcome, took) = self.call(other, case)?;
+        Ok(outcome.is_answer()
+            && !is_fatal(&outcome)
+            && (status == Status::Crash || took < PATIENCE / QUICK_DIVISOR))
+    }
+
+    /// Returns whether a function has been set aside for it.
+    pub fn old_effect(&self, blocked: &BlockedCall) -> bool {
+        self.hazards().add_old_effect(self.function_of(blocked), &blocked.effect)
+    }
+
+    /// Whether an effect of a new side may be one that its old side lacks.
+    pub fn is_new_effect(&self, blocked: &BlockedCall) -> Result<bool> {
+        if !self.hazards().is_worth_following(self.function_of(blocked), &blocked.effect) {
+            return Ok(false);
+        }
+        let Some(old) = self.lineup.baseline(blocked.subject) else { return Ok(true) };
+        let objects = || -> Result<BTreeSet<Object>> {
+            let seen = effects::provoke(self.lineup, old, blocked.case.as_ref(), 1, Duration::ZERO)?;
+            Ok(seen
+                .iter()
+                .filter(|it| it.effect.kind == blocked.effect.kind)
+                .map(|it| Object::of(&it.effect))
+                .collect())
+        };
+        // A name that is made up afresh each time, as a temporary file's is, differs from itself.
+        let first = objects()?;
+        Ok(!first.contains(&Object::of(&blocked.effect)) && (first.is_empty() || first == objects()?))
+    }
+
+    fn function_of(&self, blocked: &BlockedCall) -> Option<usize> {
+        Some(Program::read(self.interface, blocked.case.as_ref()?)?.steps.get(blocked.step)?.function)
+    }
+
+    /// In a fresh process, with the time that it took.
+    fn call(&self, subject: usize, case: &Case) -> Result<(Outcome, Duration)> {
+        let mut probes = self.lineup.probes(self.flavour);
+        probes.patience = patience(Some(self.interface), self.flavour);
+        // This starts the process.
+        probes.offers(subject, 0, PLAIN);
+        let started = Instant::now();
+        let (outcome, took) = (probes.call(subject, case, PLAIN), started.elapsed());
+        probes.check().map(|()| (outcome, took))
+    }
+
+    fn hazards(&self) -> MutexGuard<'_, Hazards> {
+        self.hazards.lock().expect("no job panics")
+    }
+}
+
+fn is_fatal(outcome: &Outcome) -> bool {
+    matches!(outcome.status, Status::Crash | Status::Hang)
+}

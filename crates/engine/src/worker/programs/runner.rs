@@ -1,0 +1,52 @@
+//! Runs one program on every subject, and notes what it covered and how long it took.
+
+use std::time::{Duration, Instant};
+
+use dissent_oracles::calls::{Interface, Program};
+use dissent_oracles::{Case, Examination, Judge, Outcome, Status};
+
+use super::features::{Feature, Features};
+use crate::worker::caller::LocalCaller;
+
+pub struct Runner {
+    pub interface: &'static Interface,
+    pub judge: Judge,
+    pub caller: LocalCaller,
+    pub features: Features,
+    /// The rest are of the last program.
+    pub examination: Examination,
+    pub covered: Vec<Feature>,
+    pub took: Duration,
+}
+
+impl Runner {
+    pub fn run(&mut self, program: &Program) -> Case {
+        let (case, started) = (program.case(self.interface), Instant::now());
+        self.judge.examine_if_disputed(&case, &mut self.caller, &mut self.examination);
+        self.took = started.elapsed();
+        self.features.take(&mut self.covered);
+        case
+    }
+
+    pub fn outcome(&self, subject: usize) -> &Outcome {
+        self.examination.outcomes().nth(subject).expect("every subject has an outcome")
+    }
+
+    /// That of the subject that ran last, which in an audit is the new side.
+    pub fn last_outcome(&self) -> &Outcome {
+        self.outcome(self.judge.roles.len() - 1)
+    }
+
+    /// The step at which that subject panicked.
+    pub fn panicking_step(&self) -> Option<usize> {
+        (self.last_outcome().status == Status::Panic).then(|| self.caller.board.step())
+    }
+
+    /// The counters near changed lines that the last program hit.
+    pub fn near_changes(&self) -> impl Iterator<Item = u32> {
+        self.covered
+            .iter()
+            .map(|feature| feature.counter)
+            .filter(|&counter| self.features.is_near_change(counter))
+    }
+}

@@ -1,0 +1,206 @@
+//! The signatures of free functions and of methods.
+
+use std::collections::{BTreeSet, HashMap};
+
+use dissent_oracles::calls::Purpose;
+
+use super::idioms;
+use super::signature::{Callee, Signature, binding_of_self, names_no_behaviour};
+use crate::api::{Api, Function, Generics, Impl, ImplOrigin, Predicate};
+use crate::ty::{Bindings, Bound, Name, Ty};
+use crate::types::{Truth, World, is_of_serde};
+
+/// Of another crate's functions, for each of its types that the crate's API names.
+const MOST_FOREIGN_METHODS: usize = 24;
+/// A derived impl of any other trait has nothing to show.
+const WORTH_CALLING_IF_DERIVED: [&str; 4] =
+    ["cmp::PartialEq", "cmp::PartialOrd", "clone::Clone", "default::Default"];
+
+/// serde's own, which a type's `Deserialize` is given.
+const DESERIALIZERS: [&str; 4] =
+    ["StrDeserializer", "BytesDeserializer", "U64Deserializer", "SeqDeserializer"];
+
+pub fn own(world: &World) -> Vec<Signature> {
+    let mut signatures: Vec<Signature> =
+        world.own.functions.iter().filter_map(|(name, it)| free(world, name, it)).collect();
+    for implementation in &world.own.impls {
+        signatures.extend(of_impl(world, implementation));
+    }
+    // What rustdoc doesn't list: the impls that an alias of another crate's type has.
+    for alias in world.own.aliases.iter().filter(|(name, _)| world.own.exports.contains_key(*name)) {
+        let ty = world.normalise(&alias.1.ty);
+        let is_foreign = ty.head().is_some_and(|head| !world.is_own(head)) && ty.as_std().is_none();
+        if is_foreign && !ty.is_generic() && ty.any(|part| part.head().is_some_and(|head| world.is_own(head)))
+        {
+            let impls = world.dependencies.iter().flat_map(|api| &api.impls);
+            signatures.extend(impls.flat_map(|implementation| through_alias(world, implementation, &ty)));
+        }
+    }
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for signature in signatures.iter_mut().filter(|it| it.rank > 0) {
+        let count = counts.entry(signature.name.clone()).or_default();
+        signature.rank = std::mem::replace(count, *count + 1);
+    }
+    signatures
+}
+
+/// The types of other crates that the crate takes, returns or exports.
+pub fn foreign_types(world: &World) -> BTreeSet<Name> {
+    let mut names = BTreeSet::new();
+    let traits = world.own.impls.iter().filter_map(|it| world.trait_named(&it.bound.as_ref()?.name));
+    let methods = world.own.impls.iter().flat_map(|it| &it.methods).chain(traits.flat_map(|it| &it.methods));
+    for ty in world.own.functions.values().chain(methods).flat_map(Function::types) {
+        world.normalise(ty).walk(&mut |part| names.extend(part.head().cloned()));
+    }
+    let all = world.dependencies.iter().flat_map(|api| api.types.keys());
+    names.extend(all.filter(|name| is_reexported(world.own, name)).cloned());
+    if world.own.impls.iter().flat_map(|it| &it.bound).any(|bound| is_of_serde(&bound.name, "Deserialize")) {
+        let all = world.dependencies.iter().flat_map(|api| api.types.keys());
+        names
+            .extend(all.filter(|name| DESERIALIZERS.iter().any(|wanted| is_of_serde(name, wanted))).cloned());
+    }
+    names.retain(|name| !world.is_own(name) && world.type_named(name).is_some());
+    names
+}
+
+/// What it takes to make and to read values of those types, and the functions that the crate exports as its own.
+pub fn foreign(world: &World, types: &BTreeSet<Name>) -> Vec<Signature> {
+    let mut signatures = Vec::new();
+    for name in types {
+        let impls =
+            world.api_of(name).into_iter().flat_map(|api| &api.impls).filter(|it| it.on.head() == Some(name));
+        let mut methods: Vec<Signature> = impls.flat_map(|it| of_impl(world, it)).collect();
+        let makes = |it: &Signature| !it.has_receiver && it.output.any(|part| part.head() == Some(name));
+        let reads = |it: &Signature| it.has_receiver && it.inputs.len() == 1 && !it.is_muted;
+        methods.retain(|it| makes(it) || reads(it));
+        methods
+            .sort_by_key(|it| (matches!(it.callee, Callee::Member { bound: Some(_), .. }), it.inputs.len()));
+        let (makers, readers): (Vec<Signature>, Vec<Signature>) = methods.into_iter().partition(makes);
+        signatures.extend(
+            [makers, readers].into_iter().flat_map(|it| it.into_iter().take(MOST_FOREIGN_METHODS / 2)),
+        );
+    }
+    let functions = world.dependencies.iter().flat_map(|api| &api.functions);
+    let exported = functions.filter(|(name, _)| is_reexported(world.own, name));
+    signatures.extend(exported.filter_map(|(name, function)| free(world, name, function)));
+    signatures.iter_mut().for_each(|signature| (signature.purpose, signature.rank) = (Purpose::Support, 0));
+    signatures
+}
+
+fn is_reexported(api: &Api, name: &str) -> bool {
+    api.reexports.iter().any(|it| {
+        name.strip_prefix(&**it)
+            .is_some_and(|rest| rest.is_empty() || (rest.starts_with("::") && it.contains("::")))
+    })
+}
+
+fn free(world: &World, name: &Name, function: &Function) -> Option<Signature> {
+    let (path, callee) = (world.path_to(name)?, Callee::Function(name.clone()));
+    Some(Signature::of(path, callee, &Generics::default(), function, &Bindings::new()))
+}
+
+fn through_alias(world: &World, implementation: &Impl, ty: &Ty) -> Vec<Signature> {
+    let mut bindings = Bindings::new();
+    let applies = implementation.origin != ImplOrigin::Blanket
+        && world.normalise(&implementation.on).matches(ty, &mut bindings)
+        && world.satisfies(&implementation.generics, &bindings) != Truth::No;
+    let mut signatures = if applies { of_impl(world, implementation) } else { Vec::new() };
+    for signature in &mut signatures {
+        signature.given.clone_from(&bindings);
+        (signature.purpose, signature.rank) = (Purpose::Support, 1);
+    }
+    signatures
+}
+
+fn of_impl(world: &World, implementation: &Impl) -> Vec<Signature> {
+    let Impl { bound, origin, on, .. } = implementation;
+    let standard = bound.as_ref().and_then(Bound::as_std);
+    let is_public = |name: &Name| !world.is_own(name) || world.path_to(name).is_some();
+    if standard == Some("ops::Drop")
+        || (*origin == ImplOrigin::Derived
+            && standard.is_some_and(|name| !WORTH_CALLING_IF_DERIVED.contains(&name)))
+        || !bound.iter().map(|it| &it.name).chain(on.head()).all(is_public)
+    {
+        return Vec::new();
+    }
+    let (generics, known) = (world.generics_of(implementation), binding_of_self(on));
+    let owner = match (bound, on.head().and_then(|name| world.path_to(name))) {
+        (None, Some(path)) => path,
+        (None, None) => world.describe(on),
+        (Some(it), _) => format!(
+            "<{} as {}>",
+            world.describe(on),
+            world.describe(&Ty::Named(it.name.clone(), it.arguments.clone()))
+        ),
+    };
+    let member = |name: &str, is_constant| Callee::Member {
+        on: on.clone(),
+        bound: bound.clone(),
+        name: name.to_owned(),
+        is_constant,
+    };
+    let mut signatures = Vec::new();
+    for method in &implementation.methods {
+        let written = Signature::of(
+            format!("{owner}::{}", method.name),
+            member(&method.name, false),
+            &generics,
+            method,
+            &known,
+        );
+        signatures.extend(idioms::in_place_of(written, standard.unwrap_or_default(), on));
+    }
+    if *origin == ImplOrigin::Derived {
+        signatures.iter_mut().for_each(|signature| signature.purpose = Purpose::Support);
+    }
+    for constant in &implementation.constants {
+        let (name, ty) = (&constant.name, constant.ty.substitute(&known));
+        let mut signature =
+            Signature::support(format!("{owner}::{name}"), member(name, true), Vec::new(), ty);
+        (signature.generics, signature.is_muted) =
+            (generics.substitute(&known), names_no_behaviour(name, false));
+        signature.forget_unknown_constants();
+        signatures.push(signature);
+    }
+    signatures.extend(bound.iter().flat_map(|bound| inherited(world, implementation, bound, &generics)));
+    signatures
+}
+
+/// The methods that the impl leaves to its trait.
+fn inherited(world: &World, implementation: &Impl, bound: &Bound, generics: &Generics) -> Vec<Signature> {
+    let (Some(declared), Some(path)) = (world.trait_named(&bound.name), world.path_to(&bound.name)) else {
+        return Vec::new();
+    };
+    let (on, is_blanket) = (&implementation.on, implementation.origin == ImplOrigin::Blanket);
+    // Any type has the marker and conversion traits that some crates give to all.
+    let is_for_all = |it: &&Impl| {
+        matches!(it.on, Ty::Parameter(_))
+            && it.generics.predicates.iter().all(|it| it.bound.as_std().is_some())
+    };
+    if is_blanket && !world.is_own(&bound.name) && world.impls_of(&bound.name).iter().any(is_for_all) {
+        return Vec::new();
+    }
+    let mut known = declared.generics.bind(&bound.arguments);
+    known.values_mut().for_each(|ty| *ty = ty.substitute(&binding_of_self(on)));
+    known.extend(binding_of_self(on));
+    let mut generics = generics.clone();
+    if is_blanket {
+        generics.predicates.push(Predicate { subject: on.clone(), bound: bound.clone() });
+    }
+    let is_left = |method: &&Function| {
+        (is_blanket || method.has_body) && implementation.methods.iter().all(|it| it.name != method.name)
+    };
+    let signature = |method: &Function| {
+        let callee = Callee::Member {
+            on: on.clone(),
+            bound: Some(bound.clone()),
+            name: method.name.clone(),
+            is_constant: false,
+        };
+        let mut signature =
+            Signature::of(format!("{path}::{}", method.name), callee, &generics, method, &known);
+        signature.purpose = if world.is_own(&bound.name) { Purpose::Tested } else { Purpose::Support };
+        Signature { rank: 1, ..signature }
+    };
+    declared.methods.iter().filter(is_left).map(signature).collect()
+}

@@ -1,0 +1,132 @@
+//! Types as a harness writes them. `None` means that it can't.
+
+use super::standard::is_helper;
+use super::world::World;
+use crate::ty::{Bound, ELIDED, PROGRAM, STATIC, Ty, crate_of, last_segment};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lifetimes {
+    /// For the compiler to infer, as in an expression.
+    LeftOut,
+    /// Each is the program's, unless it is `'static`.
+    Written,
+}
+
+impl World<'_> {
+    /// A public path to an item, and one that both releases have if there is any.
+    pub fn path_to(&self, name: &str) -> Option<String> {
+        let Some(api) = self.api_of(name) else {
+            return match crate_of(name) {
+                own if own == "std" || is_helper(own) => Some(name.to_owned()),
+                // Most crates export their types at the top.
+                unread => self.linked.contains(unread).then(|| format!("{unread}::{}", last_segment(name))),
+            };
+        };
+        let paths = api.exports.get(name)?;
+        paths.iter().find(|path| self.other_exports.contains_key(path.as_str())).or(paths.first()).cloned()
+    }
+
+    pub fn write(&self, ty: &Ty, lifetimes: Lifetimes) -> Option<String> {
+        Some(match ty {
+            Ty::Primitive(name) if &**name == "never" => return None,
+            Ty::Primitive(name) | Ty::Constant(name) => name.to_string(),
+            Ty::Named(name, arguments) => {
+                self.path_to(name)? + &self.write_arguments(arguments, &[], lifetimes)?
+            }
+            Ty::Ref { lifetime, is_mutable, to } => {
+                let lifetime = match lifetimes {
+                    Lifetimes::LeftOut => String::new(),
+                    Lifetimes::Written => {
+                        format!("{} ", if **lifetime == *STATIC { STATIC } else { PROGRAM })
+                    }
+                };
+                format!("&{lifetime}{}{}", if *is_mutable { "mut " } else { "" }, self.write(to, lifetimes)?)
+            }
+            Ty::Slice(item) => format!("[{}]", self.write(item, lifetimes)?),
+            Ty::Array(item, length) => {
+                format!("[{}; {}]", self.write(item, lifetimes)?, self.write(length, lifetimes)?)
+            }
+            Ty::Tuple(parts) => {
+                format!("({}{})", self.write_all(parts, lifetimes)?, if parts.len() == 1 { "," } else { "" })
+            }
+            Ty::Function(inputs, output) => {
+                format!(
+                    "fn({}) -> {}",
+                    self.write_all(inputs, Lifetimes::LeftOut)?,
+                    self.write(output, Lifetimes::LeftOut)?
+                )
+            }
+            Ty::Lifetime(_) => if lifetimes == Lifetimes::Written { PROGRAM } else { ELIDED }.to_owned(),
+            Ty::Projection(of, bound, name) => {
+                format!("<{} as {}>::{name}", self.write(of, lifetimes)?, self.write_trait(bound, lifetimes)?)
+            }
+            Ty::Dyn(bounds) if !bounds.is_empty() => {
+                let bound = |it: &Bound| {
+                    Some(
+                        self.path_to(&it.name)?
+                            + &self.write_arguments(&it.arguments, &it.associated, lifetimes)?,
+                    )
+                };
+                format!(
+                    "(dyn {} + 'static)",
+                    bounds.iter().map(bound).collect::<Option<Vec<_>>>()?.join(" + ")
+                )
+            }
+            Ty::Dyn(_) | Ty::Parameter(_) | Ty::Opaque(_) | Ty::OneOf(_) | Ty::Unknown => return None,
+        })
+    }
+
+    /// As it stands before `::name` in an expression.
+    pub fn write_before_name(&self, ty: &Ty) -> Option<String> {
+        let Ty::Named(name, arguments) = ty else {
+            return Some(format!("<{}>", self.write(ty, Lifetimes::LeftOut)?));
+        };
+        let arguments = self.write_arguments(arguments, &[], Lifetimes::LeftOut)?;
+        Some(self.path_to(name)? + if arguments.is_empty() { "" } else { "::" } + &arguments)
+    }
+
+    pub fn write_trait(&self, bound: &Bound, lifetimes: Lifetimes) -> Option<String> {
+        Some(self.path_to(&bound.name)? + &self.write_arguments(&bound.arguments, &[], lifetimes)?)
+    }
+
+    /// For people, and to tell functions apart: generic parameters stay, and only the last segment of a path.
+    pub fn describe(&self, ty: &Ty) -> String {
+        let all = |types: &[Ty]| {
+            crate::ty::without_lifetimes(types).map(|it| self.describe(it)).collect::<Vec<_>>().join(", ")
+        };
+        match ty {
+            Ty::Primitive(name) | Ty::Constant(name) => name.to_string(),
+            Ty::Named(name, arguments) => match all(arguments) {
+                arguments if arguments.is_empty() => last_segment(name).to_owned(),
+                arguments => format!("{}<{arguments}>", last_segment(name)),
+            },
+            Ty::Ref { is_mutable, to, .. } => {
+                format!("&{}{}", if *is_mutable { "mut " } else { "" }, self.describe(to))
+            }
+            Ty::Slice(item) => format!("[{}]", self.describe(item)),
+            Ty::Array(item, length) => format!("[{}; {}]", self.describe(item), self.describe(length)),
+            Ty::Tuple(parts) => format!("({})", all(parts)),
+            _ => "_".to_owned(),
+        }
+    }
+
+    fn write_arguments(
+        &self,
+        arguments: &[Ty],
+        associated: &[(crate::ty::Name, Ty)],
+        lifetimes: Lifetimes,
+    ) -> Option<String> {
+        let is_written =
+            |argument: &&Ty| lifetimes == Lifetimes::Written || !matches!(argument, Ty::Lifetime(_));
+        let mut written: Vec<String> =
+            arguments.iter().filter(is_written).map(|it| self.write(it, lifetimes)).collect::<Option<_>>()?;
+        for (name, ty) in associated {
+            written.push(format!("{name} = {}", self.write(ty, lifetimes)?));
+        }
+        Some(if written.is_empty() { String::new() } else { format!("<{}>", written.join(", ")) })
+    }
+
+    fn write_all(&self, types: &[Ty], lifetimes: Lifetimes) -> Option<String> {
+        Some(types.iter().map(|ty| self.write(ty, lifetimes)).collect::<Option<Vec<_>>>()?.join(", "))
+    }
+}

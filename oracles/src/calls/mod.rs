@@ -1,0 +1,30 @@
+//! Programs of calls, for a crate that no model describes: how they are written, changed, cut down and shown.
+
+mod author;
+mod makers;
+mod mutate;
+mod numbers;
+mod primitive;
+mod print;
+mod program;
+mod pump;
+mod restraint;
+mod rust;
+mod shrink;
+mod strings;
+mod suggest;
+pub mod transcript;
+
+pub use crate::interface::{
+    Access, Function, Helper, Interface, Kind, Observer, Output, Purpose, Shape, fill,
+};
+pub use author::Author;
+pub use makers::Makers;
+pub use primitive::{Calls, NAME};
+pub use print::print;
+pub use program::{Program, Step, Term};
+pub use pump::Pump;
+pub use restraint::Restraint;
+pub use shrink::{drop_steps, shrink};
+pub use strings::Vocabulary;
+pub use suggest::{Compared, suggest};

@@ -1,0 +1,182 @@
+//! Cuts a program down to one that a person can read.
+
+use super::program::{Program, Term};
+use crate::interface::{Interface, Shape};
+
+/// How many places a cut of one size is tried at.
+const PLACES: usize = 32;
+/// A longer string keeps the bytes that it has.
+const LONGEST_FLATTENED: usize = 96;
+
+/// Drops the steps without which `holds` still does.
+pub fn drop_steps(mut best: Program, holds: &mut dyn FnMut(&Program) -> bool) -> Program {
+    let mut position = best.steps.len();
+    while position > 0 {
+        position -= 1;
+        let shorter = best.without(position);
+        if !shorter.steps.is_empty() && holds(&shorter) {
+            best = shorter;
+        }
+    }
+    best
+}
+
+/// Returns a program, no larger than needed, for which `holds` does. It must hold for `program`.
+pub fn shrink(interface: &Interface, program: Program, holds: &mut dyn FnMut(&Program) -> bool) -> Program {
+    let mut shrinker = Shrinker { interface, best: program, holds };
+    loop {
+        let before = shrinker.best.clone();
+        shrinker.best = drop_steps(before.clone(), shrinker.holds);
+        for position in 0..shrinker.best.steps.len() {
+            let mut at = 0;
+            while let Some((shape, term)) = shrinker.term(position, at) {
+                shrinker.reduce(Place { position, at }, &shape, term);
+                at += 1;
+            }
+        }
+        if shrinker.best == before {
+            return before;
+        }
+    }
+}
+
+struct Shrinker<'a> {
+    interface: &'a Interface,
+    best: Program,
+    holds: &'a mut dyn FnMut(&Program) -> bool,
+}
+
+/// A step, and a term of it.
+#[derive(Clone, Copy)]
+struct Place {
+    position: usize,
+    at: usize,
+}
+
+impl Shrinker<'_> {
+    fn term(&self, position: usize, at: usize) -> Option<(Shape, Term)> {
+        let terms = self.best.steps[position].terms(self.interface);
+        terms.get(at).map(|&(shape, term)| (shape.clone(), term.clone()))
+    }
+
+    fn reduce(&mut self, place: Place, shape: &Shape, term: Term) {
+        match (shape, term) {
+            (&Shape::Integer { bits, is_signed, .. }, Term::Number(number)) => {
+                self.lower(place, number, bits, is_signed)
+            }
+            (Shape::Bool | Shape::Float { .. }, Term::Number(1..)) => {
+                self.attempt(place, Term::Number(0));
+            }
+            (Shape::Char, Term::Number(code)) if code != b'a'.into() => {
+                self.attempt(place, Term::Number(b'a'.into()));
+            }
+            (Shape::Text, Term::Bytes(text)) => {
+                let characters: Vec<char> = String::from_utf8_lossy(&text).chars().collect();
+                let term = |characters: &[char]| Term::Bytes(String::from_iter(characters).into_bytes());
+                let characters = self.cut(place, characters, term);
+                self.flatten(place, characters, &['a', '0', '1'], term);
+            }
+            (Shape::Bytes { length, is_buffer }, Term::Bytes(mut bytes)) => {
+                let term = |bytes: &[u8]| Term::Bytes(bytes.to_vec());
+                if length.is_none() {
+                    bytes = self.cut(place, bytes, term);
+                }
+                self.flatten(place, bytes, if *is_buffer { &[7, 0] } else { &[0, b'a', b'0', 1] }, term);
+            }
+            (Shape::List { length: None, .. }, Term::List(items)) => {
+                self.cut(place, items, |items| Term::List(items.to_vec()));
+            }
+            (Shape::Choice(options), Term::Choice(choice, _)) => {
+                let is_bare =
+                    |option: &Shape| matches!(option, Shape::Form { parts, .. } if parts.is_empty());
+                let earlier = (0..choice).filter(|&at| is_bare(&options[usize::from(at)])).take(4);
+                earlier
+                    .into_iter()
+                    .any(|at| self.attempt(place, Term::Choice(at, Box::new(Term::Form(Vec::new())))));
+            }
+            (&Shape::Value { kind, access }, Term::Value(name)) => {
+                // With an earlier value in its place, the step that made this one may go.
+                let earlier = self.best.available(self.interface, place.position).into_iter();
+                let earlier = earlier.take_while(|value| value.name != name);
+                let mut fitting = earlier.filter(|value| value.kind == kind && value.access >= access);
+                fitting.any(|value| self.attempt(place, Term::Value(value.name)));
+            }
+            _ => {}
+        }
+    }
+
+    fn lower(&mut self, place: Place, number: u128, bits: u8, is_signed: bool) {
+        let mask = u128::MAX >> (u128::BITS - u32::from(bits));
+        let is_negative = is_signed && number > mask / 2;
+        let signed = |magnitude: u128| if is_negative { magnitude.wrapping_neg() & mask } else { magnitude };
+        let mut magnitude = signed(number);
+        if (0..magnitude.min(3)).any(|small| self.attempt(place, Term::Number(signed(small)))) {
+            return;
+        }
+        for _ in 0..bits {
+            if magnitude < 4 || !self.attempt(place, Term::Number(signed(magnitude / 2))) {
+                break;
+            }
+            magnitude /= 2;
+        }
+        for bit in (0..u32::from(bits)).rev().map(|bit| 1_u128 << bit) {
+            if magnitude & bit != 0 && self.attempt(place, Term::Number(signed(magnitude ^ bit))) {
+                magnitude ^= bit;
+            }
+        }
+    }
+
+    /// Removes runs of items, the longest first.
+    fn cut<T: Clone>(&mut self, place: Place, mut items: Vec<T>, term: impl Fn(&[T]) -> Term) -> Vec<T> {
+        let mut size = items.len().next_power_of_two();
+        while size > 0 {
+            let stride = if items.len() <= PLACES { 1 } else { size.max(items.len() / PLACES) };
+            let mut end = items.len();
+            while end > 0 {
+                let start = end.saturating_sub(size);
+                let shorter = [&items[..start], &items[end..]].concat();
+                if self.attempt(place, term(&shorter)) {
+                    (items, end) = (shorter, start);
+                } else {
+                    end = if start == 0 { 0 } else { end.saturating_sub(stride) };
+                }
+            }
+            size /= 2;
+        }
+        items
+    }
+
+    /// Overwrites what doesn't matter with the first filler that will do, so that what matters stands out.
+    fn flatten<T: Copy + PartialEq>(
+        &mut self,
+        place: Place,
+        mut items: Vec<T>,
+        fillers: &[T],
+        term: impl Fn(&[T]) -> Term,
+    ) {
+        let all = vec![fillers[0]; items.len()];
+        if all == items || self.attempt(place, term(&all)) || items.len() > LONGEST_FLATTENED {
+            return;
+        }
+        for at in 0..items.len() {
+            let own = items[at];
+            let is_replaced = fillers.iter().take_while(|&&filler| filler != own).any(|&filler| {
+                items[at] = filler;
+                self.attempt(place, term(&items))
+            });
+            if !is_replaced {
+                items[at] = own;
+            }
+        }
+    }
+
+    fn attempt(&mut self, place: Place, term: Term) -> bool {
+        let mut changed = self.best.clone();
+        changed.steps[place.position].replace(self.interface, place.at, term);
+        let holds = changed != self.best && (self.holds)(&changed);
+        if holds {
+            self.best = changed;
+        }
+        holds
+    }
+}
