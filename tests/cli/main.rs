@@ -14,6 +14,7 @@ mod exchange;
 mod families;
 mod formats;
 mod gate;
+mod generated;
 mod history;
 mod hostile;
 mod install;

@@ -73,6 +73,10 @@ impl Output {
         let earlier = report.findings.iter().position(|other| {
             other.id == finding.id && other.versions == finding.versions && other.subject == finding.subject
         });
+        // An earlier job has traced this one to its cause, and may have needed fewer features to show it.
+        if earlier.is_some_and(|at| report.findings[at].change.is_some() && finding.calls.is_some()) {
+            return Ok(());
+        }
         // Two versions of one library can have one fault, and so one id.
         let name = match report.findings.iter().filter(|other| other.id == finding.id).count() {
             0 => format!("findings/{}.json", finding.id),

@@ -108,6 +108,8 @@ mod tests {
             standing,
             through: Vec::new(),
             lines: None,
+            harnesses: Vec::new(),
+            functions: None,
         };
         let finding = Finding::bare("ab12".into(), Kind::Divergence, "host", "any");
         Report {

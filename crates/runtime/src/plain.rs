@@ -23,8 +23,10 @@ macro_rules! plain {
 }
 
 plain! {
-    u8, u16, u32, u64, u128, usize => |number, to| to.unsigned(*number as u128);
-    i8, i16, i32, i64, i128, isize => |number, to| to.signed(*number as i128);
+    u8, u16, u32, u64, usize => |number, to| to.unsigned(*number as u128);
+    i8, i16, i32, i64, isize => |number, to| to.signed(*number as i128);
+    u128 => |number, to| to.unsigned(*number);
+    i128 => |number, to| to.signed(*number);
     // The compiler promises nothing about the sign and the payload of a NaN.
     f32 => |number, to| to.number(wire::F32, if number.is_nan() { f32::NAN } else { *number }.to_bits().into());
     f64 => |number, to| to.number(wire::F64, if number.is_nan() { f64::NAN } else { *number }.to_bits().into());

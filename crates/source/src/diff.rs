@@ -72,14 +72,14 @@ impl Diff {
         self.old.changed_lines(0).into_keys().chain(self.new.changed_lines(0).into_keys()).collect()
     }
 
-    /// The counters of one side's guided build that lie in changed lines, or within a few lines of them.
+    /// For each hunk, the counters of one side's guided build that lie in its lines, or within a few of them.
     /// `compiled_in` is as for [`CoverageMap::read`](crate::CoverageMap::read).
     pub fn counters_near_changes(
         &self,
         side: Side,
         library: &[u8],
         compiled_in: &Path,
-    ) -> Result<Vec<u32>, Error> {
+    ) -> Result<Vec<Vec<u32>>, Error> {
         const NEAR: usize = 3;
         let release = if side == Side::Old { &self.old } else { &self.new };
         counters::in_lines(library, compiled_in, &release.changed_lines(NEAR))

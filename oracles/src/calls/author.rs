@@ -6,7 +6,7 @@ use super::makers::{Maker, Makers};
 use super::numbers;
 use super::program::{MOST_STEPS, Name, Program, Step, Term};
 use super::restraint::Restraint;
-use super::strings::{self, Vocabulary};
+use super::strings::{self, Vocabulary, add_or_replace};
 use super::transcript::{Part, Returned};
 use crate::interface::{Access, Interface, Shape};
 
@@ -14,6 +14,7 @@ use crate::interface::{Access, Interface, Shape};
 const FREE_DEPTH: u32 = 2;
 const DEEPEST: u32 = 8;
 const MOST_RECIPES: usize = 48;
+const MOST_KNOWN_USES: usize = 128;
 const LONGEST_RECIPE: usize = 10;
 
 pub struct Author<'a> {
@@ -25,6 +26,8 @@ pub struct Author<'a> {
     pub restraints: Vec<Restraint>,
     /// By kind: programs whose last step was seen to make one.
     recipes: Vec<Vec<Recipe>>,
+    /// By kind: steps that reached new code, and took one such value and no other.
+    pub(super) known_uses: Vec<Vec<Step>>,
 }
 
 struct Recipe {
@@ -51,6 +54,23 @@ impl<'p> Draft<'p> {
     pub fn new(program: &'p mut Program, position: usize, function: usize) -> Self {
         Draft { program, position, function, wanted: None, given: None, taken: Vec::new(), depth: 0 }
     }
+
+    /// Puts these steps before it, under new labels. Returns an output of the last of them.
+    fn insert(&mut self, interface: &Interface, steps: Program, output: u8) -> Option<Name> {
+        let (offset, mut name) = (self.program.unused_label(), None);
+        for mut step in steps.steps {
+            step.label += offset;
+            step.edit(interface, &mut |_, term| {
+                if let Term::Value(name) = term {
+                    name.label += offset;
+                }
+            });
+            name = Some(Name { label: step.label, output });
+            self.program.steps.insert(self.position, step);
+            self.position += 1;
+        }
+        name
+    }
 }
 
 impl<'a> Author<'a> {
@@ -62,6 +82,7 @@ impl<'a> Author<'a> {
             dice: Rng::with_seed(seed),
             restraints: vec![Restraint::None; interface.functions.len()],
             recipes: interface.kinds.iter().map(|_| Vec::new()).collect(),
+            known_uses: vec![Vec::new(); interface.kinds.len()],
         }
     }
 
@@ -103,11 +124,15 @@ impl<'a> Author<'a> {
                     _ => {}
                 }
             }
-            step.visit(self.interface, &mut |_, term| {
-                if let Term::Bytes(string) = term {
-                    self.vocabulary.harvest(string, &mut self.dice);
-                }
+            let mut kinds = Vec::new();
+            step.visit(self.interface, &mut |shape, term| match (shape, term) {
+                (_, Term::Bytes(string)) => self.vocabulary.harvest(string, &mut self.dice),
+                (&Shape::Value { kind, .. }, _) => kinds.push(kind),
+                _ => {}
             });
+            if let [kind] = kinds[..] {
+                add_or_replace(&mut self.known_uses[kind], step.clone(), MOST_KNOWN_USES, &mut self.dice);
+            }
             for (output, made) in (0..).zip(&self.interface.functions[step.function].outputs) {
                 if step.outputs & (1 << output) != 0 {
                     self.add_recipe(
@@ -166,20 +191,7 @@ impl<'a> Author<'a> {
     pub fn make(&mut self, kind: usize, access: Access, draft: &mut Draft) -> Option<Name> {
         let recipe = self.dice.choice(&self.recipes[kind]).filter(|recipe| recipe.access >= access);
         if let Some(recipe) = recipe.filter(|_| self.dice.u8(..4) != 0) {
-            let offset = draft.program.unused_label();
-            let mut name = None;
-            for mut step in recipe.program.steps.iter().cloned() {
-                step.label += offset;
-                step.edit(self.interface, &mut |_, term| {
-                    if let Term::Value(name) = term {
-                        name.label += offset;
-                    }
-                });
-                name = Some(Name { label: step.label, output: recipe.output });
-                draft.program.steps.insert(draft.position, step);
-                draft.position += 1;
-            }
-            return name;
+            return draft.insert(self.interface, recipe.program.clone(), recipe.output);
         }
         let Maker { function, output, .. } = self.maker(kind, access, draft.depth)?;
         let inner = Draft {
@@ -195,16 +207,34 @@ impl<'a> Author<'a> {
 
     fn value(&mut self, kind: usize, access: Access, draft: &mut Draft) -> Option<Name> {
         let mut fitting = draft.program.available(self.interface, draft.position);
-        fitting.retain(|value| {
-            value.kind == kind && value.access >= access && !draft.taken.contains(&value.name)
-        });
+        fitting.retain(|value| value.kind == kind && value.access >= access);
+        let partner = fitting.iter().map(|value| value.name).find(|name| draft.taken.contains(name));
+        fitting.retain(|value| !draft.taken.contains(&value.name));
         if let Some(name) = draft.wanted.take_if(|wanted| fitting.iter().any(|value| value.name == *wanted)) {
             return Some(name);
+        }
+        if let Some(partner) = partner.filter(|_| self.dice.u8(..3) == 0) {
+            return self.twin(partner, draft);
         }
         match self.dice.choice(&fitting) {
             Some(value) if self.dice.u8(..4) != 0 => Some(value.name),
             _ => self.make(kind, access, draft),
         }
+    }
+
+    /// A value that is made as another was, or nearly. Comparisons and differences go wrong on such pairs.
+    fn twin(&mut self, other: Name, draft: &mut Draft) -> Option<Name> {
+        let mut steps = draft.program.slice(draft.program.position(other.label)?);
+        let (mut changed, dice) = (None, &mut self.dice);
+        let position = dice.usize(..steps.steps.len());
+        let terms = steps.steps[position].terms(self.interface);
+        if let Some((at, &(shape, term))) = dice.choice(terms.iter().enumerate()) {
+            changed = nudged(shape, term, &self.vocabulary, dice).map(|term| (at, term));
+        }
+        if let Some((at, term)) = changed {
+            steps.steps[position].replace(self.interface, at, term);
+        }
+        draft.insert(self.interface, steps, other.output)
     }
 
     fn maker(&mut self, kind: usize, access: Access, depth: u32) -> Option<Maker> {
@@ -293,9 +323,26 @@ impl<'a> Author<'a> {
         if recipe.program.steps.len() > LONGEST_RECIPE && !recipes.is_empty() {
             return;
         }
-        if recipes.len() == MOST_RECIPES {
-            recipes.swap_remove(self.dice.usize(..MOST_RECIPES));
-        }
-        recipes.push(recipe);
+        add_or_replace(recipes, recipe, MOST_RECIPES, &mut self.dice);
     }
+}
+
+/// A number or a string with a small change. `None` for any other term.
+pub fn nudged(shape: &Shape, term: &Term, vocabulary: &Vocabulary, dice: &mut Rng) -> Option<Term> {
+    Some(match (shape, term.clone()) {
+        (Shape::Bool, Term::Number(truth)) => Term::Number(u128::from(truth == 0)),
+        (&Shape::Integer { bits, .. } | &Shape::Float { bits }, Term::Number(number)) => {
+            Term::Number(numbers::mutate_integer(number, dice, bits))
+        }
+        (Shape::Text, Term::Bytes(mut text)) => {
+            vocabulary.mutate(&mut text, true, dice);
+            Term::Bytes(strings::as_text(text))
+        }
+        (Shape::Bytes { length, .. }, Term::Bytes(mut bytes)) => {
+            vocabulary.mutate(&mut bytes, false, dice);
+            bytes.resize(length.unwrap_or(bytes.len()), 0);
+            Term::Bytes(bytes)
+        }
+        _ => return None,
+    })
 }

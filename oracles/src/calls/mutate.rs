@@ -1,9 +1,8 @@
 //! Small changes to a program.
 
-use super::author::{Author, Draft};
-use super::program::{MOST_STEPS, Name, Program, Term};
-use super::{numbers, strings};
-use crate::interface::Shape;
+use super::author::{Author, Draft, nudged};
+use super::program::{Available, MOST_STEPS, Name, Program, Term};
+use crate::interface::{Access, Shape};
 
 impl Author<'_> {
     /// `results` are strings that the program returned. `None` if the change came to nothing.
@@ -12,8 +11,9 @@ impl Author<'_> {
         for _ in 0..[1, 1, 2, 4][self.dice.usize(..4)] {
             let position = self.dice.usize(..program.steps.len());
             match self.dice.u8(..32) {
-                0..19 => self.change_argument(&mut program)?,
-                19..24 => self.add_use(&mut program, position + 1)?,
+                0..17 => self.change_argument(&mut program)?,
+                17..20 => self.surround(&mut program)?,
+                20..24 => self.add_use(&mut program, position + 1)?,
                 24..26 => self.add_use_at_end(&mut program)?,
                 26 => program = Some(program.without(position)).filter(|rest| !rest.steps.is_empty())?,
                 27 => self.repeat(&mut program, position)?,
@@ -70,8 +70,40 @@ impl Author<'_> {
 
     fn add_use(&mut self, program: &mut Program, position: usize) -> Option<()> {
         let value = self.dice.choice(program.available(self.interface, position))?;
-        let function = *self.dice.choice(&self.makers.kinds[value.kind].takers)?;
-        self.write_on(program, position, function, value.name)
+        self.add_use_of(program, position, &value)
+    }
+
+    fn add_use_of(&mut self, program: &mut Program, position: usize, value: &Available) -> Option<()> {
+        let Some(mut step) =
+            self.dice.choice(&self.known_uses[value.kind]).filter(|_| self.dice.bool()).cloned()
+        else {
+            let function = *self.dice.choice(&self.makers.kinds[value.kind].takers)?;
+            return self.write_on(program, position, function, value.name);
+        };
+        step.label = program.unused_label();
+        step.edit(self.interface, &mut |_, term| {
+            if let Term::Value(name) = term {
+                *name = value.name;
+            }
+        });
+        program.steps.insert(position, step);
+        Some(())
+    }
+
+    /// Uses a value both before a step that changes it and after. What `reset` fails to clear shows only so.
+    fn surround(&mut self, program: &mut Program) -> Option<()> {
+        let mut changes = Vec::new();
+        for step in &program.steps {
+            step.visit(self.interface, &mut |shape, term| {
+                if let (&Shape::Value { kind, access: Access::Exclusive }, &Term::Value(name)) = (shape, term)
+                {
+                    changes.push((step.label, Available { name, kind, access: Access::Exclusive }));
+                }
+            });
+        }
+        let (label, value) = self.dice.choice(changes)?;
+        self.add_use_of(program, program.position(label)? + 1, &value)?;
+        self.add_use_of(program, program.position(label)?, &value)
     }
 
     fn add_use_at_end(&mut self, program: &mut Program) -> Option<()> {
@@ -177,23 +209,12 @@ impl Author<'_> {
     }
 
     fn changed(&mut self, shape: &Shape, term: Term, draft: &mut Draft) -> Option<Term> {
-        let is_fresh = self.dice.u8(..8) == 0;
+        let is_number = matches!(shape, Shape::Integer { .. } | Shape::Float { .. });
+        let is_fresh = self.dice.u8(..8) < if is_number { 4 } else { 1 };
+        if !is_fresh && let Some(nudged) = nudged(shape, &term, &self.vocabulary, &mut self.dice) {
+            return Some(nudged);
+        }
         Some(match (shape, term) {
-            (Shape::Bool, Term::Number(truth)) => Term::Number(u128::from(truth == 0)),
-            (&Shape::Integer { bits, .. } | &Shape::Float { bits }, Term::Number(number))
-                if self.dice.bool() =>
-            {
-                Term::Number(numbers::mutate_integer(number, &mut self.dice, bits))
-            }
-            (Shape::Text, Term::Bytes(mut text)) if !is_fresh => {
-                self.vocabulary.mutate(&mut text, true, &mut self.dice);
-                Term::Bytes(strings::as_text(text))
-            }
-            (Shape::Bytes { length, .. }, Term::Bytes(mut bytes)) if !is_fresh => {
-                self.vocabulary.mutate(&mut bytes, false, &mut self.dice);
-                bytes.resize(length.unwrap_or(bytes.len()), 0);
-                Term::Bytes(bytes)
-            }
             (Shape::List { item, length: None }, Term::List(mut items)) if !is_fresh && !items.is_empty() => {
                 let at = self.dice.usize(..items.len());
                 match self.dice.u8(..4) {

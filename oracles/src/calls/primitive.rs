@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use super::author::Author;
-use super::program::Program;
 use super::strings::Vocabulary;
 use crate::case::Case;
 use crate::interface::Interface;
@@ -44,7 +43,7 @@ impl Calls {
     fn random(&self, dice: &mut fastrand::Rng) -> Case {
         let mut author = Author::new(&self.0, Vocabulary::default(), dice.u64(..));
         let program = dice.choice(0..self.0.functions.len()).and_then(|function| author.fresh(function));
-        program.unwrap_or_else(Program::default).case(&self.0)
+        program.unwrap_or_default().case(&self.0)
     }
 }
 

@@ -1,10 +1,13 @@
 //! Cuts a program down to one that a person can read.
 
-use super::program::{Program, Term};
-use crate::interface::{Interface, Shape};
+use super::numbers::truncate;
+use super::program::{Program, Step, Term};
+use crate::interface::{Interface, Output, Shape};
 
 /// How many places a cut of one size is tried at.
 const PLACES: usize = 32;
+/// That are tried in place of one.
+const MOST_MAKERS: usize = 8;
 /// A longer string keeps the bytes that it has.
 const LONGEST_FLATTENED: usize = 96;
 
@@ -28,6 +31,7 @@ pub fn shrink(interface: &Interface, program: Program, holds: &mut dyn FnMut(&Pr
         let before = shrinker.best.clone();
         shrinker.best = drop_steps(before.clone(), shrinker.holds);
         for position in 0..shrinker.best.steps.len() {
+            shrinker.make_more_plainly(position);
             let mut at = 0;
             while let Some((shape, term)) = shrinker.term(position, at) {
                 shrinker.reduce(Place { position, at }, &shape, term);
@@ -57,6 +61,38 @@ impl Shrinker<'_> {
     fn term(&self, position: usize, at: usize) -> Option<(Shape, Term)> {
         let terms = self.best.steps[position].terms(self.interface);
         terms.get(at).map(|&(shape, term)| (shape.clone(), term.clone()))
+    }
+
+    /// Tries other functions for a step that only makes a value, as `Url::parse` for a builder's `parse`.
+    fn make_more_plainly(&mut self, position: usize) {
+        let (interface, step) = (self.interface, self.best.steps[position].clone());
+        let mut used = self.best.steps.iter().flat_map(Step::names).filter(|name| name.label == step.label);
+        let Some(name) = used.next().filter(|first| used.all(|other| other == *first)) else { return };
+        let own = &interface.functions[step.function];
+        let Some(made) = own.outputs.get(usize::from(name.output)) else { return };
+        let sources = self.best.slice(position);
+        let literals: Vec<&Term> =
+            sources.steps.iter().rev().flat_map(|it| it.terms(interface)).map(|(_, term)| term).collect();
+
+        let mut others = Vec::new();
+        for (function, other) in interface.functions.iter().enumerate() {
+            let gives_it = |it: &Output| it.kind == made.kind && it.access >= made.access && !it.is_error;
+            if other.outputs.get(usize::from(name.output)).is_some_and(gives_it)
+                && (!step.names().is_empty() || other.call.len() < own.call.len())
+                && let Some(arguments) = other.arguments.iter().map(|it| plainest(it, &literals)).collect()
+            {
+                others.push(Step::new(interface, step.label, function, arguments));
+            }
+        }
+        others.sort_by_key(|other| interface.functions[other.function].call.len());
+        for other in others.into_iter().take(MOST_MAKERS) {
+            let mut changed = self.best.clone();
+            changed.steps[position] = other;
+            if (self.holds)(&changed) {
+                self.best = changed;
+                return;
+            }
+        }
     }
 
     fn reduce(&mut self, place: Place, shape: &Shape, term: Term) {
@@ -179,4 +215,29 @@ impl Shrinker<'_> {
         }
         holds
     }
+}
+
+/// A term of this shape, from the first of the `literals` that fits. `None` if it takes an earlier value.
+fn plainest(shape: &Shape, literals: &[&Term]) -> Option<Term> {
+    let first = |fits: &dyn Fn(&Term) -> bool| literals.iter().copied().find(|term| fits(term)).cloned();
+    Some(match shape {
+        Shape::Bool | Shape::Float { .. } | Shape::Char => Term::Number(0),
+        &Shape::Integer { bits, .. } => {
+            first(&|term| matches!(term, &Term::Number(number) if number == truncate(number, bits)))
+                .unwrap_or(Term::Number(0))
+        }
+        Shape::Text => first(&|term| matches!(term, Term::Bytes(text) if str::from_utf8(text).is_ok()))
+            .unwrap_or(Term::Bytes(Vec::new())),
+        Shape::Bytes { length, .. } => {
+            first(&|term| matches!(term, Term::Bytes(bytes) if length.is_none_or(|it| it == bytes.len())))
+                .unwrap_or(Term::Bytes(vec![0; length.unwrap_or(0)]))
+        }
+        Shape::List { length: None, .. } => Term::List(Vec::new()),
+        Shape::List { item, length: Some(length) } => Term::List(vec![plainest(item, literals)?; *length]),
+        Shape::Choice(options) => Term::Choice(0, Box::new(plainest(options.first()?, literals)?)),
+        Shape::Form { parts, .. } => {
+            Term::Form(parts.iter().map(|part| plainest(part, literals)).collect::<Option<_>>()?)
+        }
+        Shape::Value { .. } => return None,
+    })
 }

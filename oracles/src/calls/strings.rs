@@ -48,16 +48,16 @@ impl Vocabulary {
 
     pub fn harvest(&mut self, string: &[u8], dice: &mut Rng) {
         if (1..=LONGEST).contains(&string.len()) {
-            add(&mut self.harvest.all, string.to_vec(), dice);
+            add_or_replace(&mut self.harvest.all, string.to_vec(), MOST_HARVESTED, dice);
             if str::from_utf8(string).is_ok() {
-                add(&mut self.harvest.text, string.to_vec(), dice);
+                add_or_replace(&mut self.harvest.text, string.to_vec(), MOST_HARVESTED, dice);
             }
         }
     }
 
     pub fn harvest_number(&mut self, number: u128, dice: &mut Rng) {
         if number > 16 {
-            add(&mut self.numbers, number, dice);
+            add_or_replace(&mut self.numbers, number, MOST_HARVESTED, dice);
         }
     }
 
@@ -224,8 +224,8 @@ fn digits_around(string: &[u8], at: usize) -> std::ops::Range<usize> {
         ..middle + string[middle..].iter().take_while(is_digit).count()
 }
 
-fn add<T>(list: &mut Vec<T>, item: T, dice: &mut Rng) {
-    if list.len() < MOST_HARVESTED {
+pub fn add_or_replace<T>(list: &mut Vec<T>, item: T, most: usize, dice: &mut Rng) {
+    if list.len() < most {
         list.push(item);
     } else {
         let at = dice.usize(..list.len());

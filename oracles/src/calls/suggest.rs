@@ -92,8 +92,10 @@ fn edits(string: &[u8], compared: Compared) -> Vec<Vec<u8>> {
 }
 
 fn replaced(string: &[u8], found: &[u8], wanted: &[u8]) -> Vec<Vec<u8>> {
-    let starts = (0..string.len()).filter(|&start| !found.is_empty() && string[start..].starts_with(found));
-    let mut starts: Vec<usize> = starts.collect();
+    let Some(&first) = found.first() else { return Vec::new() };
+    let is_there =
+        |&start: &usize| string[start] == first && string[start..].iter().take(found.len()).eq(found);
+    let mut starts: Vec<usize> = (0..string.len()).filter(is_there).collect();
     if starts.len() > MOST_PLACES {
         starts.drain(MOST_PLACES - 1..starts.len() - 1);
     }

@@ -75,7 +75,11 @@ impl Runner for Fake<'_> {
         }
         match self.mishap(&job.unit(Step::Compare)) {
             Some(Mishap::Error) => bail!("planted"),
-            mishap => Ok(Compared { comparisons: u64::from(mishap.is_none()), host: "host".into(), functions: None }),
+            mishap => Ok(Compared {
+                comparisons: u64::from(mishap.is_none()),
+                host: "host".into(),
+                functions: None,
+            }),
         }
     }
 

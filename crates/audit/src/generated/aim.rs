@@ -1,7 +1,7 @@
 //! What the diff and the old release tell a search.
 
 use anyhow::Result;
-use dissent_engine::campaign::{Aim, Lineup};
+use dissent_engine::campaign::{Aim, Hunk, Lineup};
 use dissent_engine::subject::Subject;
 use dissent_harness::Seeds;
 use dissent_source::Side;
@@ -24,18 +24,18 @@ pub fn aim(lineup: &Lineup, watched: &[&ChangedCrate]) -> Aim {
         let aimed_at = watched
             .iter()
             .filter(|it| !subject.library.is_generated() || it.new.name == subject.library.package);
-        let counters = aimed_at.flat_map(|changed| {
+        let hunks = aimed_at.flat_map(|changed| {
             near_changes(subject, side, changed)
                 .inspect_err(|error| tracing::debug!("no aim: {error:#}"))
                 .unwrap_or_default()
         });
-        aim.near_changes.push(counters.collect());
+        aim.near_changes.push(hunks.collect());
     }
     tracing::debug!(seeds = aim.seeds.len(), near_changes = ?Vec::from_iter(aim.near_changes.iter().map(Vec::len)), "aimed");
     aim
 }
 
-fn near_changes(subject: &Subject, side: Side, changed: &ChangedCrate) -> Result<Vec<u32>> {
+fn near_changes(subject: &Subject, side: Side, changed: &ChangedCrate) -> Result<Vec<Hunk>> {
     let package = if side == Side::Old { &changed.old } else { &changed.new };
     let linked = subject.plan.linked(&package.name).find(|linked| linked.version == package.version);
     let (Some(linked), Ok(diff)) = (linked, &changed.diff) else { return Ok(Vec::new()) };

@@ -9,8 +9,21 @@ use dissent_subjects::Package;
 use toml::{Table, Value};
 
 /// A feature with one of these in its name is for a nightly compiler, or for the crate's own development.
-const UNWANTED: [&str; 11] =
-    ["nightly", "unstable", "rustc", "bench", "doc", "fuzz", "test", "internal", "debug", "no_std", "no-std"];
+const UNWANTED: [&str; 13] = [
+    "arbitrary",
+    "quickcheck",
+    "nightly",
+    "unstable",
+    "rustc",
+    "bench",
+    "doc",
+    "fuzz",
+    "test",
+    "internal",
+    "debug",
+    "no_std",
+    "no-std",
+];
 /// Of those that the diff names, as each is a build.
 const MOST_TRIED_ALONE: usize = 2;
 

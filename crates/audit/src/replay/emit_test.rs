@@ -26,6 +26,9 @@ pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
         "a {} finding takes dissent to see, so there is no plain test for it; use `dissent replay`",
         finding.kind.name()
     );
+    if let Some(calls) = &finding.calls {
+        return of_program(file, calls);
+    }
     let (library, spec) =
         (stored.library(session, &finding.primitive)?, subject::primitive(&finding.primitive)?.spec());
     ensure!(
@@ -113,22 +116,7 @@ pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
     };
     let features: BTreeSet<&String> =
         adapter.features.iter().chain(&stored.recipe.features).filter(is_offered).collect();
-    let own = format!(
-        "{} = {{ version = \"={}\", features = {:?} }}",
-        library.package,
-        stored.version,
-        Vec::from_iter(features)
-    );
-    let about = [
-        format!("{} {} ({}).", finding.subject, finding.summary, finding.class),
-        finding.explanation.clone(),
-        String::new(),
-    ];
-    let usage =
-        "This test fails for as long as that holds. Put it in `tests/`, with this in Cargo.toml:".to_owned();
-    let comment = about.into_iter().chain([usage, own.replace(", features = []", "")]).chain(crates);
-    let comment: String =
-        comment.map(|line| format!("{}\n", format!("// {}", escaped(&line)).trim_end())).collect();
+    let comment = heading(file, Vec::from_iter(features), crates);
     let module =
         |name: &str, source: &str| format!("\nmod {name} {{\n{}}}\n", textwrap::indent(source, "    "));
     let api = API_SOURCE.split(END_OF_API).next().unwrap_or_default().trim_end().to_owned() + "\n";
@@ -138,6 +126,41 @@ pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
         module("family", &family),
         module("api", &api),
     ))
+}
+
+/// Only dissent knows how to compare the values of any type, so a plain test can show no more than a failure.
+fn of_program(file: &FindingFile, calls: &str) -> Result<String> {
+    let (finding, stored) = (&file.finding, &file.reproduction.subject);
+    ensure!(
+        finding.observed.as_ref().is_some_and(|it| it.status.is_failure())
+            && matches!(finding.needs, None | Some(Needs::OverflowChecks)),
+        "a plain test can show only a panic, a crash or a hang of a generated harness; paste the finding's calls into one, and assert on their result"
+    );
+    let adapter = stored.adapter.iter().filter(|library| !library.is_generated()).flat_map(|it| &it.adapters);
+    let module: String =
+        adapter.map(|it| format!("\nmod adapter {{\n{}}}\n", textwrap::indent(&it.source, "    "))).collect();
+    let comment = heading(file, Vec::from_iter(&stored.recipe.features), Vec::new());
+    let body = textwrap::indent(calls, "        ");
+    Ok(format!(
+        "{comment}\n#[test]\nfn {}() {{\n    let _ = {{\n{body}\n    }};\n}}\n{module}",
+        name(finding)
+    ))
+}
+
+/// `crates` are more lines for the manifest.
+fn heading(file: &FindingFile, features: Vec<&String>, crates: Vec<String>) -> String {
+    let (finding, stored) = (&file.finding, &file.reproduction.subject);
+    let own =
+        format!("{} = {{ version = \"={}\", features = {features:?} }}", stored.package(), stored.version);
+    let about = [
+        format!("{} {} ({}).", finding.subject, finding.summary, finding.class),
+        finding.explanation.clone(),
+        String::new(),
+    ];
+    let usage =
+        "This test fails for as long as that holds. Put it in `tests/`, with this in Cargo.toml:".to_owned();
+    let lines = about.into_iter().chain([usage, own.replace(", features = []", "")]).chain(crates);
+    lines.map(|line| format!("{}\n", format!("// {}", escaped(&line)).trim_end())).collect()
 }
 
 const OUTCOME: &str = "fn outcome(answer: api::Answer) -> std::result::Result<Vec<u8>, Vec<u8>> {

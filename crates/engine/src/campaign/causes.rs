@@ -146,7 +146,8 @@ impl<'a> Separation<'a> {
 
         let (mut confirmed, mut sorts) = (Vec::new(), Vec::new());
         for case in examples {
-            let (class, bytes) = (self.causes.class(subject, &case, false), case.wire().len());
+            let class = self.causes.class(subject, &case, false);
+            let bytes = lineup.calls_of(&case).map_or(case.wire().len(), |calls| calls.len());
             debug!(subject, ?class, bytes, "cut a lead down to an example");
             let class = class.or_else(|| lineup.function_of(&case));
             self.examples.push(Example { class: class.clone(), case: case.clone() });

@@ -1,6 +1,6 @@
 //! Turns what was seen into a finding, with its evidence.
 
-use dissent_oracles::calls::{self, transcript};
+use dissent_oracles::calls::transcript;
 use dissent_oracles::{Breach, Case, Identity, Kind, Lead, Novelty, Outcome, Status};
 use dissent_results::{Answer, Call, Deed, Disposition, Finding, Property, Related, Remark, Specification};
 use dissent_subjects::DEFAULT_MODE;
@@ -153,7 +153,7 @@ impl Lineup<'_> {
             advisory: advisory.map(|advisory| advisory.id.clone()),
             audited: self.audited.clone(),
             function: case.and_then(|case| self.function_of(case)),
-            calls: case.and_then(|case| Some(calls::print(self.interface()?, &self.program(case)?))),
+            calls: case.and_then(|case| self.calls_of(case)),
             call,
             ..Finding::bare(id, kind, &self.subjects[subject].label, class)
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use dissent_oracles::calls::{Calls, Interface, Program};
+use dissent_oracles::calls::{self, Calls, Interface, Program};
 use dissent_oracles::{Case, Judge, Primitive, Role, Spec, catalogue};
 use dissent_results::Source;
 use dissent_subjects::Flavour;
@@ -154,6 +154,11 @@ impl<'a> Lineup<'a> {
 
     pub fn program(&self, case: &Case) -> Option<Program> {
         Program::read(self.interface()?, case)
+    }
+
+    /// A program as Rust.
+    pub fn calls_of(&self, case: &Case) -> Option<String> {
+        Some(calls::print(self.interface()?, &self.program(case)?))
     }
 
     /// The function that a program ends in.

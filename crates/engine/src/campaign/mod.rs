@@ -40,7 +40,7 @@ pub use causes::{Causes, Example};
 pub use corpus::merge as merge_corpora;
 pub use lineup::Lineup;
 pub use probes::Probes;
-pub use programs::{Aim, Called};
+pub use programs::{Aim, Called, Hunk};
 pub use run::{Campaign, FLAVOURS};
 pub(crate) use runner::Runner;
 pub use trace::Calls;

@@ -37,6 +37,11 @@ pub struct Probes<'a> {
 pub trait Launcher {
     /// A fresh process with this subject alone.
     fn launch(&self, subject: usize, flavour: Flavour) -> Result<Box<dyn Process + '_>>;
+
+    /// A call that takes longer is a hang.
+    fn patience(&self) -> Duration {
+        PATIENCE
+    }
 }
 
 /// One subject, however it is run. An error is our own failure; the subject's is an outcome.
@@ -67,7 +72,7 @@ impl<'a> Probes<'a> {
         Probes {
             launcher,
             flavour,
-            patience: PATIENCE,
+            patience: launcher.patience(),
             longest_call: Duration::ZERO,
             processes: BTreeMap::new(),
             recalled: Vec::new(),

@@ -8,7 +8,7 @@ use dissent_subjects::Flavour;
 
 use super::lineup::Lineup;
 use super::peer::Peer;
-use super::probes::{Launcher, PATIENCE, Probes, Process};
+use super::probes::{Launcher, PATIENCE, Probes, Process, STALL};
 use crate::worker::protocol::{Reply, Stress, Stressed};
 use crate::worker::{BlockedCall, Request, Worker};
 
@@ -41,6 +41,11 @@ impl Launcher for Lineup<'_> {
             return Ok(Box::new(self.start(&[subject], flavour, None)?));
         }
         Ok(Box::new(TimedPeer { peer: Peer::new(self, subject), longest_call: Duration::ZERO }))
+    }
+
+    /// Each hang is waited for several times, and one fault of a crate can hang dozens of its functions.
+    fn patience(&self) -> Duration {
+        if self.interface().is_some_and(|it| !it.is_adapter) { STALL * 2 } else { PATIENCE }
     }
 }
 

@@ -23,8 +23,10 @@ use crate::worker::protocol::Guide;
 const ROUNDS: [u32; 4] = [1, 1, 2, 2];
 /// A round has found nothing new if the corpus grew by less than this part.
 const GROWTH_DIVISOR: usize = 200;
-/// Triage goes on beside the search, and for no longer than this after the search's own time.
-const TRIAGE_GRACE: Duration = Duration::from_secs(10);
+/// A search that has made fewer doesn't stop early. A line that ran may still go wrong in another state.
+const FEWEST_COMPARISONS: u64 = 500_000;
+/// Once a finding fails, triage may hold the search up for this long in all.
+const TRIAGE_GRACE: Duration = Duration::from_secs(40);
 /// The programs that are tried for answers that depend on earlier calls.
 const MOST_EARLIER: usize = 64;
 
@@ -134,9 +136,14 @@ impl Campaign<'_> {
             whole.follow_with(searched);
             self.corpus.save()?;
             let has_grown = self.corpus.count() > inputs + inputs / GROWTH_DIVISOR;
-            let may_stop = budget.stops_early && round > 0 && report.findings.len() == findings;
+            let may_stop = budget.stops_early
+                && round > 0
+                && whole.tally.comparisons >= FEWEST_COMPARISONS
+                && report.findings.len() == findings;
+            let has_run_all = || causes.is_some_and(|causes| causes.has_run_all(&|at| self.profile(at)));
+            // After two thirds of the time, either will do.
             let is_done = may_stop
-                && (!has_grown || causes.is_some_and(|causes| causes.has_run_all(&|at| self.profile(at))));
+                && if round == 1 { !has_grown && has_run_all() } else { !has_grown || has_run_all() };
             tracing::debug!(
                 round,
                 inputs = self.corpus.count(),

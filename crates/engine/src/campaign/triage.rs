@@ -218,7 +218,11 @@ impl<'a> Triage<'a> {
 
     /// Keeps the finding unless one of its id is as grave and as small.
     pub fn record(&mut self, subject: usize, finding: Finding, report: &mut Report) -> Result<()> {
-        let rank = (finding.status, serde_json::to_vec(&(&finding.call, &finding.needs))?.len());
+        let size = match &finding.calls {
+            Some(calls) => serde_json::to_vec(&(calls, &finding.needs))?.len(),
+            None => serde_json::to_vec(&(&finding.call, &finding.needs))?.len(),
+        };
+        let rank = (finding.status, size);
         let key = (subject, finding.id.clone());
         if self.best.get(&key).is_some_and(|best| *best <= rank) {
             debug!(finding.id, "recorded already");

@@ -115,8 +115,9 @@ hooks! {
 unsafe extern "C" fn __wrap___sanitizer_cov_trace_switch(found: u64, cases: *const u64) {
     record(move |log| {
         // SAFETY: as the function requires.
-        let (width, cases) =
-            unsafe { (*cases.add(1) as usize / 8, std::slice::from_raw_parts(cases.add(2), *cases as usize)) };
+        let (width, cases) = unsafe {
+            (*cases.add(1) as usize / 8, std::slice::from_raw_parts(cases.add(2), *cases as usize))
+        };
         // A small value is soon hit by chance, and is most often an enum's tag.
         for &wanted in cases.iter().filter(|&&wanted| wanted > 0xff).take(MOST_CASES) {
             log.constant(wanted, found, width.clamp(1, 8).next_power_of_two());

@@ -67,6 +67,9 @@ pub struct Search {
     pub programs: Option<Programs>,
 }
 
+/// The counters of a guided build that lie in or near one run of changed lines.
+pub type Hunk = Vec<u32>;
+
 /// What a search needs in order to write programs.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Programs {
@@ -74,7 +77,7 @@ pub struct Programs {
     pub seeds: Vec<Vec<u8>>,
     pub numbers: Vec<u128>,
     /// For each member, the counters that lie in or near changed lines.
-    pub near_changes: Vec<Vec<u32>>,
+    pub near_changes: Vec<Vec<Hunk>>,
     /// By function.
     pub restraints: Vec<Restraint>,
 }

@@ -65,15 +65,21 @@ impl Signature {
         let turbofish =
             own.parameters.iter().filter(|it| it.sort != Sort::Lifetime).map(|it| it.name.clone()).collect();
         let mut generics = outer.substitute(&only_self(known)).joined(&own.substitute(&bindings));
+        let concrete = |ty: &Ty| match &callee {
+            Callee::Member { on, bound: Some(bound), .. } => {
+                with_trait_arguments(&ty.substitute(&bindings), on, &bound.substitute(&binding_of_self(on)))
+            }
+            _ => ty.substitute(&bindings),
+        };
         let mut inputs = Vec::new();
         for Field { name, ty } in &function.inputs {
-            let ty = ty.substitute(&bindings);
+            let ty = concrete(ty);
             inputs.push(Field {
                 name: name.clone(),
                 ty: if name == "self" { ty } else { name_anonymous(&ty, &mut generics) },
             });
         }
-        let output = function.output.substitute(&bindings);
+        let output = concrete(&function.output);
         let mut signature = Signature {
             is_muted: is_no_behaviour(function),
             has_receiver: function.has_receiver(),
@@ -142,6 +148,18 @@ pub fn binding_of_self(on: &Ty) -> Bindings {
 /// An impl's parameters are not its trait's, though they may have their names.
 fn only_self(known: &Bindings) -> Bindings {
     known.get(SELF).map(binding_of_self).unwrap_or_default()
+}
+
+/// rustdoc leaves the trait's arguments out of `Self::Output`, though a type may have the trait with several.
+fn with_trait_arguments(ty: &Ty, on: &Ty, own: &Bound) -> Ty {
+    match ty {
+        Ty::Projection(of, bound, name)
+            if **of == *on && bound.name == own.name && bound.arguments.is_empty() =>
+        {
+            Ty::Projection(of.clone(), Box::new(own.clone()), name.clone())
+        }
+        _ => ty.map(&mut |part| with_trait_arguments(part, on, own)),
+    }
 }
 
 /// Makes a generic parameter of each `impl Trait`, and of each `dyn Trait` that an argument can be coerced to.

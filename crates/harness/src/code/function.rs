@@ -54,6 +54,9 @@ impl Writer<'_> {
         taker.passed_through =
             instance.inputs.first().filter(|_| signature.has_receiver).map(|it| it.ty.referent());
         taker.keeps_borrowed = self.care != Care::Wary;
+        let is_about_error =
+            instance.inputs.first().is_some_and(|it| it.name == "self" && kinds.is_error(&it.ty));
+        taker.is_muted = signature.is_muted || is_about_error;
         let result = if output == Ty::UNIT { String::new() } else { taker.take_all(&output) };
         if output.is("never") {
             return None;
@@ -70,9 +73,7 @@ impl Writer<'_> {
             .collect();
         let expressions: Vec<&String> = passed.iter().map(|it| &it.expression).collect();
         let call = fill(&fill(wrapper, &[self.call(false)?]), &expressions);
-        let is_about_error =
-            instance.inputs.first().is_some_and(|it| it.name == "self" && kinds.is_error(&it.ty));
-        let mute = if signature.is_muted || is_about_error { "o.mute(); " } else { "" };
+        let mute = if taker.is_muted { "o.mute(); " } else { "" };
         let written = self.written_length(&output, &passed);
         let afterwards: String = passed.iter().filter_map(|it| it.afterwards.clone()).collect();
         let code = format!(
@@ -220,8 +221,11 @@ impl Writer<'_> {
         }
         let argument =
             shown_as("&mut {0}", Reader { kinds: self.kinds, name: "", is_lent: &|_| false }.read(ty)?);
-        let afterwards =
-            Some(format!("o.label(\"then {}\"); {}", self.instance.inputs[at].name, self.kinds.see(ty, name)));
+        let afterwards = Some(format!(
+            "o.label(\"then {}\"); {}",
+            self.instance.inputs[at].name,
+            self.kinds.see(ty, name)
+        ));
         Some(Passed { argument, expression: format!("&mut {name}"), afterwards })
     }
 

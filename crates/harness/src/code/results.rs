@@ -18,6 +18,8 @@ pub struct Taker<'a> {
     /// A reference to this type isn't kept: a builder's methods return the builder.
     pub passed_through: Option<&'a Ty>,
     pub keeps_borrowed: bool,
+    /// What isn't compared isn't kept either, as a later step would show it.
+    pub is_muted: bool,
 }
 
 /// A part of the result.
@@ -32,7 +34,14 @@ struct Part {
 
 impl<'a> Taker<'a> {
     pub fn new(kinds: &'a Kinds<'a>) -> Self {
-        Taker { kinds, outputs: Vec::new(), borrows: false, passed_through: None, keeps_borrowed: true }
+        Taker {
+            kinds,
+            outputs: Vec::new(),
+            borrows: false,
+            passed_through: None,
+            keeps_borrowed: true,
+            is_muted: false,
+        }
     }
 
     /// The result is in the variable `v`.
@@ -137,7 +146,8 @@ impl<'a> Taker<'a> {
 
     fn keep(&mut self, ty: &Ty, kind: usize, access: Access, part: &Part) -> String {
         let borrows = ty.has_lifetime(|lifetime| lifetime != STATIC);
-        if self.outputs.len() == Function::MOST_OUTPUTS || (borrows && !self.keeps_borrowed) {
+        if self.is_muted || self.outputs.len() == Function::MOST_OUTPUTS || (borrows && !self.keeps_borrowed)
+        {
             return String::new();
         }
         self.borrows |= borrows;

@@ -13,12 +13,13 @@ const ENTRY_BYTES: u64 = 16;
 /// The last block of a function is followed by code that has no counters.
 const LONGEST_BLOCK: u64 = 512;
 
-/// `lines` are by file, relative to `compiled_in`. The result is good for steering a search, and for no verdict.
+/// `lines` are by file, relative to `compiled_in`. Returns the counters of each run of lines, which are good for
+/// steering a search, and for no verdict.
 pub fn in_lines(
     library: &[u8],
     compiled_in: &Path,
     lines: &BTreeMap<&str, BTreeSet<usize>>,
-) -> Result<Vec<u32>, Error> {
+) -> Result<Vec<Vec<u32>>, Error> {
     let library = object::File::parse(library).map_err(|_| Error::Malformed("library"))?;
     let table = library.section_by_name("__sancov_pcs").ok_or(Error::NotInstrumented)?;
     // The loader fills the addresses in, so they stand in the relocations.
@@ -28,11 +29,22 @@ pub fn in_lines(
             blocks.insert(relocation.addend().cast_unsigned(), (offset / ENTRY_BYTES) as u32);
         }
     }
-    let mut counters = BTreeSet::new();
+    // For each line, the position of its run.
+    let mut runs: BTreeMap<&str, BTreeMap<usize, usize>> = BTreeMap::new();
+    let mut counters: Vec<BTreeSet<u32>> = Vec::new();
+    for (file, lines) in lines {
+        for &line in lines {
+            if line == 0 || !lines.contains(&(line - 1)) {
+                counters.push(BTreeSet::new());
+            }
+            runs.entry(file).or_default().insert(line, counters.len() - 1);
+        }
+    }
     LineTables::of(&library, compiled_in).rows(|address, file, line| {
-        let is_wanted = lines.get(file).is_some_and(|lines| lines.contains(&line));
-        let block = blocks.range(address.saturating_sub(LONGEST_BLOCK)..=address).next_back();
-        counters.extend(block.filter(|_| is_wanted).map(|(_, &counter)| counter));
+        if let Some(&run) = runs.get(file).and_then(|runs| runs.get(&line)) {
+            let block = blocks.range(address.saturating_sub(LONGEST_BLOCK)..=address).next_back();
+            counters[run].extend(block.map(|(_, &counter)| counter));
+        }
     });
-    Ok(counters.into_iter().collect())
+    Ok(counters.into_iter().filter(|run| !run.is_empty()).map(Vec::from_iter).collect())
 }

@@ -150,10 +150,11 @@ impl<'a> Jobs<'a> {
                 || (work.kind == Kind::Library && needs.iter().any(|&at| self.list[at].is_flavoured))
         };
         // A check needs what a script writes, and the plain build can use the same run of it.
-        let is_flavoured = !work.is_build_time
-            && !is_runtime(package)
-            && !(flavour == Flavour::Check && work.kind == Kind::RunScript)
-            && (flavour == Flavour::Check || plan.watched.as_ref().is_none_or(is_watched));
+        let is_flavoured = match flavour {
+            _ if work.is_build_time || is_runtime(package) => false,
+            Flavour::Check => work.kind != Kind::RunScript,
+            _ => plan.watched.as_ref().is_none_or(is_watched),
+        };
         let flavour = if is_flavoured { flavour } else { Flavour::Plain };
         let emit = if flavour == Flavour::Check { Emit::Metadata } else { Emit::Code };
         let (mut opt_level, mut flags) = (0, Vec::new());

@@ -1,5 +1,7 @@
 //! What an audit knows that helps a search.
 
+pub use crate::worker::protocol::Hunk;
+
 #[derive(Default)]
 pub struct Aim {
     /// Constants that may be triggers.
@@ -7,6 +9,6 @@ pub struct Aim {
     /// The rest are for programs. Inputs and numbers from the old release's docs, tests and data:
     pub seeds: Vec<Vec<u8>>,
     pub numbers: Vec<u128>,
-    /// For each subject, the counters of its guided build that lie in or near changed lines.
-    pub near_changes: Vec<Vec<u32>>,
+    /// By subject.
+    pub near_changes: Vec<Vec<Hunk>>,
 }

@@ -9,6 +9,8 @@ use dissent_subjects::confine::{Effect, EffectKind};
 const MOST_BLOCKED: u32 = 100;
 /// Of one function and one kind, that only the new side makes, and that are looked into.
 const MOST_FOLLOWED: u32 = 3;
+/// Once so many functions of one name have been held back, all are: `shl` or `pow` can have dozens of impls.
+const TELLING_NAMESAKES: usize = 3;
 
 #[derive(Default)]
 pub struct Hazards {
@@ -34,9 +36,17 @@ impl Hazards {
     }
 
     pub fn restraints(&self, interface: &Interface) -> Vec<Restraint> {
-        (0..interface.functions.len())
-            .map(|at| self.restraints.get(&at).copied().unwrap_or_default())
-            .collect()
+        let last_name = |at: usize| interface.functions[at].name.rsplit("::").next();
+        let mut namesakes: HashMap<Option<&str>, usize> = HashMap::new();
+        for (&at, _) in self.restraints.iter().filter(|(_, it)| **it != Restraint::SetAside) {
+            *namesakes.entry(last_name(at)).or_default() += 1;
+        }
+        let restraint = |at: usize| {
+            let is_likely = namesakes.get(&last_name(at)).is_some_and(|&count| count >= TELLING_NAMESAKES);
+            let own = self.restraints.get(&at).copied().unwrap_or_default();
+            own.max(if is_likely { Restraint::Small } else { Restraint::None })
+        };
+        (0..interface.functions.len()).map(restraint).collect()
     }
 
     /// Returns whether the function has just been set aside.

@@ -8,6 +8,6 @@ mod screen;
 
 pub use account::Called;
 pub(super) use account::close;
-pub use aim::Aim;
+pub use aim::{Aim, Hunk};
 pub(super) use hazards::Hazards;
-pub(super) use screen::{Screen, patience};
+pub(super) use screen::{Death, Screen, patience};

@@ -28,6 +28,12 @@ pub struct Screen<'a> {
     pub hazards: &'a Mutex<Hazards>,
 }
 
+/// A crash or a hang.
+pub struct Death {
+    pub case: Case,
+    pub status: Status,
+}
+
 /// For one call in a search.
 pub fn patience(interface: Option<&Interface>, flavour: Flavour) -> Duration {
     // A build for line coverage isn't optimised.
@@ -35,29 +41,43 @@ pub fn patience(interface: Option<&Interface>, flavour: Flavour) -> Duration {
 }
 
 impl Screen<'_> {
-    /// The subject died at this step of the case. Returns whether that is a lead.
-    pub fn death(&self, subject: usize, case: &Case, step: usize, status: Status) -> Result<bool> {
-        if self.flavour == Flavour::Reach {
-            return Ok(false);
-        }
+    /// The subject died at this step of the case. Returns the death to follow up, if there is one.
+    pub fn death(&self, subject: usize, death: Death, step: usize) -> Result<Option<Death>> {
         let lineup = self.lineup;
-        if !is_fatal(&self.call(subject, case)?.0) {
-            self.hazards().passing_deaths[usize::from(!lineup.is_old_side(subject))] +=
-                u32::from(status == Status::Crash);
-            return Ok(self.interface.is_adapter);
+        if self.flavour == Flavour::Reach {
+            return Ok(None);
         }
-        let program = Program::read(self.interface, case).unwrap_or_default();
-        if let Some(fatal) = program.steps.get(step) {
+        if !is_fatal(&self.call(subject, &death.case, self.flavour)?.0) {
+            self.hazards().passing_deaths[usize::from(!lineup.is_old_side(subject))] +=
+                u32::from(death.status == Status::Crash);
+            return Ok(self.interface.is_adapter.then_some(death));
+        }
+        let mut program = Program::read(self.interface, &death.case).unwrap_or_default();
+        program.steps.truncate(step + 1);
+        if let Some(fatal) = program.steps.last() {
             self.hazards().restrain(self.interface, fatal);
         }
         let other = lineup
             .baseline(subject)
             .or(Some(lineup.answerable_for(subject)).filter(|&other| other != subject));
-        let Some(other) = other.filter(|_| !self.interface.is_adapter) else { return Ok(true) };
-        let (outcome, took) = self.call(other, case)?;
-        Ok(outcome.is_answer()
-            && !is_fatal(&outcome)
-            && (status == Status::Crash || took < PATIENCE / QUICK_DIVISOR))
+        let Some(other) = other.filter(|_| !self.interface.is_adapter) else { return Ok(Some(death)) };
+
+        // The build that users ship may crash where the search's stalls, or merely be quicker.
+        let mut attempts =
+            vec![(program.case(self.interface), Flavour::Plain), (death.case.clone(), Flavour::Plain)];
+        attempts.extend((death.status == Status::Crash).then_some((death.case, self.flavour)));
+        attempts.dedup();
+        for (case, flavour) in attempts {
+            let own = self.call(subject, &case, flavour)?.0;
+            if is_fatal(&own) {
+                let (outcome, took) = self.call(other, &case, flavour)?;
+                let is_alone = outcome.is_answer()
+                    && !is_fatal(&outcome)
+                    && (own.status == Status::Crash || took < PATIENCE / QUICK_DIVISOR);
+                return Ok(is_alone.then_some(Death { case, status: own.status }));
+            }
+        }
+        Ok(None)
     }
 
     /// Returns whether a function has been set aside for it.
@@ -89,9 +109,9 @@ impl Screen<'_> {
     }
 
     /// In a fresh process, with the time that it took.
-    fn call(&self, subject: usize, case: &Case) -> Result<(Outcome, Duration)> {
-        let mut probes = self.lineup.probes(self.flavour);
-        probes.patience = patience(Some(self.interface), self.flavour);
+    fn call(&self, subject: usize, case: &Case, flavour: Flavour) -> Result<(Outcome, Duration)> {
+        let mut probes = self.lineup.probes(flavour);
+        probes.patience = patience(Some(self.interface), flavour);
         // This starts the process.
         probes.offers(subject, 0, PLAIN);
         let started = Instant::now();

@@ -13,7 +13,7 @@ use dissent_subjects::process::interrupted;
 
 use crate::campaign::lineup::Lineup;
 use crate::campaign::obstacles::Obstacles;
-use crate::campaign::programs::{self, Aim, Hazards, Screen};
+use crate::campaign::programs::{self, Aim, Death, Hazards, Screen};
 use crate::worker::protocol::{self, Guide, Reply, ReportedLead};
 use crate::worker::{BlockedCall, Event, Request, Tally, Worker};
 
@@ -209,12 +209,13 @@ impl Job<'_> {
             &case,
             end.status,
         );
-        if let Some(screen) = screen
-            && !screen.death(subject, &case, worker.step(), end.status)?
-        {
-            return Ok(());
-        }
-        let kind = if end.status == Status::Hang { Kind::Hang } else { Kind::Crash };
+        let death = Death { case, status: end.status };
+        let death = match screen {
+            Some(screen) => screen.death(subject, death, worker.step())?,
+            None => Some(death),
+        };
+        let Some(Death { case, status }) = death else { return Ok(()) };
+        let kind = if status == Status::Hang { Kind::Hang } else { Kind::Crash };
         let (key, route) = (xxhash_rust::xxh3::xxh3_64(case.wire()), case.route());
         self.tell(News::Lead(ReportedLead {
             key,
@@ -222,7 +223,7 @@ impl Job<'_> {
             case,
             kind,
             route,
-            observed: end.status,
+            observed: status,
             is_new: true,
             history: Vec::new(),
         }));

@@ -168,7 +168,7 @@ impl Process for FakeProcess<'_> {
 
     fn blocked_calls(&mut self) -> Vec<BlockedCall> {
         let effects = std::mem::take(self.context.effects.get_mut().unwrap());
-        effects.into_iter().map(|effect| BlockedCall { effect, subject: 0, case: None }).collect()
+        effects.into_iter().map(|effect| BlockedCall { effect, subject: 0, case: None, step: 0 }).collect()
     }
 }
 

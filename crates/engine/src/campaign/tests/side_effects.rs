@@ -22,7 +22,7 @@ fn reads_secret_too(context: &Context, input: &[u8]) -> Outcome {
 fn report(old: Function, new: Function, seen: impl IntoIterator<Item = (usize, String)>) -> (Report, End) {
     let (mut effects, mut end) = (Effects::default(), End::Open);
     for (subject, name) in seen {
-        effects.add(BlockedCall { effect: reading(&name), subject, case: Some(case(b"")) });
+        effects.add(BlockedCall { effect: reading(&name), subject, case: Some(case(b"")), step: 0 });
     }
     let report =
         Fake::new(old, new).triage(|triage, report| effects.report(triage, report).map(|it| end = it));

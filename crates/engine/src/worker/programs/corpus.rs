@@ -6,6 +6,9 @@ use std::time::Duration;
 use dissent_oracles::calls::Program;
 use fastrand::Rng;
 
+use super::features::Features;
+use crate::worker::protocol::Hunk;
+
 /// For each counter near a change.
 const MOST_WITNESSES: usize = 12;
 
@@ -13,8 +16,9 @@ const MOST_WITNESSES: usize = 12;
 pub struct Corpus {
     pub entries: Vec<Entry>,
     /// For each counter near a change that has been hit, some entries that hit it.
-    witnesses: Vec<Vec<usize>>,
-    positions: HashMap<u32, usize>,
+    witnesses: HashMap<u32, Vec<usize>>,
+    /// Those counters, by their hunks.
+    hunks: Vec<Hunk>,
     /// Of the logarithms of the entries' costs, in seconds.
     sum_of_log_costs: f64,
 }
@@ -27,11 +31,22 @@ pub struct Entry {
 }
 
 impl Corpus {
-    pub fn add(&mut self, entry: Entry, near_changes: impl Iterator<Item = u32>, dice: &mut Rng) {
+    pub fn add(
+        &mut self,
+        entry: Entry,
+        near_changes: impl Iterator<Item = u32>,
+        features: &Features,
+        dice: &mut Rng,
+    ) {
         for counter in near_changes {
-            let position = *self.positions.entry(counter).or_insert(self.witnesses.len());
-            self.witnesses.resize(self.positions.len(), Vec::new());
-            let witnesses = &mut self.witnesses[position];
+            let witnesses = self.witnesses.entry(counter).or_default();
+            if witnesses.is_empty() {
+                let hunk = features.hunk_of(counter);
+                match self.hunks.iter_mut().find(|counters| features.hunk_of(counters[0]) == hunk) {
+                    Some(counters) => counters.push(counter),
+                    None => self.hunks.push(vec![counter]),
+                }
+            }
             if witnesses.len() == MOST_WITNESSES {
                 // The first is kept, as it is often the plainest.
                 witnesses.swap_remove(dice.usize(1..MOST_WITNESSES));
@@ -42,12 +57,14 @@ impl Corpus {
         self.entries.push(entry);
     }
 
-    /// Most often one that runs changed code. Each piece of that gets the same share, however rarely it is reached.
+    /// Most often one that runs changed code. Each hunk gets the same share, however rarely it is reached.
     pub fn choose(&self, dice: &mut Rng) -> Option<&Entry> {
         let count = self.entries.len();
         let position = match dice.u8(..8) {
             0..5 if !self.witnesses.is_empty() => {
-                *dice.choice(&self.witnesses).and_then(|all| dice.choice(all))?
+                let hunk = dice.choice(&self.hunks)?;
+                let counter = dice.choice(hunk)?;
+                *dice.choice(&self.witnesses[counter])?
             }
             5 => dice.choice(count.saturating_sub(32)..count)?,
             _ => dice.choice(0..count)?,

@@ -96,7 +96,8 @@ impl Explorer {
         author.dice.shuffle(&mut uncalled);
         let weight =
             |&at: &usize| std::iter::repeat_n(at, if interface.functions[at].is_near_change { 4 } else { 1 });
-        let features = Features::new(&near_changes, |at| judge.roles.get(at).is_some_and(|it| it.is_old_side));
+        let features =
+            Features::new(&near_changes, |at| judge.roles.get(at).is_some_and(|it| it.is_old_side));
         let runner = Runner {
             interface,
             judge: Judge {
@@ -285,6 +286,6 @@ impl Explorer {
         };
         let results = returned.iter().rev().flat_map(|step| &step.parts).filter_map(string).take(4).collect();
         let entry = Entry { program, results, cost: self.runner.took };
-        self.corpus.add(entry, self.runner.near_changes(), &mut self.author.dice);
+        self.corpus.add(entry, self.runner.near_changes(), &self.runner.features, &mut self.author.dice);
     }
 }

@@ -2,7 +2,10 @@
 
 #![allow(unsafe_code)]
 
+use std::num::NonZeroU32;
+
 use crate::worker::counters;
+use crate::worker::protocol::Hunk;
 
 /// Nearly all counters are zero, so they are first looked at this many at a time.
 const BLOCK: usize = 64;
@@ -19,7 +22,7 @@ pub struct Features {
     regions: Vec<Region>,
     /// By counter.
     seen: Vec<u8>,
-    is_near_change: Vec<bool>,
+    hunks: Vec<Option<NonZeroU32>>,
     /// By whether a counter is near a change, and by its count.
     bits: [[u8; 256]; 2],
 }
@@ -38,24 +41,29 @@ struct Region {
 }
 
 impl Features {
-    /// The subjects must be loaded. `near_changes` has some counters of each, in the order of their loading.
-    pub fn new(near_changes: &[Vec<u32>], is_old_side: impl Fn(usize) -> bool) -> Self {
-        let (mut regions, mut is_near_change) = (Vec::new(), Vec::new());
+    /// The subjects must be loaded. `near_changes` is by subject, in the order of their loading.
+    pub fn new(near_changes: &[Vec<Hunk>], is_old_side: impl Fn(usize) -> bool) -> Self {
+        let (mut regions, mut hunks, mut number) = (Vec::new(), Vec::new(), 0);
         for (at, (address, length)) in counters::regions().into_iter().enumerate() {
-            let first = is_near_change.len();
-            is_near_change.resize(first + length, false);
-            for &counter in near_changes.get(at).into_iter().flatten().filter(|&&it| (it as usize) < length) {
-                is_near_change[first + counter as usize] = true;
+            let mut own = vec![None; length];
+            for hunk in near_changes.get(at).into_iter().flatten() {
+                number += 1;
+                for &counter in hunk.iter().filter(|&&counter| (counter as usize) < length) {
+                    own[counter as usize] = NonZeroU32::new(number);
+                }
             }
-            let only = is_old_side(at).then(|| (0..length).filter(|it| is_near_change[first + it]).collect());
+            let only =
+                is_old_side(at).then(|| (0..length).filter(|&counter| own[counter].is_some()).collect());
             regions.push(Region { address, length, only });
+            hunks.append(&mut own);
         }
         let bits = [false, true].map(|is_near| std::array::from_fn(|count| bit(count as u8, is_near)));
-        Features { regions, seen: vec![0; is_near_change.len()], is_near_change, bits }
+        Features { regions, seen: vec![0; hunks.len()], hunks, bits }
     }
 
-    pub fn is_near_change(&self, counter: u32) -> bool {
-        self.is_near_change[counter as usize]
+    /// `None` if the counter is far from any change.
+    pub fn hunk_of(&self, counter: u32) -> Option<NonZeroU32> {
+        self.hunks[counter as usize]
     }
 
     /// Clears the counters, and lists those that were hit, in order.
@@ -67,7 +75,7 @@ impl Features {
             // with us for a counter, and any byte is a valid count.
             let counts = unsafe { std::slice::from_raw_parts_mut(region.address as *mut u8, region.length) };
             let mut take_one = |at: usize, count: u8| {
-                let bits = &self.bits[usize::from(self.is_near_change[first + at])];
+                let bits = &self.bits[usize::from(self.hunks[first + at].is_some())];
                 features.push(Feature { counter: (first + at) as u32, count: bits[usize::from(count)] });
             };
             match &region.only {

@@ -147,10 +147,10 @@ impl Sieve {
 
 impl Look {
     fn of(lead: &Lead, function: usize) -> Look {
-        let panics =
-            lead.expected.iter().chain([&lead.observed]).filter(|outcome| outcome.status == Status::Panic);
-        let place = panics
-            .last()
+        let place = [&lead.observed]
+            .into_iter()
+            .chain(&lead.expected)
+            .find(|outcome| outcome.status == Status::Panic)
             .and_then(|outcome| outcome.detail.rsplit_once(" at "))
             .map(|(_, place)| place.to_owned());
         let statuses = [lead.expected.as_ref().map(|it| it.status), Some(lead.observed.status)];

@@ -47,6 +47,6 @@ impl Runner {
         self.covered
             .iter()
             .map(|feature| feature.counter)
-            .filter(|&counter| self.features.is_near_change(counter))
+            .filter(|&counter| self.features.hunk_of(counter).is_some())
     }
 }
