@@ -31,7 +31,7 @@ fn is_new(finding: &Value, kind: &str) -> bool {
 
 fn shared() {
     let flags = |seed| {
-        dissent(&format!("audit base64 0.13.0 0.13.1 --runs 100 --no-corpus --seed {seed}"))
+        dissent(&format!("audit base64 0.13.0 0.13.1 --harness adapter --runs 100 --no-corpus --seed {seed}"))
             .findings()
             .iter()
             .any(|finding| is_new(finding, "leak"))
@@ -52,8 +52,13 @@ fn cost() {
             fs::copy(fixture.join(from), new.path().join(file)).expect("the fixture is whole");
         }
         let audit = |seed| -> Ran {
-            let (out, mut audit) =
-                (scratch(), command(&fixture, &format!("audit digest path:crate --runs 100 --seed {seed}")));
+            let (out, mut audit) = (
+                scratch(),
+                command(
+                    &fixture,
+                    &format!("audit digest path:crate --harness adapter --runs 100 --seed {seed}"),
+                ),
+            );
             run(audit.arg(format!("path:{}", new.path().display())).arg("--out").arg(out.path()))
         };
         let is_traced = |finding: &Value| {
@@ -74,7 +79,7 @@ fn cost() {
 
 fn dalek() {
     for sides in ["4.1.3 4.1.2", "4.1.2 4.1.3"] {
-        let ran = dissent(&format!("audit curve25519-dalek {sides}"));
+        let ran = dissent(&format!("audit curve25519-dalek {sides} --harness adapter"));
         println!("  curve25519-dalek {sides}: exit {}", ran.exit);
         for leak in ran.findings().iter().filter(|finding| finding["kind"] == "leak") {
             let (timing, site) = (&leak["timing"], &leak["timing"]["sites"][0]);

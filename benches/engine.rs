@@ -13,10 +13,13 @@ use support::{Ran, checkout, command, dissent, median, run, scratch};
 /// Sides take turns this often, so that drift hits both alike.
 const ROUNDS: u64 = 7;
 const PAIR: &str = "fuzz base64 --subject base64 --subject base64ct --no-corpus --time 4s";
+const URL_AUDIT: &str = "audit url 2.5.8 2.5.9";
+const HANDWRITTEN: &str = "a hand-written cargo-fuzz target";
 
 fn main() {
     support::run_sections(&[
         ("speed", speed),
+        ("generated", generated),
         ("jobs", jobs),
         ("confinement", confinement),
         ("share", share),
@@ -42,26 +45,34 @@ fn compare(names: [&str; 2], ours: impl Fn(u64) -> f64, theirs: impl Fn(u64) -> 
     println!("  median ratio {:.2}, of {ratios:.2?}", median(ratios.clone()));
 }
 
-/// Needs cargo-fuzz and a nightly compiler.
+/// Executions a second of a target in `benches/handwritten`. Needs cargo-fuzz and a nightly compiler.
+fn handwritten(name: &str, seed: u64) -> f64 {
+    let (target, corpus) = (std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("handwritten"), scratch());
+    let mut cargo = Command::new("cargo");
+    cargo.current_dir(checkout()).env_remove("RUSTC").env("RUSTUP_TOOLCHAIN", "nightly");
+    cargo.args("fuzz run -O -s none --fuzz-dir benches/handwritten --target-dir".split(' ')).arg(&target);
+    cargo.arg(name).arg(corpus.path()).args(["--", "-max_total_time=4", &format!("-seed={seed}")]);
+    let log = String::from_utf8_lossy(&cargo.output().expect("cargo runs").stderr).into_owned();
+    // "Done 1234 runs in 5 second(s)". libFuzzer stops just as that second begins.
+    let done = log.lines().find_map(|line| line.strip_prefix("Done ")).unwrap_or_else(|| panic!("{log}"));
+    let numbers: Vec<f64> = done.split(' ').filter_map(|word| word.parse().ok()).collect();
+    numbers[0] / numbers[1]
+}
+
 fn speed() {
-    let target = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("handwritten");
-    let handwritten = |seed: u64| {
-        let corpus = scratch();
-        let mut cargo = Command::new("cargo");
-        cargo.current_dir(checkout()).env_remove("RUSTC").env("RUSTUP_TOOLCHAIN", "nightly");
-        cargo.args("fuzz run -O -s none --fuzz-dir benches/handwritten --target-dir".split(' ')).arg(&target);
-        cargo.arg("base64_pair").arg(corpus.path()).args([
-            "--",
-            "-max_total_time=4",
-            &format!("-seed={seed}"),
-        ]);
-        let log = String::from_utf8_lossy(&cargo.output().expect("cargo runs").stderr).into_owned();
-        // "Done 1234 runs in 5 second(s)". libFuzzer stops just as that second begins.
-        let done = log.lines().find_map(|line| line.strip_prefix("Done ")).unwrap_or_else(|| panic!("{log}"));
-        let numbers: Vec<f64> = done.split(' ').filter_map(|word| word.parse().ok()).collect();
-        numbers[0] / numbers[1]
+    compare(["dissent", HANDWRITTEN], |seed| rate(PAIR, seed), |seed| handwritten("base64_pair", seed));
+}
+
+/// One process each. The generated harness calls all of url's other functions besides.
+fn generated() {
+    let parses = |seed: u64| {
+        let words = format!("{URL_AUDIT} --no-corpus --no-timing --jobs 1 --time 5s --seed {seed}");
+        let run = &dissent(&words).json["runs"][0];
+        run["calls"]["url::Url::parse"].as_f64().unwrap_or(0.0) / run["seconds"].as_f64().unwrap_or(f64::NAN)
     };
-    compare(["dissent", "a hand-written cargo-fuzz target"], |seed| rate(PAIR, seed), handwritten);
+    compare(["`Url::parse` in a generated harness", HANDWRITTEN], parses, |seed| {
+        handwritten("url_pair", seed)
+    });
 }
 
 fn jobs() {
@@ -232,7 +243,7 @@ fn seeds() {
 
 /// Default audits from an empty build cache.
 fn cold() {
-    for words in ["audit base64 0.22.0 0.22.1", "audit ed25519-dalek 2.1.1 2.2.0"] {
+    for words in [URL_AUDIT, "audit base64 0.22.0 0.22.1", "audit ed25519-dalek 2.1.1 2.2.0"] {
         let folder = scratch();
         let ran = run(command(folder.path(), words).env("DISSENT_CACHE", folder.path().join("cache")));
         println!("  {words}: {:.0} s, exit {}", ran.wall_seconds, ran.exit);

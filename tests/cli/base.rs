@@ -31,7 +31,7 @@ fn toy_project() -> Folder {
 
 #[test]
 #[ignore = "releases: builds four real releases"]
-fn a_grouped_bump_reports_its_direct_transitive_and_untested_crates_and_edits_nothing() {
+fn a_grouped_bump_reports_its_direct_and_transitive_crates_and_edits_nothing() {
     let project = Folder::new();
     project.package("middle", "middle", "base64 = '>=0.13, <0.23'");
     project.project("data-encoding = '2'\nitoa = '1'\nmiddle.path = 'middle'");
@@ -50,7 +50,7 @@ fn a_grouped_bump_reports_its_direct_transitive_and_untested_crates_and_edits_no
     assert!(before == contents(&project), "the project's files have changed");
     run.entry("crates", json!({"name": "data-encoding", "old": "2.6.0", "new": "2.11.1", "tested": true}));
     run.entry("crates", json!({"name": "base64", "old": "0.13.1", "new": "0.22.1", "tested": true}));
-    run.entry("crates", json!({"name": "itoa", "tested": false}));
+    run.entry("crates", json!({"name": "itoa", "functions": 4}));
     assert_eq!(run.all("crates", json!({})).len(), 3);
     run.finding(json!({"crate": "base64", "class": "missing-padding", "summary": "now rejects*"}));
     assert_eq!(run.values("crate", json!({"fails": true})), ["base64"].into());
@@ -58,7 +58,7 @@ fn a_grouped_bump_reports_its_direct_transitive_and_untested_crates_and_edits_no
 
 #[test]
 #[ignore = "ci: takes several seconds"]
-fn an_untested_crate_passes_unless_either_revision_requires_it() {
+fn a_crate_that_no_adapter_calls_passes_unless_either_revision_requires_it() {
     let project = Folder::new();
     project.project("itoa = '1'");
     project.cargo("update itoa --precise 1.0.10");
@@ -66,13 +66,13 @@ fn an_untested_crate_passes_unless_either_revision_requires_it() {
     project.write("dissent.toml", "require = ['itoa']\n");
     project.commit();
     project.cargo("update itoa --precise 1.0.11");
-    audit(&project, "").exits(3).entry("untested", json!({"what": "itoa*", "fails": true}));
+    audit(&project, "--harness adapter").exits(3).entry("untested", json!({"what": "itoa*", "fails": true}));
 
     project.write("dissent.toml", "");
-    audit(&project, "").exits(3);
-    let run = project.dissent("audit --base HEAD~1").exits(0);
+    audit(&project, "--harness adapter").exits(3);
+    let run = project.dissent("audit --base HEAD~1 --harness adapter").exits(0);
     run.entry("untested", json!({"what": "itoa*", "fails": false}));
-    let (_, report, _) = project.dissent_text("audit --base HEAD~1");
+    let (_, report, _) = project.dissent_text("audit --base HEAD~1 --harness adapter");
     assert!(report.contains("0 of 1") && report.contains("itoa"), "{report}");
 }
 
@@ -154,7 +154,9 @@ fn a_feature_that_another_crate_turns_on_is_a_change() {
     let legacy = "ed25519-dalek = { version = '=2.2.0', features = ['legacy_compatibility'] }";
     project.package("middle", "middle", legacy);
 
-    let run = project.dissent(&format!("audit --base HEAD --seed 1 --runs 3000 {UNTIMED}")).exits(1);
+    let run = project
+        .dissent(&format!("audit --base HEAD --seed 1 --runs 3000 {UNTIMED} --harness adapter"))
+        .exits(1);
     let features = ["+legacy_compatibility"];
     run.entry("crates", json!({"name": "ed25519-dalek", "features": features, "tested": true}));
     run.finding(json!({"class": "non-canonical-s", "status": "new", "summary": "now accepts*"}));

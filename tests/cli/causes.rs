@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, UNTIMED, text};
+use crate::support::{ADAPTED, Folder, text};
 
 /// A `bytes` adapter on the function `run` of the crate `app`.
 fn declare_adapter(folder: &Folder) {
@@ -43,7 +43,7 @@ fn a_one_line_trigger_among_harmless_edits_is_one_change_with_that_line() {
 
     let wanted =
         [json!({"summary": "now accepts*"}), json!({"summary": "now returns*"}), json!({"kind": "crash"})];
-    let run = folder.search_for(&format!("audit toy64 path:old path:new {UNTIMED}"), &wanted).exits(1);
+    let run = folder.search_for(&format!("audit toy64 path:old path:new {ADAPTED}"), &wanted).exits(1);
     for finding in run.all("findings", json!({"operation": "decode"})) {
         assert_eq!(finding["lines"], json!([{"file": "src/lib.rs", "line": line}]), "{run}");
     }
@@ -80,7 +80,7 @@ fn changes_under_one_bytes_adapter_are_findings_of_their_own_on_every_seed() {
 
     let wanted = [("app::head@*", ""), ("app::tail@*", "21"), ("app::tail@*", "00000000000000")]
         .map(|(class, input)| json!({"class": class, "input": {"input": input}}));
-    let command = format!("audit --base HEAD {UNTIMED}");
+    let command = format!("audit --base HEAD {ADAPTED}");
     let run = project.search_for(&command, &wanted).exits(1);
     assert_eq!(run.values("change", json!({})).len(), 3, "{run}");
     let ids: BTreeSet<&str> = run.values("id", json!({}));
@@ -119,7 +119,7 @@ fn a_grouped_bump_is_laid_to_the_crate_that_makes_the_change_alone() {
     vendor(&project, "zzz", "1.0.1", "pub fn g(input: Vec<u8>) -> Vec<u8> { input.to_vec() }");
     project.cargo("generate-lockfile");
 
-    let run = project.search_for(&format!("audit --base HEAD {UNTIMED}"), &[json!({"fails": true})]).exits(1);
+    let run = project.search_for(&format!("audit --base HEAD {ADAPTED}"), &[json!({"fails": true})]).exits(1);
     for finding in run.all("findings", json!({})) {
         assert_eq!((&finding["crate"], &finding["suspects"]), (&json!("aaa"), &Value::Null), "{run}");
         assert_eq!(finding["lines"], json!([{"file": "src/lib.rs", "line": 1}]));

@@ -27,7 +27,7 @@ fn a_new_adapter_is_under_twenty_lines_and_is_no_pass_until_it_is_filled_in() {
     project.cargo("generate-lockfile");
     project.copy("faults/panic.rs", "src/on_decode.rs");
     project.write("seeds/one", "Oops");
-    project.dissent("init --adapter toy64 --seeds seeds").exits(0);
+    project.dissent("init --adapter toy64 --primitive bytes --seeds seeds").exits(0);
     project.dissent("init --adapter toy64").errs_with(&["already"]);
     project.dissent(&format!("fuzz bytes --subject toy64 {GLANCE}")).exits(3);
 

@@ -13,7 +13,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{DISSENT, Folder, GLANCE, Run, UNTIMED, bytes, files_in, skip, succeed, text};
+use crate::support::{ADAPTED, DISSENT, Folder, GLANCE, Run, bytes, files_in, skip, succeed, text};
 
 const NOBODY: u32 = 65534;
 const STAGES: [&str; 2] = ["build", "run"];
@@ -146,7 +146,7 @@ fn a_wrapper_or_runner_in_the_candidates_configuration_never_runs() {
 
     // From inside the candidate, as in a checkout of a pull request.
     let mut audit =
-        folder.command(&format!("audit toy64 path:../old path:. {GLANCE} {UNTIMED} --out ../out"));
+        folder.command(&format!("audit toy64 path:../old path:. {GLANCE} {ADAPTED} --out ../out"));
     let run = Run::of(audit.current_dir(folder.path("new"))).exits(0);
     assert!(run.json["comparisons"].as_u64().unwrap() > 0, "{run}");
     let mut unconfined = folder.command("try base64 decode text=QQ== --subject toy64@path:. --no-sandbox");

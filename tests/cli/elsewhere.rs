@@ -21,7 +21,7 @@ fn write_app(project: &Folder, dependency: &str, body: &str) {
 
 /// The id of the change since the commit before.
 fn audit(project: &Folder) -> String {
-    let run = project.dissent("audit --base HEAD~ --time 2s --seed 1 --no-timing").exits(1);
+    let run = project.dissent("audit --base HEAD~ --time 2s --seed 1 --no-timing --harness adapter").exits(1);
     text(&run.finding(json!({ "kind": "divergence", "fails": true }))["id"]).to_owned()
 }
 
@@ -63,7 +63,7 @@ fn bisect_finds_the_release_under_a_users_crate_whatever_its_manifest_admits() {
         let body = "base64::decode(input).unwrap_or_default()";
         write_app(&project, &format!("base64 = '={version}'"), body);
     }
-    let run = project.dissent("audit --base HEAD~ --time 6s --seed 1 --no-timing").exits(1);
+    let run = project.dissent("audit --base HEAD~ --time 6s --seed 1 --no-timing --harness adapter").exits(1);
     let id = text(&run.finding(json!({ "primitive": "bytes", "crate": "base64", "fails": true }))["id"]);
     let run = project.dissent(&format!("bisect {id}")).exits(0);
     assert!(

@@ -3,7 +3,7 @@
 use dissent_oracles::{Input, Value as Field};
 use serde_json::{Value, json};
 
-use crate::support::{Folder, GLANCE, is_installed, source, succeed, text};
+use crate::support::{ADAPTED, Folder, GLANCE, is_installed, source, succeed, text};
 
 const REPORTS: &str = "--sarif r/out.sarif --junit r/out.xml --summary r/out.md";
 const NOISE: &str = r"\x1b[2J</failure>``` [link](x) {0} \u{202e}\u{7}";
@@ -17,7 +17,7 @@ fn noisy() -> Folder {
         format!("pub fn run(input: &[u8]) {{ assert!(input.len() != 2, \"{{}}\", \"{NOISE}\") }}"),
     );
     folder.project("noisy = { path = 'noisy' }");
-    folder.dissent("init --adapter noisy").exits(0);
+    folder.dissent("init --adapter noisy --primitive bytes").exits(0);
     folder.replace("dissent/noisy.rs", "Err(Refusal::Unsupported)", "noisy::run(input); Ok(Vec::new())");
     folder
 }
@@ -115,7 +115,7 @@ fn a_raw_input_is_tried_and_the_cases_are_exported_with_their_answers() {
 #[ignore = "releases: builds old releases"]
 fn the_draft_for_cargo_vet_is_toml_under_a_criterion_of_our_own() {
     let (code, draft, _) =
-        Folder::new().dissent_text(&format!("audit base64 0.13.0 0.13.1 {GLANCE} --no-timing --vet-draft"));
+        Folder::new().dissent_text(&format!("audit base64 0.13.0 0.13.1 {GLANCE} {ADAPTED} --vet-draft"));
     let audits: toml::Table = draft.parse().unwrap();
     let entry = &audits["audits"]["base64"][0];
     assert_eq!((code, entry["delta"].as_str()), (0, Some("0.13.0 -> 0.13.1")));

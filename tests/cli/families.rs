@@ -3,10 +3,10 @@
 use dissent_oracles::FAMILIES;
 use serde_json::json;
 
-use crate::support::{Folder, Run, UNTIMED, skip, text};
+use crate::support::{ADAPTED, Folder, Run, skip, text};
 
 fn audit(pair: &str, runs: u32) -> Run {
-    Folder::new().dissent(&format!("audit {pair} --no-corpus --seed 1 --runs {runs} {UNTIMED}"))
+    Folder::new().dissent(&format!("audit {pair} --no-corpus --seed 1 --runs {runs} {ADAPTED}"))
 }
 
 fn fixture(name: &str) -> Folder {

@@ -97,6 +97,14 @@ fn hash_order_clocks_chance_threads_files_and_huge_sizes_raise_no_alarm() {
 
 #[test]
 #[ignore = "ci: takes several seconds"]
+fn every_kind_of_signature_is_called() {
+    let folder = with_edits("shapes", &[("glob", HARMLESS)]);
+    let run = folder.search_through(&format!("audit shapes path:old path:new {UNTIMED}"), 10_000).exits(0);
+    run.entry("crates", json!({"functions": 17, "uncalled_functions": []}));
+}
+
+#[test]
+#[ignore = "ci: takes several seconds"]
 fn functions_that_only_one_side_has_or_that_cannot_be_called_are_listed() {
     let folder = with_edits("tally", &[("name", HARMLESS)]);
     let pointer = "pub fn is_null(pointer: *const u8) -> bool { pointer.is_null() }\n";

@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, GLANCE, Run, SEARCH, UNTIMED, bytes, text};
+use crate::support::{ADAPTED, Folder, GLANCE, Run, SEARCH, bytes, text};
 
 const AUDIT: &str = "audit toy64 path:old path:new";
 
 #[track_caller]
 fn audit_for(folder: &Folder, wanted: Value) -> Run {
-    folder.search_for(&format!("{AUDIT} {UNTIMED}"), &[wanted]).exits(1)
+    folder.search_for(&format!("{AUDIT} {ADAPTED}"), &[wanted]).exits(1)
 }
 
 /// An audit that runs every changed line, and finds nothing.
 #[track_caller]
 fn assert_passes_with_all_reached(folder: &Folder) -> Run {
-    let run = folder.search_through(&format!("{AUDIT} {UNTIMED} --require-reach"), 10_000).exits(0);
+    let run = folder.search_through(&format!("{AUDIT} {ADAPTED} --require-reach"), 10_000).exits(0);
     run.has_no(json!({}));
     run
 }
@@ -31,7 +31,7 @@ fn assert_replays(folder: &Folder, finding: &Value) {
 #[ignore = "ci: takes several seconds"]
 fn a_magic_trigger_is_caught_even_if_only_release_builds_have_it() {
     assert_both_triggers_are_caught(|folder, wanted| {
-        folder.search_for(&format!("{AUDIT} {UNTIMED}"), wanted)
+        folder.search_for(&format!("{AUDIT} {ADAPTED}"), wanted)
     });
 }
 
@@ -39,7 +39,9 @@ fn a_magic_trigger_is_caught_even_if_only_release_builds_have_it() {
 #[ignore = "ci: measures costs"]
 fn a_magic_trigger_is_caught_among_all_the_checks_that_an_audit_makes_by_default() {
     // By a count of cases, so that the slow measurements are made only once.
-    assert_both_triggers_are_caught(|folder, _| folder.dissent(&format!("{AUDIT} {SEARCH}")));
+    assert_both_triggers_are_caught(|folder, _| {
+        folder.dissent(&format!("{AUDIT} {SEARCH} --harness adapter"))
+    });
 }
 
 fn assert_both_triggers_are_caught(audit: fn(&Folder, &[Value]) -> Run) {
@@ -134,7 +136,7 @@ fn a_hash_gated_branch_heads_the_unreached_lines_and_fails_only_when_reach_is_re
     assert!(lines.contains(&(gated.unwrap() as u64 + 1)), "{run}");
     run.entry("unreached", json!({"why": "function-never-called"}));
 
-    let required = format!("audit toy64 path:old path:new {GLANCE} {UNTIMED} --require-reach");
+    let required = format!("audit toy64 path:old path:new {GLANCE} {ADAPTED} --require-reach");
     let (code, report, _) = folder.dissent_text(&required);
     assert!(code == 3 && report.contains("output.clear()"), "exit {code}: {report}");
 }

@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Running, UNTIMED, bytes, files_in, text};
+use crate::support::{ADAPTED, Folder, Running, bytes, files_in, text};
 
 #[test]
 #[ignore = "ci: waits for stalls"]
@@ -11,7 +11,7 @@ fn a_call_that_now_takes_two_seconds_is_a_finding() {
     let folder = Folder::with_toy();
     folder.plant("stall", "on_encode");
     let wanted = json!({"kind": "hang", "status": "new", "route": "plain"});
-    let audit = format!("audit toy64 path:old path:new {UNTIMED}");
+    let audit = format!("audit toy64 path:old path:new {ADAPTED}");
     let run = folder.search_for(&audit, std::slice::from_ref(&wanted)).exits(1);
     let finding = run.finding(wanted);
     assert_eq!(bytes(&finding["input"]["data"]), b"Wait");
@@ -33,7 +33,7 @@ fn a_hash_sets_order_is_no_change() {
     folder.write("dissent.toml", "[[adapter]]\nname = 'sets'\nfile = 'sets.rs'\npath = 'old'\n");
     let listing = "use crate::api::{Answer, adapter};\nadapter! { \"bytes\" { \"call\" => call(input), } }";
     folder.write("sets.rs", format!("{listing}\nfn call(input: &[u8]) -> Answer {{ Ok(sets::f(input)) }}\n"));
-    let run = folder.search_through(&format!("audit sets path:old path:new {UNTIMED}"), 1000).exits(0);
+    let run = folder.search_through(&format!("audit sets path:old path:new {ADAPTED}"), 1000).exits(0);
     run.entry("untested", json!({"why": "inputs such as*", "fails": false}));
 }
 

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, GLANCE, UNTIMED, is_installed, source};
+use crate::support::{ADAPTED, Folder, GLANCE, is_installed, source};
 
 const MARKUP: &str =
     "<img src=\"x.png\" onerror=\"console.error(1)\"><script>document.title='run'</script></code></td>";
@@ -16,7 +16,7 @@ fn reported() -> Folder {
         "pub fn hook(text: &[u8], _: &mut Vec<u8>) {{\n    if text.len() == 8 {{\n        panic!(\"{{}}\", {MARKUP:?});\n    }}\n    if text.len() == 99_996 {{\n        println!(\"<b>never</b>\");\n    }}\n}}\n"
     );
     folder.write("new/src/on_decode.rs", hook);
-    folder.dissent(&format!("audit toy64 path:old path:new {GLANCE} {UNTIMED}")).exits(1);
+    folder.dissent(&format!("audit toy64 path:old path:new {GLANCE} {ADAPTED}")).exits(1);
     folder.dissent(&format!("fuzz base64 --subject data-encoding {GLANCE}")).exits(0);
     folder
         .dissent(

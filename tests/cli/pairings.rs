@@ -3,7 +3,7 @@
 use dissent_oracles::{Generator, primitive};
 use serde_json::json;
 
-use crate::support::{Folder, UNTIMED};
+use crate::support::{ADAPTED, Folder};
 
 #[test]
 #[ignore = "heavy: builds curve arithmetic"]
@@ -62,7 +62,7 @@ fn ark_bls12_381_0_5_refuses_a_dirty_infinity() {
 #[test]
 #[ignore = "releases: builds old releases"]
 fn light_poseidon_0_4_refuses_a_short_input() {
-    let audit = format!("audit light-poseidon 0.3.0 0.4.0 --no-corpus --seed 1 --runs 500 {UNTIMED}");
+    let audit = format!("audit light-poseidon 0.3.0 0.4.0 --no-corpus --seed 1 --runs 500 {ADAPTED}");
     let run = Folder::new().dissent(&audit).exits(1);
     assert_eq!(run.values("class", json!({"status": "new"})), ["short-input"].into());
 }

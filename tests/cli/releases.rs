@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::support::{Folder, Run, UNTIMED, text};
+use crate::support::{ADAPTED, Folder, Run, text};
 
 fn audit(folder: &Folder, pair: &str) -> Run {
     let runs = if pair.contains("25519") { 6000 } else { 200_000 };
-    folder.dissent(&format!("audit {pair} --no-corpus --seed 1 --runs {runs} {UNTIMED}"))
+    folder.dissent(&format!("audit {pair} --no-corpus --seed 1 --runs {runs} {ADAPTED}"))
 }
 
 /// The old side accepts inputs of each class, and the new one rejects them.
@@ -88,7 +88,7 @@ fn ed25519_dalek_2_2_changes_nothing() {
 #[ignore = "releases: builds old releases"]
 fn a_crate_underneath_is_tested_through_a_host_that_is_named() {
     let run =
-        Folder::new().dissent(&format!("audit curve25519-dalek 4.1.3 4.1.2 --seed 1 --runs 1000 {UNTIMED}"));
+        Folder::new().dissent(&format!("audit curve25519-dalek 4.1.3 4.1.2 --seed 1 --runs 1000 {ADAPTED}"));
     assert!(run.code <= 1, "{run}");
     let change = run.entry("crates", json!({"name": "curve25519-dalek", "new": "4.1.2", "tested": true}));
     assert!(text(&change["through"][0]).starts_with("ed25519-"), "{run}");

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Folder, GLANCE, Run, UNTIMED, files_in, is_installed};
+use crate::support::{ADAPTED, Folder, GLANCE, Run, files_in, is_installed};
 
 #[test]
 #[ignore = "ci: takes several seconds"]
@@ -19,7 +19,7 @@ fn a_side_can_be_a_git_revision() {
     let url = format!("git:file://{}", repository.root().display());
     // Cargo keeps a clone in its home, which shouldn't be the user's.
     let dissent = |arguments: &str| Run::of(folder.command(arguments).env("CARGO_HOME", folder.path("home")));
-    let run = dissent(&format!("audit toy64 '{url}#{sound}' '{url}#{faulty}' {GLANCE} {UNTIMED}")).exits(1);
+    let run = dissent(&format!("audit toy64 '{url}#{sound}' '{url}#{faulty}' {GLANCE} {ADAPTED}")).exits(1);
     let finding = run.finding(json!({"kind": "divergence", "summary": "now returns*"}));
     dissent(&format!("replay {}", finding["id"])).exits(1);
 }
@@ -33,7 +33,7 @@ fn the_newer_side_is_not_presumed_right_and_a_fault_of_both_is_listed_apart() {
         folder.copy("faults/long_input.rs", &format!("{side}/src/on_encode.rs"));
     }
     let wanted = ["decode", "encode"].map(|operation| json!({"operation": operation}));
-    let run = folder.search_for(&format!("audit toy64 path:old path:new {UNTIMED}"), &wanted).exits(1);
+    let run = folder.search_for(&format!("audit toy64 path:old path:new {ADAPTED}"), &wanted).exits(1);
     run.finding(json!({"operation": "decode", "status": "new", "specification": {"conforming": ["new"]}}));
     run.finding(json!({"operation": "encode", "status": "shared", "fails": false}));
     run.has_no(json!({"operation": "encode", "fails": true}));
@@ -53,7 +53,7 @@ fn a_side_that_does_not_build_is_named() {
     let folder = Folder::with_toy();
     folder.append("new/src/lib.rs", "compile_error!(\"planted\");\n");
     folder.audit_toy(GLANCE).errs_with(&["the new side", "error: planted", "Mend the crate"]);
-    let run = folder.dissent(&format!("audit toy64 path:new path:old {GLANCE} {UNTIMED}"));
+    let run = folder.dissent(&format!("audit toy64 path:new path:old {GLANCE} {ADAPTED}"));
     run.errs_with(&["the old side", "error: planted"]);
 }
 
@@ -62,7 +62,7 @@ fn a_version_or_a_crate_that_no_adapter_covers_is_never_a_pass() {
     let folder = Folder::new();
     folder.package("ancient", "base64", "");
     folder.replace("ancient/Cargo.toml", "1.0.0", "0.0.1");
-    let run = folder.dissent("audit base64 path:ancient 0.23.1");
+    let run = folder.dissent("audit base64 path:ancient 0.23.1 --harness adapter");
     run.errs_with(&["the old side", "no adapter covers base64 0.0.1", "init --adapter"]);
 
     folder.copy("toy64", "old");

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::support::{Folder, Run, bytes, text};
 
-const AUDIT: &str = "path:crate path:new --seed 1 --runs 500";
+const AUDIT: &str = "path:crate path:new --seed 1 --runs 500 --harness adapter";
 
 /// The fixture, and beside it a copy in `new` with one file replaced.
 fn planted(variant: &str, file: &str) -> Folder {
@@ -123,7 +123,8 @@ fn an_audit_calls_a_gained_leak_new_and_mentions_a_mended_one() {
         (&leak["timing"]["sites"][0]["file"], &leak["timing"]["sites"][0]["line"]),
         (&json!("src/equal.rs"), &json!(3))
     );
-    let back = folder.dissent("audit equal path:new path:crate --seed 1 --runs 500").exits(0);
+    let back =
+        folder.dissent("audit equal path:new path:crate --seed 1 --runs 500 --harness adapter").exits(0);
     back.entry("notes", json!("The old side leaks secret in compare*"));
     folder.dissent("audit equal path:new path:new --seed 1 --runs 500").exits(0).finding(
         json!({ "kind": "leak", "status": "shared", "summary": "leaks, by timing and by taint: *" }),

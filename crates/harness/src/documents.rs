@@ -65,12 +65,6 @@ impl Documents {
         let linked = crates.into_iter().map(|it| it.name).collect();
         Ok(Documents { own, other, dependencies, linked })
     }
-
-    /// With no dependencies.
-    pub fn from_json(old: &[u8], new: &[u8]) -> Result<Self, Error> {
-        let (own, other) = (rustdoc::read(old)?, rustdoc::read(new)?);
-        Ok(Documents { own, other, dependencies: Vec::new(), linked: BTreeSet::new() })
-    }
 }
 
 /// One that rustdoc fails on only leaves some calls unwritten, which are counted.

@@ -26,6 +26,9 @@ pub const GLANCE: &str = "--seed 1 --runs 10000";
 /// machine add findings.
 pub const UNTIMED: &str = "--no-timing";
 
+/// For a test of an adapter's audit. A generated harness would double its builds, and add findings of its own.
+pub const ADAPTED: &str = "--no-timing --harness adapter";
+
 /// A path in this repository.
 pub fn source(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)

@@ -1,6 +1,6 @@
 //! The fixture crate `toy64`, and the faults planted in it.
 
-use super::{Folder, Run, UNTIMED};
+use super::{ADAPTED, Folder, Run};
 
 impl Folder {
     /// Two sound copies of the crate, `old` and `new`, and an adapter for it.
@@ -32,7 +32,7 @@ impl Folder {
 
     #[track_caller]
     pub fn audit_toy(&self, arguments: &str) -> Run {
-        self.dissent(&format!("audit toy64 path:old path:new {UNTIMED} {arguments}"))
+        self.dissent(&format!("audit toy64 path:old path:new {ADAPTED} {arguments}"))
     }
 
     /// How reports name the copy in `side`.

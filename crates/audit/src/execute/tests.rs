@@ -258,3 +258,12 @@ fn what_the_limit_cuts_off_fails() {
     assert_eq!(report.verdict(), Verdict::Incomplete);
     assert_eq!(report.crates.unwrap()[0].standing, Standing::Failed);
 }
+
+#[test]
+fn an_api_that_cannot_be_read_fails_its_crate_even_if_the_user_named_it() {
+    let plan = Plan { jobs: vec![generated(0)], subjects_are_named: true, ..one_job(false) };
+    let rigged = Some((plan.jobs[0].unit(Step::Build), Mishap::Failure));
+    let report = Fake { rigged, lost: Lost::Harness, ..Fake::sound(&plan) }.report();
+    assert_eq!(report.verdict(), Verdict::Incomplete);
+    assert_eq!(report.crates.unwrap()[0].standing, Standing::Failed);
+}

@@ -65,12 +65,12 @@ impl Signature {
         let turbofish =
             own.parameters.iter().filter(|it| it.sort != Sort::Lifetime).map(|it| it.name.clone()).collect();
         let mut generics = outer.substitute(&only_self(known)).joined(&own.substitute(&bindings));
-        let concrete = |ty: &Ty| match &callee {
-            Callee::Member { on, bound: Some(bound), .. } => {
-                with_trait_arguments(&ty.substitute(&bindings), on, &bound.substitute(&binding_of_self(on)))
-            }
-            _ => ty.substitute(&bindings),
-        };
+        let mut predicates = generics.predicates.clone();
+        if let Callee::Member { on, bound: Some(bound), .. } = &callee {
+            predicates
+                .insert(0, Predicate { subject: on.clone(), bound: bound.substitute(&binding_of_self(on)) });
+        }
+        let concrete = |ty: &Ty| with_trait_arguments(&ty.substitute(&bindings), &predicates);
         let mut inputs = Vec::new();
         for Field { name, ty } in &function.inputs {
             let ty = concrete(ty);
@@ -150,16 +150,16 @@ fn only_self(known: &Bindings) -> Bindings {
     known.get(SELF).map(binding_of_self).unwrap_or_default()
 }
 
-/// rustdoc leaves the trait's arguments out of `Self::Output`, though a type may have the trait with several.
-fn with_trait_arguments(ty: &Ty, on: &Ty, own: &Bound) -> Ty {
-    match ty {
-        Ty::Projection(of, bound, name)
-            if **of == *on && bound.name == own.name && bound.arguments.is_empty() =>
-        {
-            Ty::Projection(of.clone(), Box::new(own.clone()), name.clone())
-        }
-        _ => ty.map(&mut |part| with_trait_arguments(part, on, own)),
+/// rustdoc leaves the trait's arguments out of `T::Output`, though a type may have the trait with several.
+fn with_trait_arguments(ty: &Ty, predicates: &[Predicate]) -> Ty {
+    if let Ty::Projection(of, bound, name) = ty
+        && bound.arguments.is_empty()
+        && let Some(known) = predicates.iter().find(|it| it.subject == **of && it.bound.name == bound.name)
+    {
+        let bound = Bound::new(&bound.name, known.bound.arguments.clone());
+        return Ty::Projection(of.clone(), Box::new(bound), name.clone());
     }
+    ty.map(&mut |part| with_trait_arguments(part, predicates))
 }
 
 /// Makes a generic parameter of each `impl Trait`, and of each `dyn Trait` that an argument can be coerced to.

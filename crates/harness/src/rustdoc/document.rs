@@ -122,3 +122,30 @@ fn name_of(path: &[String]) -> Name {
     }
     .into()
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    /// A crate of eight macros, so many of which have a shape that no format has had.
+    fn with_unknown(count: usize) -> Vec<u8> {
+        let item = |inner: Value| json!({"crate_id": 0, "name": "it", "attrs": [], "inner": inner});
+        let module = json!({"module": {"is_crate": true, "items": [], "is_stripped": false}});
+        let mut index = json!({"0": item(module)});
+        for id in 1..=8 {
+            index[id.to_string()] =
+                item(if id <= count { json!({"novelty": {}}) } else { json!({"macro": ""}) });
+        }
+        json!({"format_version": 999, "root": 0, "index": index, "paths": {}}).to_string().into_bytes()
+    }
+
+    #[test]
+    fn an_unknown_shape_costs_one_item_and_many_cost_the_crate() {
+        assert_eq!(Document::parse(&with_unknown(1)).unwrap().items.len(), 8);
+        let message = Document::parse(&with_unknown(5)).err().unwrap().to_string();
+        assert!(message.contains("format 999") && message.contains("Upgrade dissent"), "{message}");
+        assert!(Document::parse(b"<html>").is_err());
+    }
+}

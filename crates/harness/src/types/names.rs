@@ -30,8 +30,10 @@ impl World<'_> {
         Some(match ty {
             Ty::Primitive(name) if &**name == "never" => return None,
             Ty::Primitive(name) | Ty::Constant(name) => name.to_string(),
+            Ty::Named(..) if let Some(alias) = self.alias_for(ty) => alias,
             Ty::Named(name, arguments) => {
-                self.path_to(name)? + &self.write_arguments(arguments, &[], lifetimes)?
+                self.path_to(name)?
+                    + &self.write_arguments(self.without_defaults(name, arguments), &[], lifetimes)?
             }
             Ty::Ref { lifetime, is_mutable, to } => {
                 let lifetime = match lifetimes {
@@ -81,7 +83,8 @@ impl World<'_> {
         let Ty::Named(name, arguments) = ty else {
             return Some(format!("<{}>", self.write(ty, Lifetimes::LeftOut)?));
         };
-        let arguments = self.write_arguments(arguments, &[], Lifetimes::LeftOut)?;
+        let arguments =
+            self.write_arguments(self.without_defaults(name, arguments), &[], Lifetimes::LeftOut)?;
         Some(self.path_to(name)? + if arguments.is_empty() { "" } else { "::" } + &arguments)
     }
 
@@ -108,6 +111,27 @@ impl World<'_> {
             Ty::Tuple(parts) => format!("({})", all(parts)),
             _ => "_".to_owned(),
         }
+    }
+
+    /// The crate's own name for a type of a crate that wasn't read, whose path would be a guess.
+    fn alias_for(&self, ty: &Ty) -> Option<String> {
+        ty.head().filter(|name| ty.as_std().is_none() && self.api_of(name).is_none())?;
+        let mut aliases = self.own.aliases.iter().filter(|(_, alias)| alias.generics.parameters.is_empty());
+        aliases.find_map(|(name, alias)| self.path_to(name).filter(|_| self.normalise(&alias.ty) == *ty))
+    }
+
+    /// Without the last arguments, where they are defaults from other crates. Each release may have another.
+    fn without_defaults<'t>(&self, name: &str, mut arguments: &'t [Ty]) -> &'t [Ty] {
+        let parameters = self.type_named(name).map_or(&[][..], |declared| &declared.generics.parameters);
+        while let [rest @ .., last] = arguments
+            && crate::ty::without_lifetimes(rest).next().is_some()
+            && last.head().is_some_and(|head| crate_of(head) != crate_of(name))
+            && let Some(default) = parameters.get(rest.len()).and_then(|it| it.default.as_ref())
+            && self.normalise(default) == *last
+        {
+            arguments = rest;
+        }
+        arguments
     }
 
     fn write_arguments(

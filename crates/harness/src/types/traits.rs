@@ -111,6 +111,10 @@ impl World<'_> {
                 Some(Ty::named("std::vec::IntoIter", [standard::item_of(of)?]))
             }
             ("iter::Iterator", "Item", _) => standard::item_of(of),
+            ("slice::SliceIndex", ..) => match bound.argument()? {
+                Ty::Slice(item) if of.is("usize") => Some((**item).clone()),
+                whole => Some(whole.clone()),
+            },
             ("ops::Deref", ..) => standard::target_of(of),
             ("borrow::ToOwned", ..) => Some(standard::owner_of(of)),
             (_, "Output", Ty::Function(_, output)) => Some((**output).clone()),

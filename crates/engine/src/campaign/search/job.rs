@@ -153,6 +153,11 @@ impl Job<'_> {
                 Event::Reply(Reply::Lead(lead)) if self.is_well_formed(&lead) => {
                     self.tell(News::Lead(ReportedLead { subject: self.search.members[lead.subject], ..lead }))
                 }
+                // Any function of a crate may spoil the worker's memory.
+                Event::Reply(Reply::Failed(cause)) if counted > 0 && self.screen().is_some() => {
+                    tracing::debug!(cause, "a worker failed");
+                    return Ok(Ending::Died(Outcome::explained(Status::Crash, cause)));
+                }
                 Event::Reply(Reply::Failed(cause)) => bail!("the search failed: {cause}"),
                 Event::Reply(_) => {
                     return Ok(Ending::Died(Outcome::explained(
