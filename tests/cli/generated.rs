@@ -97,6 +97,15 @@ fn hash_order_clocks_chance_threads_files_and_huge_sizes_raise_no_alarm() {
 
 #[test]
 #[ignore = "ci: takes several seconds"]
+fn an_overflow_that_was_mended_is_a_change() {
+    let folder = with_edits("tally", &[("checksum", "let _ = data.as_ref().len() as u8 + 200;")]);
+    let wanted = json!({"function": "tally::checksum", "needs": {"what": "overflow-checks"}});
+    let run = folder.search_for(&format!("audit tally path:new path:old {UNTIMED}"), &[wanted]).exits(1);
+    run.finding(json!({"outcomes": {"old": {"status": "panic"}, "new": {"status": "ok"}}}));
+}
+
+#[test]
+#[ignore = "ci: takes several seconds"]
 fn every_kind_of_signature_is_called() {
     let folder = with_edits("shapes", &[("glob", HARMLESS)]);
     let run = folder.search_through(&format!("audit shapes path:old path:new {UNTIMED}"), 10_000).exits(0);

@@ -270,5 +270,5 @@ pub fn last_segment(path: &str) -> &str {
 }
 
 pub fn crate_of(path: &str) -> &str {
-    path.split("::").next().unwrap_or(path)
+    path.split_once(':').map_or(path, |(first, _)| first)
 }

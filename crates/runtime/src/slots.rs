@@ -151,9 +151,12 @@ mod tests {
         arguments: &[(usize, Access, Span)],
         result_borrows: Option<bool>,
     ) -> Option<Set> {
-        let claims = arguments.iter().map(|&(slot, access, span)| slots.claim(slot, access, span));
-        let doomed = claims.sum::<Option<Set>>();
-        while slots.release(doomed.unwrap_or(0)).is_some() {}
+        let claim = |&(slot, access, span)| {
+            let doomed = slots.claim(slot, access, span)?;
+            while slots.release(doomed).is_some() {}
+            Some(doomed)
+        };
+        let doomed = arguments.iter().map(claim).sum::<Option<Set>>();
         result_borrows.filter(|_| doomed.is_some()).map(|may_borrow| slots.add(may_borrow));
         slots.end_step();
         doomed

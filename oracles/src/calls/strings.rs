@@ -207,9 +207,11 @@ pub fn length(dice: &mut Rng) -> usize {
 /// Random bytes, or a run of one byte with little else.
 pub fn filler(length: usize, dice: &mut Rng) -> Vec<u8> {
     let mut bytes = vec![[0, 0, 0xff, b'a'][dice.usize(..4)]; length];
-    match dice.u8(..4) {
+    match dice.u8(..5) {
         0 => {}
         1 if length > 0 => bytes[[0, length - 1, dice.usize(..length)][dice.usize(..3)]] = dice.u8(..),
+        // As a number, this rounds and carries as few others do.
+        2 if length > 0 => (0..3).for_each(|_| bytes[dice.usize(..length)] ^= 1 << dice.u8(..8)),
         _ => dice.fill(&mut bytes),
     }
     bytes

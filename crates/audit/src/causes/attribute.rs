@@ -73,7 +73,7 @@ pub fn attribute(tracer: &Tracer, report: &mut Report) -> Result<Vec<BothSides>>
     Ok(coverage)
 }
 
-/// Findings that no lines gather are one change where they are one class of one operation.
+/// Findings that no lines gather are one change where they are one class of one operation, or end in one function.
 pub fn name_other_changes(report: &mut Report) -> Result<()> {
     for finding in report.findings.iter_mut().filter(|finding| finding.change.is_none()) {
         let parts = [
@@ -81,7 +81,7 @@ pub fn name_other_changes(report: &mut Report) -> Result<()> {
             if finding.primitive.is_empty() { &finding.subject } else { "" },
             family_of(&finding.primitive).unwrap_or(&finding.primitive),
             &finding.call.operation,
-            &finding.class,
+            finding.function.as_ref().filter(|_| !finding.lines.is_empty()).unwrap_or(&finding.class),
             if finding.status <= Disposition::Accepted { "" } else { finding.status.name() },
         ];
         finding.change = Some(group::id_of(&parts.join("\n")));

@@ -44,6 +44,8 @@ pub trait Controls {
     fn ordinary(&self) -> Option<Trace>;
     /// A few of the ordinary ones, each alone.
     fn samples(&self) -> Vec<Trace>;
+    /// Of a program, the steps before the one that differs.
+    fn earlier_steps(&self) -> Option<Trace>;
 }
 
 impl Cause {
@@ -59,10 +61,17 @@ impl Cause {
                 _ => least_run(&ran, &controls.samples()),
             };
             if !spots.is_empty() {
-                return Cause { ran, spots, strength };
+                return Cause { ran, spots, strength }.in_last_step(controls);
             }
         }
-        Cause::untold(ran)
+        Cause::untold(ran).in_last_step(controls)
+    }
+
+    /// Where nothing else tells, the call that differs is likelier than those that made its arguments.
+    fn in_last_step(self, controls: &impl Controls) -> Cause {
+        let spots =
+            if self.is_told() { Trace::new() } else { without(&self.spots, controls.earlier_steps()) };
+        if spots.is_empty() { self } else { Cause { spots, ..self } }
     }
 
     pub fn untold(ran: Trace) -> Cause {
@@ -139,6 +148,7 @@ mod tests {
         accepted_neighbours: &'static str,
         refused_neighbours: &'static str,
         ordinary: Vec<&'static str>,
+        earlier_steps: &'static str,
     }
 
     fn union(parts: &[&str]) -> Option<Trace> {
@@ -154,6 +164,9 @@ mod tests {
         }
         fn ordinary(&self) -> Option<Trace> {
             union(&self.ordinary)
+        }
+        fn earlier_steps(&self) -> Option<Trace> {
+            union(&[self.earlier_steps])
         }
         fn samples(&self) -> Vec<Trace> {
             self.ordinary.iter().map(|sample| trace_of(sample)).collect()
@@ -181,6 +194,13 @@ mod tests {
         for controls in [Given::default(), Given { ordinary: vec!["f:1 g:2"], ..Given::default() }] {
             assert_eq!(Cause::narrow(trace_of("f:1 g:2"), &controls), Cause::untold(trace_of("f:1 g:2")));
         }
+    }
+
+    #[test]
+    fn the_last_call_is_preferred_unless_it_runs_no_change_of_its_own() {
+        let controls = Given { earlier_steps: "new:1", ..Given::default() };
+        assert_eq!(Cause::narrow(trace_of("new:1 get:2"), &controls).spots, trace_of("get:2"));
+        assert_eq!(Cause::narrow(trace_of("new:1"), &controls).spots, trace_of("new:1"));
     }
 
     #[test]

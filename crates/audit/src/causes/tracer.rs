@@ -203,6 +203,12 @@ impl Controls for Around<'_> {
         self.tracer.ordinary_trace(self.subject, self.example)
     }
 
+    fn earlier_steps(&self) -> Option<Trace> {
+        let lineup = self.tracer.lineup;
+        let earlier = lineup.program(self.example)?.before_last_step()?.case(lineup.interface()?);
+        self.tracer.trace(self.subject, Calls::once(&[earlier]))
+    }
+
     fn samples(&self) -> Vec<Trace> {
         let ordinary = self.tracer.ordinary(self.subject, self.example);
         let samples = ordinary.samples.get_or_init(|| {

@@ -228,6 +228,7 @@ fn deleted_code_that_never_ran_is_listed_and_fails_a_required_reach() {
 #[test]
 fn a_generated_harness_runs_only_for_lines_that_the_adapter_left() {
     let mut plan = one_job(false);
+    plan.jobs[0].library.package = "crate0".into();
     plan.jobs.push(generated(0));
     for (unreached, harnesses) in
         [(0, &[HarnessKind::Adapter][..]), (1, &[HarnessKind::Adapter, HarnessKind::Generated])]

@@ -160,7 +160,7 @@ impl<'a> Separation<'a> {
             let shown = fresh.observe(&lineup.judge, subject, &case, is_alike);
             fresh.check()?;
             let Some(lead) = shown else { return Ok(Split::Declined) };
-            if noise::explains(lineup, &case, &lead)? {
+            if noise::explains(lineup, &case, &lead, flavour)? {
                 return Ok(Split::Noise(case));
             }
             sorts.push((sort, bytes));

@@ -19,20 +19,30 @@ const ENOUGH_IF_UNSTEADY: usize = 200;
 /// A quick guess at what [`varies`] would say.
 pub struct Controls<'a>(Vec<Probes<'a>>);
 
+/// How often the old side is asked, and which build of it.
+struct Asking {
+    times: usize,
+    flavour: Flavour,
+}
+
 /// Whether the subject's old side disagrees with itself in fresh processes, so that an answer of this
 /// status from the subject shows no change.
 pub fn varies(runner: &dyn Runner, subject: usize, case: &Case, status: Status) -> Result<bool> {
-    ask_old_side(runner, subject, case, status, OldAnswers::ENOUGH, |_| false)
+    let asking = Asking { times: OldAnswers::ENOUGH, flavour: Flavour::Plain };
+    ask_old_side(runner, subject, case, status, asking, |_| false)
 }
 
-/// As [`varies`], or the old side turns out to give the very answer of the lead.
-pub fn explains(runner: &dyn Runner, case: &Case, lead: &Lead) -> Result<bool> {
+/// As [`varies`], or the old side turns out to give the very answer of the lead, which showed on `flavour`.
+pub fn explains(runner: &dyn Runner, case: &Case, lead: &Lead, flavour: Flavour) -> Result<bool> {
     // An answer may break a property on one side alone, through the answers to other cases.
     let is_about_answer = lead.kind != Kind::Violation;
     let case = case.clone().via(lead.route);
     let is_unsteady = runner.judge().primitive.interface().is_some() && !is_steady(runner, &case, lead)?;
     let times = if is_unsteady { ENOUGH_IF_UNSTEADY } else { OldAnswers::ENOUGH };
-    ask_old_side(runner, lead.subject, &case, lead.observed.status, times, |old| {
+    // Where an overflow was mended, the old side's plain build may well give the new answer.
+    let old_panicked = lead.expected.as_ref().is_some_and(|old| old.status == Status::Panic);
+    let asking = Asking { times, flavour: if old_panicked { flavour } else { Flavour::Plain } };
+    ask_old_side(runner, lead.subject, &case, lead.observed.status, asking, |old| {
         is_about_answer && *old == lead.observed
     })
 }
@@ -56,13 +66,13 @@ fn ask_old_side(
     subject: usize,
     case: &Case,
     status: Status,
-    times: usize,
+    asking: Asking,
     settles: impl Fn(&Outcome) -> bool,
 ) -> Result<bool> {
     let Some(old) = runner.baseline(subject) else { return Ok(false) };
     let mut answers = OldAnswers::against(status);
-    for _ in 0..times {
-        let mut fresh = Probes::new(runner, Flavour::Plain);
+    for _ in 0..asking.times {
+        let mut fresh = Probes::new(runner, asking.flavour);
         let answer = fresh.call(old, case, case.route());
         fresh.check()?;
         // A hang would cost seconds each time.

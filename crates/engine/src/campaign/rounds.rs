@@ -21,8 +21,9 @@ use crate::worker::protocol::Guide;
 
 /// Each round's share of the time, in sixths.
 const ROUNDS: [u32; 4] = [1, 1, 2, 2];
-/// A round has found nothing new if the corpus grew by less than this part.
-const GROWTH_DIVISOR: usize = 200;
+/// A round has found nothing new if the corpus grew by no more than this part, and a few besides.
+const GROWTH_DIVISOR: usize = 100;
+const FEW_INPUTS: usize = 2;
 /// A search that has made fewer doesn't stop early. A line that ran may still go wrong in another state.
 const FEWEST_COMPARISONS: u64 = 500_000;
 /// Once a finding fails, triage may hold the search up for this long in all.
@@ -135,7 +136,7 @@ impl Campaign<'_> {
             })?;
             whole.follow_with(searched);
             self.corpus.save()?;
-            let has_grown = self.corpus.count() > inputs + inputs / GROWTH_DIVISOR;
+            let has_grown = self.corpus.count() > inputs + inputs / GROWTH_DIVISOR + FEW_INPUTS;
             let may_stop = budget.stops_early
                 && round > 0
                 && whole.tally.comparisons >= FEWEST_COMPARISONS

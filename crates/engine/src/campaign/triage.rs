@@ -339,7 +339,7 @@ impl<'a> Triage<'a> {
         {
             return Ok(Fate::Repeated(Box::new(fault)));
         }
-        if !noise::explains(runner, &fault.case, &fault.lead)? {
+        if !noise::explains(runner, &fault.case, &fault.lead, fault.flavour)? {
             self.steady.insert(key, length);
             return Ok(Fate::Confirmed(Box::new(fault)));
         }
@@ -349,7 +349,7 @@ impl<'a> Triage<'a> {
             let shown = fresh.observe(runner.judge(), subject, &case, |shown| shown.resembles(&fault.lead));
             fresh.check()?;
             return Ok(match shown {
-                Some(lead) if !noise::explains(runner, &case, &lead)? => {
+                Some(lead) if !noise::explains(runner, &case, &lead, fault.flavour)? => {
                     Fate::Confirmed(Box::new(Confirmed { case, lead, ..fault }))
                 }
                 _ => Fate::Noise(fault.case),

@@ -80,6 +80,10 @@ impl Reader<'_> {
                 ..form("{0}.to_vec()", vec![bytes(None, is_mutable)])
             }),
             Ty::Slice(item) => self.list("[{0}]", item),
+            // Behind a second reference, a literal isn't coerced to a slice.
+            Ty::Ref { is_mutable: false, to: inner, .. } if **inner == Ty::slice(Ty::byte()) => {
+                Some(shown_as("&{0}[..]", self.read(to)?))
+            }
             _ => self.read(&crate::types::owner_of(to)),
         }
     }

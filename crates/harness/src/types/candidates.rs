@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
+use super::answers::Truth;
 use super::standard::{self, RECORDER, SEEDED};
-use super::traits::Truth;
 use super::world::World;
 use crate::api::{Generics, Parameter, Predicate, Sort};
 use crate::ty::{Bindings, Bound, Name, PROGRAM, Ty, crate_of};

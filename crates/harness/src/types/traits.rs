@@ -1,5 +1,6 @@
 //! Which traits a type has, and what its associated types are.
 
+use super::answers::{Question, Truth};
 use super::standard::{self, RECORDER, SEEDED};
 use super::world::World;
 use crate::api::{Generics, Impl};
@@ -16,13 +17,6 @@ const MARKERS: [&str; 7] = [
     "panic::RefUnwindSafe",
     "any::Any",
 ];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Truth {
-    No,
-    Maybe,
-    Yes,
-}
 
 impl World<'_> {
     pub fn has(&self, ty: &Ty, bound: &Bound) -> Truth {
@@ -87,6 +81,11 @@ impl World<'_> {
     }
 
     fn project(&self, of: &Ty, bound: &Bound, name: &Name, depth: u32) -> Option<Ty> {
+        let question = (Question { ty: of.clone(), bound: bound.clone(), depth }, name.clone());
+        self.answers.projections.answer(question, || self.work_out_projection(of, bound, name, depth))?
+    }
+
+    fn work_out_projection(&self, of: &Ty, bound: &Bound, name: &Name, depth: u32) -> Option<Ty> {
         for implementation in self.impls_of(&bound.name) {
             let Some(declared) = implementation.types.iter().find(|it| *it.name == **name) else { continue };
             if let Some((mut bindings, _)) = self.apply(implementation, of, bound, depth) {
@@ -125,6 +124,11 @@ impl World<'_> {
 
     fn has_within(&self, ty: &Ty, bound: &Bound, depth: u32) -> Truth {
         let Some(depth) = depth.checked_sub(1) else { return Truth::Maybe };
+        let question = Question { ty: ty.clone(), bound: bound.clone(), depth };
+        self.answers.traits.answer(question, || self.work_out_trait(ty, bound, depth)).unwrap_or(Truth::Maybe)
+    }
+
+    fn work_out_trait(&self, ty: &Ty, bound: &Bound, depth: u32) -> Truth {
         let truth = self.has_apart_from_types(ty, bound, depth);
         if truth == Truth::No {
             return truth;

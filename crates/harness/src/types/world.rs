@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::answers::Answers;
 use crate::api::{Alias, Api, Generics, Impl, ImplOrigin, Trait, Type};
 use crate::ty::{Name, crate_of};
 
@@ -17,6 +18,7 @@ pub struct World<'a> {
     pub(super) other_exports: HashMap<&'a str, &'a Name>,
     /// By trait.
     impls: HashMap<Name, Vec<&'a Impl>>,
+    pub(super) answers: Answers,
 }
 
 impl<'a> World<'a> {
@@ -31,7 +33,15 @@ impl<'a> World<'a> {
             .exports
             .iter()
             .flat_map(|(name, paths)| paths.iter().map(move |path| (path.as_str(), name)));
-        World { own, other, dependencies, linked, other_exports: paths.collect(), impls }
+        World {
+            own,
+            other,
+            dependencies,
+            linked,
+            other_exports: paths.collect(),
+            impls,
+            answers: Answers::default(),
+        }
     }
 
     /// That of the crate where an item is defined, if it was read.

@@ -8,6 +8,7 @@ use anyhow::Result;
 use dissent_oracles::calls::{Interface, Program};
 use dissent_oracles::{Caller, Case, Outcome, PLAIN, Status};
 use dissent_subjects::Flavour;
+use dissent_subjects::confine::{Effect, EffectKind};
 
 use super::hazards::{Hazards, Object};
 use crate::campaign::effects;
@@ -93,11 +94,11 @@ impl Screen<'_> {
         let Some(old) = self.lineup.baseline(blocked.subject) else { return Ok(true) };
         let objects = || -> Result<BTreeSet<Object>> {
             let seen = effects::provoke(self.lineup, old, blocked.case.as_ref(), 1, Duration::ZERO)?;
-            Ok(seen
-                .iter()
-                .filter(|it| it.effect.kind == blocked.effect.kind)
-                .map(|it| Object::of(&it.effect))
-                .collect())
+            // To read what the old side wrote to is no more than it did.
+            let (kind, is_read) = (blocked.effect.kind, blocked.effect.kind == EffectKind::FileRead);
+            let covers = |old: &Effect| old.kind == kind || (is_read && old.kind == EffectKind::FileWrite);
+            let effects = seen.into_iter().map(|it| it.effect).filter(covers);
+            Ok(effects.map(|effect| Object::of(&Effect { kind, ..effect })).collect())
         };
         // A name that is made up afresh each time, as a temporary file's is, differs from itself.
         let first = objects()?;
