@@ -119,6 +119,9 @@ mod tests {
         fn samples(&self) -> Vec<Trace> {
             self.ordinary().into_iter().collect()
         }
+        fn earlier_steps(&self) -> Option<Trace> {
+            None
+        }
     }
 
     impl Trial for Fake {

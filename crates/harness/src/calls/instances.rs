@@ -2,6 +2,7 @@
 //!
 //! It goes in passes. Each gives the types that have been returned so far to the signatures that can take them.
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::signature::Signature;
@@ -14,6 +15,12 @@ const MOST_PASSES: usize = 6;
 const MOST_INSTANCES: usize = 6;
 /// Of one signature.
 const MOST_CALLS: usize = 8;
+/// Of one function, over all the types that inherit it from a trait.
+const MOST_NAMESAKES: usize = 24;
+/// Far more than a harness takes. Past it, only a function that has none gets an instance.
+const PLENTY: usize = 6000;
+/// Candidates for generic parameters that are weighed in all, which takes seconds.
+const FUEL: u32 = 1_200_000;
 /// Choices of the parameters that no known type settles.
 const VARIANTS: usize = 4;
 /// A type that wraps its own kind, as an iterator's adapters do, would otherwise grow in every pass.
@@ -48,6 +55,9 @@ struct Passes<'a> {
     /// By generic type: the instances that the crate itself names, and then those that calls return.
     instances: HashMap<Name, Vec<Ty>>,
     chosen: Vec<Instance>,
+    /// How many of those each function has, by its name.
+    counts: HashMap<String, usize>,
+    fuel: Cell<u32>,
     /// By signature.
     made: Vec<BTreeSet<Bindings>>,
     /// By signature: the known types that have been tried, with the count of all known types at the time if that failed.
@@ -62,6 +72,8 @@ pub fn instantiate(world: &World, signatures: &[Signature], values: &dyn Values)
         is_known: HashSet::new(),
         instances: HashMap::new(),
         chosen: Vec::new(),
+        counts: HashMap::new(),
+        fuel: Cell::new(FUEL),
         made: vec![BTreeSet::new(); signatures.len()],
         tried: vec![HashMap::new(); signatures.len()],
     };
@@ -73,6 +85,7 @@ pub fn instantiate(world: &World, signatures: &[Signature], values: &dyn Values)
             break;
         }
     }
+    tracing::debug!(fuel = passes.fuel.get(), "left after choosing instances");
     passes.chosen
 }
 
@@ -104,6 +117,9 @@ impl Passes<'_> {
     }
 
     fn visit(&mut self, at: usize, signature: &Signature) {
+        if self.has_enough(at, signature) {
+            return;
+        }
         for given in self.starts(signature) {
             let last_try = self.tried[at].get(&given).copied();
             if last_try == Some(None) || last_try == Some(Some(self.known.len())) {
@@ -114,7 +130,10 @@ impl Passes<'_> {
                 signature.generics.parameters.iter().any(|it| it.sort != Sort::Lifetime && is_free(&it.name));
             let mut found = 0;
             for variant in 0..if has_choice { VARIANTS } else { 1 } {
-                let chooser = Chooser { world: self.world, known: &self.known, variant };
+                if self.has_enough(at, signature) {
+                    return;
+                }
+                let chooser = Chooser { world: self.world, known: &self.known, variant, fuel: &self.fuel };
                 let is_usable = |bindings: &Bindings| self.is_usable(signature, bindings);
                 let Some(bindings) = chooser.complete(&signature.generics, given.clone(), &is_usable) else {
                     break;
@@ -124,6 +143,14 @@ impl Passes<'_> {
             }
             self.tried[at].insert(given, (found == 0).then_some(self.known.len()));
         }
+    }
+
+    fn has_enough(&self, at: usize, signature: &Signature) -> bool {
+        let namesakes = self.counts.get(&signature.name).copied().unwrap_or(0);
+        let is_scarce = self.chosen.len() >= PLENTY || self.fuel.get() < FUEL / 2;
+        self.made[at].len() == MOST_CALLS
+            || (signature.rank > 0 && namesakes >= MOST_NAMESAKES)
+            || (is_scarce && namesakes > 0)
     }
 
     /// Ways to settle some of the parameters, by the known instances of a generic type that the signature names.
@@ -167,7 +194,7 @@ impl Passes<'_> {
     }
 
     fn add(&mut self, at: usize, signature: &Signature, bindings: Bindings, variant: usize) {
-        if self.made[at].len() == MOST_CALLS || !self.made[at].insert(bindings.clone()) {
+        if !self.made[at].insert(bindings.clone()) {
             return;
         }
         let concrete = |ty: &Ty| self.world.normalise(&ty.substitute(&bindings));
@@ -192,6 +219,7 @@ impl Passes<'_> {
             }
         }
         rank = rank.max(signature.rank + self.made[at].len() - 1);
+        *self.counts.entry(signature.name.clone()).or_default() += 1;
         self.chosen.push(Instance { signature: at, bindings, inputs, output, rank });
     }
 }

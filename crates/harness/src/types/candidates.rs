@@ -20,6 +20,8 @@ pub struct Chooser<'a> {
     pub known: &'a [Ty],
     /// Which of the candidates that fit each parameter comes first, so that a function's instances differ.
     pub variant: usize,
+    /// How many more candidates may be weighed, for the whole harness.
+    pub fuel: &'a Cell<u32>,
 }
 
 impl Chooser<'_> {
@@ -45,9 +47,11 @@ impl Chooser<'_> {
             return Some(bindings)
                 .filter(|it| self.world.satisfies(generics, it) != Truth::No && is_usable(it));
         };
+        self.fuel.set(self.fuel.get().checked_sub(1)?);
         let mut fitting: Vec<(Truth, Bindings)> = Vec::new();
         for candidate in self.candidates(parameter, &generics.substitute(&bindings).predicates, depth, tries)
         {
+            self.fuel.set(self.fuel.get().checked_sub(1)?);
             let mut wider = bindings.clone();
             wider.insert(parameter.name.clone(), candidate.erased());
             if fitting.iter().all(|(_, other)| *other != wider) {
