@@ -109,7 +109,7 @@ fn an_overflow_that_was_mended_is_a_change() {
 fn every_kind_of_signature_is_called() {
     let folder = with_edits("shapes", &[("glob", HARMLESS)]);
     let run = folder.search_through(&format!("audit shapes path:old path:new {UNTIMED}"), 10_000).exits(0);
-    run.entry("crates", json!({"functions": 17, "uncalled_functions": []}));
+    run.entry("crates", json!({"functions": 19, "uncalled_functions": []}));
 }
 
 #[test]

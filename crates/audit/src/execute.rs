@@ -203,7 +203,9 @@ fn note(evidence: &mut Evidence, job: &Job, at: usize, planned: &PlannedCrate, e
         }
         JobEnd::Compared(Compared { comparisons, host, functions }) => {
             evidence.comparisons += comparisons;
-            evidence.is_called |= job.library.package == planned.change.name;
+            // A generated harness may have called only what the crate exports of others.
+            let called_none = functions.as_ref().is_some_and(|it| it.called == 0);
+            evidence.is_called |= job.library.package == planned.change.name && !called_none;
             evidence.harnesses.insert(if job.library.is_generated() {
                 HarnessKind::Generated
             } else {

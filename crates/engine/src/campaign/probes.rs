@@ -1,7 +1,7 @@
 //! Single calls on subjects, each in a process of its own that starts when it is first needed.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use dissent_oracles::calls::Program;
@@ -61,6 +61,11 @@ pub trait Process {
 
     fn longest_call(&self) -> Duration;
 
+    /// All that the process has used, if that can be told.
+    fn cpu_time(&self) -> Option<Duration> {
+        None
+    }
+
     /// Those since this was last asked.
     fn blocked_calls(&mut self) -> Vec<BlockedCall> {
         Vec::new()
@@ -94,6 +99,15 @@ impl<'a> Probes<'a> {
     pub fn answer(&mut self, subject: usize, case: &Case) -> Outcome {
         let route = if self.offers(subject, case.operation(), case.route()) { case.route() } else { PLAIN };
         self.call(subject, case, route)
+    }
+
+    /// By the plain route, with the processor time that it took. For a call that ended the process, that is by the clock.
+    pub fn timed_call(&mut self, subject: usize, case: &Case) -> (Outcome, Duration) {
+        let before = self.on(subject, |process, _| Ok(process.cpu_time())).flatten();
+        let started = Instant::now();
+        let (outcome, waited) = (self.call(subject, case, PLAIN), started.elapsed());
+        let after = self.processes.get(&subject).and_then(|process| process.cpu_time());
+        (outcome, before.zip(after).map_or(waited, |(before, after)| after.saturating_sub(before)))
     }
 
     /// By the plain route.

@@ -76,6 +76,10 @@ impl Process for Worker {
         self.longest_call
     }
 
+    fn cpu_time(&self) -> Option<Duration> {
+        Worker::cpu_time(self)
+    }
+
     fn blocked_calls(&mut self) -> Vec<BlockedCall> {
         Worker::blocked_calls(self).collect()
     }

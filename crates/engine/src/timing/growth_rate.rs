@@ -131,11 +131,8 @@ impl<'a> Scale<'a> {
     }
 
     fn call(&mut self, side: usize, case: &Case) -> (Duration, Status) {
-        // This starts the process, if the last call ended it.
-        self.probes.offers(self.sides[side], 0, PLAIN);
-        let started = Instant::now();
-        let status = self.probes.call(self.sides[side], case, PLAIN).status;
-        (started.elapsed(), status)
+        let (outcome, took) = self.probes.timed_call(self.sides[side], case);
+        (took, outcome.status)
     }
 
     /// A busy machine only adds time, so the least of several is the best guess.
@@ -147,6 +144,12 @@ impl<'a> Scale<'a> {
             }
         }
         least
+    }
+
+    fn measure(&mut self, pump: &Pump, size: usize, rounds: usize) -> Option<(&'static str, GrowthRate)> {
+        let [small, large] =
+            [size / 4, size].map(|size| Point { size, times: self.least(&self.case(pump, size), rounds) });
+        classify(small, large)
     }
 
     /// `found` has the class and the function of each finding so far.
@@ -162,13 +165,10 @@ impl<'a> Scale<'a> {
         {
             return None;
         }
-        let mut measure = |rounds: usize| {
-            let [small, large] = [size / 4, size]
-                .map(|size| Point { size, times: self.least(&self.case(pump, size), rounds) });
-            classify(small, large)
-        };
-        let (class, rate) =
-            measure(2).and_then(|(first, _)| measure(7).filter(|(second, _)| *second == first))?;
+        let (first, _) = self.measure(pump, size, 2)?;
+        // What a process was given earlier shapes its heap, and so the cost of large blocks.
+        let mut fresh = Scale::new(lineup, self.interface, self.sides);
+        let (class, rate) = fresh.measure(pump, size, 7).filter(|(second, _)| *second == first)?;
         let function = lineup.function_of(&case);
         if found.iter().any(|other| other.0 == class && (class == SLOWER || other.1 == function))
             || found.len() >= 4
@@ -192,8 +192,10 @@ fn classify(small: Point, large: Point) -> Option<(&'static str, GrowthRate)> {
             / (large.size as f64 / small.size as f64).ln()
     };
     let ratio = |point: Point| point.times[1].div_duration_f64(point.times[0]);
-    let is_steeper =
-        exponent(1) >= STEEP && exponent(1) >= exponent(0) + MARGIN && ratio(large) >= STEEP_RATIO;
+    let is_steeper = large.times[1] >= LONG_ENOUGH / 4
+        && exponent(1) >= STEEP
+        && exponent(1) >= exponent(0) + MARGIN
+        && ratio(large) >= STEEP_RATIO;
     let rate = GrowthRate {
         size: large.size,
         old_ns: large.times[0].as_nanos() as f64,
@@ -223,6 +225,7 @@ mod tests {
         assert_eq!(class([1000, 10_000], [4000, 40_000]), Some(SLOWER));
         assert_eq!(class([2000, 3000], [32_000, 48_000]), None, "both are quadratic");
         assert_eq!(class([3000, 50], [48_000, 200]), None, "it was mended");
+        assert_eq!(class([90, 420], [300, 5200]), Some(SLOWER), "too short to fail for");
         assert_eq!(class([10, 60], [20, 900]), None, "too quick to tell");
     }
 }

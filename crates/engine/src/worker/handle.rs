@@ -196,6 +196,10 @@ impl Worker {
         Event::Quiet
     }
 
+    pub fn cpu_time(&self) -> Option<Duration> {
+        super::cpu_clock::cpu_time(self.child.id())
+    }
+
     /// Asks a search to wind up.
     pub fn stop(&self) {
         self.board.stop();

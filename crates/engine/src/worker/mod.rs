@@ -9,6 +9,7 @@ mod burst;
 mod caller;
 mod compares;
 mod counters;
+mod cpu_clock;
 mod engine;
 mod examiner;
 mod footprints;

@@ -120,7 +120,7 @@ impl Passes<'_> {
         if self.has_enough(at, signature) {
             return;
         }
-        for given in self.starts(signature) {
+        for given in self.starts(at, signature) {
             let last_try = self.tried[at].get(&given).copied();
             if last_try == Some(None) || last_try == Some(Some(self.known.len())) {
                 continue;
@@ -154,7 +154,7 @@ impl Passes<'_> {
     }
 
     /// Ways to settle some of the parameters, by the known instances of a generic type that the signature names.
-    fn starts(&self, signature: &Signature) -> Vec<Bindings> {
+    fn starts(&self, at: usize, signature: &Signature) -> Vec<Bindings> {
         let mut patterns: Vec<Ty> = Vec::new();
         for ty in signature
             .on()
@@ -178,7 +178,9 @@ impl Passes<'_> {
         // The first constructor of a generic type chooses its instances, and the others follow.
         let takes_it =
             |pattern: &Ty| signature.inputs.iter().any(|it| it.ty.any(|part| part.head() == pattern.head()));
-        let is_served = patterns.first().is_some_and(|pattern| takes_it(pattern) || starts.len() >= 2);
+        let has_failed = self.made[at].is_empty() && !self.tried[at].is_empty();
+        let is_served =
+            patterns.first().is_some_and(|pattern| takes_it(pattern) || (starts.len() >= 2 && !has_failed));
         if !is_served {
             starts.push(signature.given.clone());
         }

@@ -314,6 +314,10 @@ impl Reader<'_> {
                 numbers("std::io::SeekFrom::End({0})", &["i64"]),
                 numbers("std::io::SeekFrom::Current({0})", &["i64"]),
             ]),
+            ("io::IoSlice", _) => {
+                of("std::io::IoSlice::new({0})", &[&Ty::reference(PROGRAM, false, Ty::slice(Ty::byte()))])
+            }
+            ("fmt::Arguments", _) => of("format_args!(\"text\")", &[]),
             ("fmt::Error", _) => of("std::fmt::Error", &[]),
             ("str::Utf8Error", _) => of("std::str::from_utf8(&vec![0xff]).unwrap_err()", &[]),
             ("string::FromUtf8Error", _) => of("String::from_utf8(vec![0xff]).unwrap_err()", &[]),

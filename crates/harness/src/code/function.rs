@@ -14,6 +14,9 @@ use crate::calls::{Callee, Instance, Signature, Values};
 use crate::ty::{ELIDED, STATIC, Ty, last_segment};
 use crate::types::{Lifetimes, owner_of};
 
+/// Around a call that takes a formatter. What it writes is mostly for `Debug` or for errors, and isn't compared.
+const FORMATTING: &str = "format!(\"{}\", std::fmt::from_fn(|f| {0}))";
+
 /// How a call is written. Each is tried if the compiler refuses the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub enum Care {
@@ -49,14 +52,15 @@ impl Writer<'_> {
 
     fn write(&self) -> Option<Function> {
         let Writer { kinds, signature, instance, .. } = *self;
-        let (output, wrapper) = self.awaited();
+        let formats = instance.inputs.iter().any(|input| is_formatter(&input.ty));
+        let (output, wrapper) = if formats { (Ty::string(), FORMATTING) } else { self.awaited() };
         let mut taker = Taker::new(kinds);
         taker.passed_through =
             instance.inputs.first().filter(|_| signature.has_receiver).map(|it| it.ty.referent());
         taker.keeps_borrowed = self.care != Care::Wary;
         let is_about_error =
             instance.inputs.first().is_some_and(|it| it.name == "self" && kinds.is_error(&it.ty));
-        taker.is_muted = signature.is_muted || is_about_error;
+        taker.is_muted = signature.is_muted || is_about_error || formats;
         let result = if output == Ty::UNIT { String::new() } else { taker.take_all(&output) };
         if output.is("never") {
             return None;
@@ -154,6 +158,11 @@ impl Writer<'_> {
     }
 
     fn pass(&self, at: usize, input: &Field, result_borrows: bool) -> Option<Passed> {
+        if is_formatter(&input.ty) {
+            let shape = Shape::Form { text: "f".to_owned(), parts: Vec::new() };
+            let argument = Argument { shape, code: "()".to_owned() };
+            return Some(Passed { argument, expression: "f".to_owned(), afterwards: None });
+        }
         let inputs = &self.instance.inputs;
         let holds_loans =
             |ty: &Ty| ty.any(|part| self.kinds.number(part).is_some() && part.has_lifetime(|_| true));
@@ -334,6 +343,10 @@ impl Writer<'_> {
     }
 }
 
+fn is_formatter(ty: &Ty) -> bool {
+    ty.referent().is("std::fmt::Formatter")
+}
+
 impl Values for Kinds<'_> {
     fn can_pass(&self, ty: &Ty, known: &HashSet<Ty>) -> bool {
         fn can_make(shape: &Shape, is_known: &dyn Fn(usize) -> bool) -> bool {
@@ -348,7 +361,9 @@ impl Values for Kinds<'_> {
             }
         }
         let argument = Reader { kinds: self, name: "", is_lent: &|_| true }.read(ty);
-        argument.is_some_and(|argument| can_make(&argument.shape, &|kind| known.contains(&self.ty(kind))))
+        is_formatter(ty)
+            || argument
+                .is_some_and(|argument| can_make(&argument.shape, &|kind| known.contains(&self.ty(kind))))
     }
 
     fn kept_from(&self, ty: &Ty) -> Vec<Ty> {

@@ -88,7 +88,11 @@ impl Document {
                 GenericParamDefKind::Const { type_, default } => Parameter {
                     name,
                     sort: Sort::Constant(self.ty(type_)),
-                    default: default.as_deref().map(constant),
+                    // A named constant may be private. The argument is then left out.
+                    default: default
+                        .as_deref()
+                        .map(constant)
+                        .map(|it| if it.is_generic() { Ty::Unknown } else { it }),
                 },
             });
         }

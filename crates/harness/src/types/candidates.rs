@@ -76,11 +76,18 @@ impl Chooser<'_> {
         tries: &Cell<u32>,
     ) -> Vec<Ty> {
         let own = Ty::Parameter(parameter.name.clone());
-        let mut candidates: Vec<Ty> = parameter.default.iter().map(|it| self.world.normalise(it)).collect();
-        candidates.retain(|default| !default.is_generic() && *default != Ty::Unknown);
+        let default =
+            parameter.default.as_ref().map(|it| self.world.normalise(it)).filter(|it| !it.is_generic());
+        // One that can't be named is left out wherever its type is written.
+        let mut candidates =
+            Vec::from_iter(default.map(|it| if self.world.is_nameless(&it) { Ty::Unknown } else { it }));
         if let Sort::Constant(ty) = &parameter.sort {
             let values: &[&str] = if ty.is("bool") { &["false", "true"] } else { &["4", "32", "1"] };
             return [candidates, values.iter().map(|&value| Ty::Constant(value.into())).collect()].concat();
+        }
+        let bounds = || predicates.iter().filter(|it| it.subject == own).map(|it| &it.bound);
+        if bounds().any(|bound| standard::is_about_lengths(&bound.name)) {
+            return [candidates, [16, 32, 12, 64].map(type_level_number).into()].concat();
         }
         let defaults = candidates.len();
         for Predicate { subject, bound } in predicates {
@@ -98,14 +105,12 @@ impl Chooser<'_> {
                 ));
             }
         }
-        let bounds = || predicates.iter().filter(|it| it.subject == own).map(|it| &it.bound);
         if candidates.len() == defaults || bounds().any(|bound| bound.as_std().is_none()) {
-            let at = if bounds().any(|bound| crate_of(&bound.name).starts_with("serde")) {
-                candidates.len()
-            } else {
-                defaults
-            };
-            candidates.splice(at..at, self.plain(&own, predicates));
+            let plain = self.plain(&own, predicates);
+            let is_sure = |ty: &Ty| bounds().all(|bound| self.world.has(ty, bound) == Truth::Yes);
+            let is_serde = bounds().any(|bound| crate_of(&bound.name).starts_with("serde"));
+            let at = if !is_serde && plain.iter().any(is_sure) { defaults } else { candidates.len() };
+            candidates.splice(at..at, plain);
         }
         candidates
     }
@@ -256,9 +261,6 @@ impl Chooser<'_> {
                 .chain(standard::serde_values())
                 .chain([Ty::primitive("f64")])
                 .collect();
-        }
-        if ["typenum", "generic_array", "hybrid_array"].contains(&crate_of(&bound.name)) {
-            return [16, 32, 12, 4].map(type_level_number).into();
         }
         let has_it = |ty: &&Ty| bound.types().any(Ty::is_generic) || self.world.has(ty, bound) == Truth::Yes;
         let mut found: Vec<Ty> = Vec::new();

@@ -51,6 +51,11 @@ pub fn serde_values() -> [Ty; 2] {
     [named("collections::BTreeMap", &[Ty::string(), either]), Ty::Tuple([scalars, others].concat())]
 }
 
+/// Whether it is a trait of type-level numbers.
+pub fn is_about_lengths(name: &str) -> bool {
+    crate_of(name) == "typenum" || ["ArrayLength", "ArraySize", "BlockSizes"].contains(&last_segment(name))
+}
+
 pub fn is_generator(bound: &Bound) -> bool {
     crate_of(&bound.name).starts_with("rand")
         && last_segment(&bound.name).contains("Rng")

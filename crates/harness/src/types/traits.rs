@@ -4,7 +4,7 @@ use super::answers::{Question, Truth};
 use super::standard::{self, RECORDER, SEEDED};
 use super::world::World;
 use crate::api::{Generics, Impl};
-use crate::ty::{Bindings, Bound, Name, Ty, without_lifetimes};
+use crate::ty::{Bindings, Bound, Name, Ty, crate_of, without_lifetimes};
 
 /// Of impls that rest on other impls, and of aliases that name others.
 const DEEPEST: u32 = 6;
@@ -64,6 +64,12 @@ impl World<'_> {
                         }
                         Ty::Named(name.clone(), all)
                     }
+                    Some(generics)
+                        if let Some((Ty::Unknown, rest)) = arguments.split_last()
+                            && generics.parameters.last().is_some_and(|it| it.default.is_some()) =>
+                    {
+                        Ty::Named(name.clone(), rest.to_vec())
+                    }
                     _ => standard::expand_alias(&ty).unwrap_or(ty),
                 }
             }
@@ -74,7 +80,7 @@ impl World<'_> {
         }
     }
 
-    fn is_nameless(&self, ty: &Ty) -> bool {
+    pub(super) fn is_nameless(&self, ty: &Ty) -> bool {
         ty.any(|part| {
             *part == Ty::Unknown || matches!(part, Ty::Named(name, _) if self.path_to(name).is_none())
         })
@@ -151,6 +157,11 @@ impl World<'_> {
         let by_rule = match (bound.as_std(), ty) {
             (Some(name), _) if MARKERS.contains(&name) => Truth::Yes,
             (_, Ty::Projection(..) | Ty::Unknown) => Truth::Maybe,
+            (None, Ty::Named(name, _))
+                if standard::is_about_lengths(&bound.name) && crate_of(name) == "typenum" =>
+            {
+                Truth::Yes
+            }
             (_, Ty::Opaque(bounds) | Ty::Dyn(bounds)) if bounds.iter().any(|it| it.name == bound.name) => {
                 Truth::Yes
             }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::answers::Answers;
-use crate::api::{Alias, Api, Generics, Impl, ImplOrigin, Trait, Type};
-use crate::ty::{Name, crate_of};
+use crate::api::{Alias, Api, Generics, Impl, ImplOrigin, Parameter, Trait, Type};
+use crate::ty::{Name, Ty, crate_of};
 
 pub struct World<'a> {
     /// The old release's. A harness is written from it alone, so the new release can't choose what is tested.
@@ -69,13 +69,22 @@ impl<'a> World<'a> {
         self.impls.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// An impl for all types has the parameters of the type that it was seen to apply to.
+    /// An impl for all types has the parameters of the type that it was seen to apply to. Those of any other get
+    /// the type's defaults.
     pub fn generics_of(&self, implementation: &Impl) -> Generics {
         let declared = implementation.on.head().and_then(|name| self.type_named(name));
-        match declared.filter(|_| implementation.origin == ImplOrigin::Blanket) {
-            Some(declared) => declared.generics.clone(),
-            None => implementation.generics.clone(),
+        let (Some(declared), Ty::Named(_, arguments)) = (declared, &implementation.on) else {
+            return implementation.generics.clone();
+        };
+        if implementation.origin == ImplOrigin::Blanket {
+            return declared.generics.clone();
         }
+        let (mut generics, bindings) = (implementation.generics.clone(), declared.generics.bind(arguments));
+        for own in &mut generics.parameters {
+            let fills = |it: &&Parameter| bindings[&it.name] == Ty::Parameter(own.name.clone());
+            own.default = declared.generics.parameters.iter().find(fills).and_then(|it| it.default.clone());
+        }
+        generics
     }
 
     /// The name that one of the crate's own items has in the new release, wherever it has moved to.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use dissent_oracles::calls::{Interface, Program};
-use dissent_oracles::{Caller, Case, Outcome, PLAIN, Status};
+use dissent_oracles::{Case, Outcome, Status};
 use dissent_subjects::Flavour;
 use dissent_subjects::confine::{Effect, EffectKind};
 
@@ -113,10 +113,7 @@ impl Screen<'_> {
     fn call(&self, subject: usize, case: &Case, flavour: Flavour) -> Result<(Outcome, Duration)> {
         let mut probes = self.lineup.probes(flavour);
         probes.patience = patience(Some(self.interface), flavour);
-        // This starts the process.
-        probes.offers(subject, 0, PLAIN);
-        let started = Instant::now();
-        let (outcome, took) = (probes.call(subject, case, PLAIN), started.elapsed());
+        let (outcome, took) = probes.timed_call(subject, case);
         probes.check().map(|()| (outcome, took))
     }
 
