@@ -3,12 +3,13 @@
 //! It goes in passes. Each gives the types that have been returned so far to the signatures that can take them.
 
 use std::cell::Cell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::signature::Signature;
 use crate::api::{Field, Sort};
 use crate::ty::{Bindings, Name, Ty};
-use crate::types::{Chooser, Lifetimes, World};
+use crate::types::{Chooser, Lifetimes, SIZES, World};
 
 const MOST_PASSES: usize = 6;
 /// Of one generic type.
@@ -78,6 +79,7 @@ pub fn instantiate(world: &World, signatures: &[Signature], values: &dyn Values)
         tried: vec![HashMap::new(); signatures.len()],
     };
     passes.add_aliases();
+    passes.add_implemented();
     for _ in 0..MOST_PASSES {
         let before = passes.known.len();
         signatures.iter().enumerate().for_each(|(at, signature)| passes.visit(at, signature));
@@ -113,6 +115,42 @@ impl Passes<'_> {
                 (0..wanted).filter_map(|rank| aliases.get(spread(rank)).cloned()).collect();
             taken.reverse();
             self.instances.insert(name, taken);
+        }
+    }
+
+    /// An impl for one instance, as for `Wrapping<Limb>`, is called only if constructors make that instance.
+    fn add_implemented(&mut self) {
+        let mut counts: BTreeMap<Ty, usize> = BTreeMap::new();
+        for implementation in &self.world.own.impls {
+            let on = self.world.normalise(&implementation.on).erased();
+            let Ty::Named(name, arguments) = &on else { continue };
+            let mut bindings = Bindings::new();
+            for part in arguments.iter().filter(|part| part.is_generic()) {
+                if let Some(instance) = part.head().and_then(|head| self.instances.get(head)?.first()) {
+                    part.matches(instance, &mut bindings);
+                }
+            }
+            let is_nested = arguments.iter().any(|part| part.head().is_some());
+            for parameter in &implementation.generics.parameters {
+                if is_nested && matches!(parameter.sort, Sort::Constant(_)) {
+                    bindings.entry(parameter.name.clone()).or_insert(Ty::Constant(SIZES[0].into()));
+                }
+            }
+            let instance = on.substitute(&bindings);
+            if self.world.is_own(name)
+                && crate::ty::without_lifetimes(arguments).next().is_some()
+                && self.world.write(&instance, Lifetimes::Written).is_some()
+            {
+                *counts.entry(instance).or_default() += 1;
+            }
+        }
+        let mut commonest = Vec::from_iter(counts);
+        commonest.sort_by_key(|(_, count)| Reverse(*count));
+        for (instance, _) in commonest {
+            let instances = self.instances.entry(instance.head().cloned().unwrap_or_default()).or_default();
+            if instances.len() < MOST_INSTANCES / 2 && !instances.contains(&instance) {
+                instances.push(instance);
+            }
         }
     }
 

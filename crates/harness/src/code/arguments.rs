@@ -317,6 +317,10 @@ impl Reader<'_> {
             ("io::IoSlice", _) => {
                 of("std::io::IoSlice::new({0})", &[&Ty::reference(PROGRAM, false, Ty::slice(Ty::byte()))])
             }
+            ("io::Stdout", _) => of("std::io::stdout()", &[]),
+            ("io::Stderr", _) => of("std::io::stderr()", &[]),
+            ("io::StdoutLock", _) => of("std::io::stdout().lock()", &[]),
+            ("io::StderrLock", _) => of("std::io::stderr().lock()", &[]),
             ("fmt::Arguments", _) => of("format_args!(\"text\")", &[]),
             ("fmt::Error", _) => of("std::fmt::Error", &[]),
             ("str::Utf8Error", _) => of("std::str::from_utf8(&vec![0xff]).unwrap_err()", &[]),

@@ -65,6 +65,7 @@ fn bodies(world: &World, inputs: &[Ty], output: &Ty) -> Vec<String> {
         }
         (_, [number, ..]) if number_type(output).is_some() => found.push(format!("{number} as _")),
         _ if *output == Ty::UNIT => found.push("()".into()),
+        (Some(("io::Error", _)), _) => found.push("std::io::ErrorKind::Other.into()".into()),
         _ if world.surely_has(output, "std::default::Default") => found.push("Default::default()".into()),
         _ => {}
     }

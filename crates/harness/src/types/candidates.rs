@@ -8,6 +8,8 @@ use super::world::World;
 use crate::api::{Generics, Parameter, Predicate, Sort};
 use crate::ty::{Bindings, Bound, Name, PROGRAM, Ty, crate_of};
 
+/// For a constant parameter.
+pub const SIZES: [&str; 3] = ["4", "32", "1"];
 /// Candidates that are tried for one choice of all the parameters.
 const MOST_TRIES: u32 = 400;
 const MOST_IMPLEMENTORS: usize = 24;
@@ -82,7 +84,7 @@ impl Chooser<'_> {
         let mut candidates =
             Vec::from_iter(default.map(|it| if self.world.is_nameless(&it) { Ty::Unknown } else { it }));
         if let Sort::Constant(ty) = &parameter.sort {
-            let values: &[&str] = if ty.is("bool") { &["false", "true"] } else { &["4", "32", "1"] };
+            let values: &[&str] = if ty.is("bool") { &["false", "true"] } else { &SIZES };
             return [candidates, values.iter().map(|&value| Ty::Constant(value.into())).collect()].concat();
         }
         let bounds = || predicates.iter().filter(|it| it.subject == own).map(|it| &it.bound);

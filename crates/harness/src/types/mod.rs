@@ -9,7 +9,7 @@ mod traits;
 mod world;
 
 pub use answers::Truth;
-pub use candidates::Chooser;
+pub use candidates::{Chooser, SIZES};
 pub use names::Lifetimes;
 pub use standard::{RECORDER, SEEDED, is_helper, is_of_serde, item_of, number_type, owner_of};
 pub use world::World;

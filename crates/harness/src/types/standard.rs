@@ -176,6 +176,7 @@ pub fn has(ty: &Ty, bound: &Bound, inner: &dyn Fn(&Ty) -> bool) -> bool {
             argument.is_none_or(|other| other == ty.erased()) && parts_have_it()
         }
         "clone::Clone" | "fmt::Debug" => parts_have_it(),
+        "default::Default" if let Ty::Ref { to, .. } = ty => to.is("str") || matches!(**to, Ty::Slice(_)),
         "default::Default" => !matches!(ty, Ty::Function(..)) && parts_have_it(),
         "fmt::Display" => is_scalar || is_text || (matches!(ty, Ty::Ref { .. }) && parts_have_it()),
         "fmt::LowerHex" | "fmt::UpperHex" | "fmt::Binary" => number.is_some_and(|it| !it.is_float),

@@ -48,8 +48,15 @@ impl World<'_> {
         match &ty {
             Ty::Named(name, arguments) => {
                 if let Some(alias) = self.alias_named(name) {
-                    return self
-                        .normalise_within(&alias.ty.substitute(&alias.generics.bind(arguments)), depth);
+                    let expanded =
+                        self.normalise_within(&alias.ty.substitute(&alias.generics.bind(arguments)), depth);
+                    // A size that is worked out by a macro can be written only through its alias.
+                    let is_obscure = matches!(&expanded, Ty::Named(_, parts) if parts.contains(&Ty::Unknown));
+                    return if is_obscure && arguments.is_empty() && self.is_own(name) {
+                        ty
+                    } else {
+                        expanded
+                    };
                 }
                 match self.type_named(name).map(|declared| &declared.generics) {
                     Some(generics) if generics.parameters.len() > arguments.len() => {
