@@ -101,7 +101,11 @@ impl Gathered {
         Ok(Reached {
             through: self.through.clone(),
             changed_code_ran: reach.ran_lines > 0 || !diff.ran(old, new).is_empty(),
-            lines: LineCount { changed_lines: reach.changed_lines, ran_lines: reach.ran_lines },
+            lines: LineCount {
+                changed_lines: reach.changed_lines,
+                ran_lines: reach.ran_lines,
+                uncompiled_lines: reach.uncompiled_lines,
+            },
             unreached,
         })
     }

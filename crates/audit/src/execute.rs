@@ -238,6 +238,7 @@ fn measure_reach(
         let total = report.reach.get_or_insert_default();
         total.changed_lines += reach.lines.changed_lines;
         total.ran_lines += reach.lines.ran_lines;
+        total.uncompiled_lines += reach.lines.uncompiled_lines;
         report.unreached.extend(reach.unreached.iter().cloned());
     }
     if plan.require_reach && !reach.unreached.is_empty() {

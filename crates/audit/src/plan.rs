@@ -124,7 +124,8 @@ impl PlannedCrate {
         let source = match &changed.diff {
             Err(error) => SourceState::Unreadable(error.to_string()),
             Ok(diff) => {
-                change.lines = Some(LineCount { changed_lines: diff.changed_lines(), ran_lines: 0 });
+                change.lines =
+                    Some(LineCount { changed_lines: diff.changed_lines(), ..LineCount::default() });
                 if changed.is_same_code { SourceState::SameCode } else { SourceState::Changed }
             }
         };

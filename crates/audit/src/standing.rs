@@ -113,7 +113,7 @@ pub mod tests {
         let reach = Reached {
             through: Vec::from_iter(own_code_ran.then(|| "host".to_owned())),
             changed_code_ran,
-            lines: LineCount { changed_lines, ran_lines: 0 },
+            lines: LineCount { changed_lines, ..LineCount::default() },
             unreached: Vec::new(),
         };
         Evidence { comparisons: 9, reach: Some(reach), ..Evidence::default() }

@@ -8,6 +8,7 @@ use crate::api::{Api, Function, Generics, ImplOrigin};
 use crate::error::Error;
 use crate::rustdoc;
 use crate::ty::{Bound, Ty, crate_of};
+use crate::types::{World, is_generator};
 
 const MOST_DEPENDENCIES: usize = 12;
 /// Their JSON is huge, and all that a harness needs of them is built in.
@@ -37,18 +38,19 @@ impl Documented {
 }
 
 impl Documents {
-    /// `plan` is that of the old side.
+    /// `plan` is that of the old side. `beside` names crates to read though the API doesn't name them.
     pub fn read(
         workshop: &Workshop,
         plan: &Plan,
         basis: Flavour,
         [old, new]: [&Documented; 2],
+        beside: Vec<String>,
     ) -> Result<Self, Error> {
         let (own, other, crates) = (rustdoc::read(&old.0)?, rustdoc::read(&new.0)?, plan.linked_crates());
         let mut dependencies: Vec<Api> = Vec::new();
         let mut asked: BTreeSet<String> =
             PASSED_OVER.iter().map(ToString::to_string).chain([own.name.clone()]).collect();
-        let mut wanted = crates_named_by(&own, false);
+        let mut wanted = [beside, crates_named_by(&own, false)].concat();
         // What those export of others, as `digest` does of `crypto-common`.
         for _ in 0..2 {
             let first = dependencies.len();
@@ -64,6 +66,21 @@ impl Documents {
         }
         let linked = crates.into_iter().map(|it| it.name).collect();
         Ok(Documents { own, other, dependencies, linked })
+    }
+
+    /// The other crates whose traits the API asks for, though no type at hand has them.
+    pub fn crates_of_unmet_traits(&self) -> BTreeSet<String> {
+        let world = World::new(&self.own, &self.other, &self.dependencies, &self.linked);
+        let of_impls = self.own.impls.iter().map(|it| &it.generics);
+        let generics = of_impls.chain(self.own.functions.values().map(|it| &it.generics));
+        let is_unmet = |bound: &&Bound| {
+            world.trait_named(&bound.name).is_some()
+                && !world.is_own(&bound.name)
+                && !is_generator(bound)
+                && world.impls_of(&bound.name).iter().all(|it| it.on.is_generic())
+        };
+        let bounds = generics.flat_map(|it| &it.predicates).map(|it| &it.bound);
+        bounds.filter(is_unmet).map(|bound| crate_of(&bound.name).to_owned()).collect()
     }
 }
 

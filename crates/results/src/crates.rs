@@ -61,6 +61,9 @@ pub enum Standing {
 pub struct LineCount {
     pub changed_lines: usize,
     pub ran_lines: usize,
+    /// Those that are for another target, or for features that are off.
+    #[serde(default)]
+    pub uncompiled_lines: usize,
 }
 
 /// Changed lines that never ran, for one cause. The text is the release's.

@@ -45,9 +45,12 @@ impl Plan {
 
     /// The crate of this name that is linked in with the library, which may be the library itself.
     pub fn linked(&self, name: &str) -> impl Iterator<Item = &Package> {
+        // The graph also has optional dependencies that only a project's pins bring in.
+        let is_compiled = |at: &usize| *at == self.own || self.tasks.iter().any(|task| task.package == *at);
         self.graph
             .linked_closure(self.own)
             .into_iter()
+            .filter(is_compiled)
             .map(|at| &self.graph.packages[at])
             .filter(move |package| package.name == name)
     }

@@ -102,7 +102,7 @@ impl Runner for Fake<'_> {
         Ok(Reached {
             through: vec!["host".into()],
             changed_code_ran: true,
-            lines: LineCount { changed_lines: 3 + self.unreached, ran_lines: 3 },
+            lines: LineCount { changed_lines: 3 + self.unreached, ran_lines: 3, uncompiled_lines: 0 },
             unreached: vec![place; self.unreached],
         })
     }
@@ -220,7 +220,7 @@ fn deleted_code_that_never_ran_is_listed_and_fails_a_required_reach() {
         let plan = Plan { require_reach, ..one_job(false) };
         let report = Fake { unreached: 2, ..Fake::sound(&plan) }.report();
         assert_eq!(report.verdict(), verdict);
-        assert_eq!(report.reach, Some(LineCount { changed_lines: 5, ran_lines: 3 }));
+        assert_eq!(report.reach, Some(LineCount { changed_lines: 5, ran_lines: 3, uncompiled_lines: 0 }));
         assert_eq!(report.unreached.len(), 2);
     }
 }

@@ -4,6 +4,7 @@ mod adapters;
 mod aim;
 mod exemption;
 mod features;
+mod implementors;
 mod prepare;
 mod queue;
 

@@ -10,6 +10,7 @@ use dissent_oracles::calls::Interface;
 use dissent_results::{Event, Functions, Skip, abridge};
 use dissent_subjects::{BuildFault, Complaint, Error, Flavour};
 
+use super::implementors;
 use crate::plan::{Job, Recipes};
 use crate::sides::{BuildFailure, Lost, Sides};
 
@@ -73,10 +74,38 @@ fn attempt(
     changed_files: &BTreeSet<&str>,
     traces_old: bool,
 ) -> Preparation {
-    let mut sides = match Sides::by_recipes(session, job, recipes) {
+    let sides = match Sides::by_recipes(session, job, recipes) {
         Ok(sides) => sides,
         Err(failure) => return Preparation::Failed { failure, sides: None },
     };
+    session.reporter.event(Event::Generating { name: &sides.new_side().label });
+    let wider = with_implementors(session, job, recipes, &sides);
+    match wider.map(|wider| on_sides(session, job, wider, changed_files, traces_old)) {
+        Some(ready @ Preparation::Ready { .. }) => ready,
+        _ => on_sides(session, job, sides, changed_files, traces_old),
+    }
+}
+
+/// `None` if the crate needs no other to be called, or names none.
+fn with_implementors(session: &Session, job: &Job, recipes: &Recipes, sides: &Sides) -> Option<Sides> {
+    let candidates = implementors::candidates(sides.old_side()?.plan.package());
+    if candidates.is_empty() || !job.library.is_generated() {
+        return None;
+    }
+    let trait_crates = read_api(session, sides.pair()).ok()?.crates_of_unmet_traits();
+    if trait_crates.is_empty() {
+        return None;
+    }
+    implementors::sides_with(session, job, recipes, candidates, &trait_crates)
+}
+
+fn on_sides(
+    session: &Session,
+    job: &Job,
+    mut sides: Sides,
+    changed_files: &BTreeSet<&str>,
+    traces_old: bool,
+) -> Preparation {
     let bare = sides.pair().map(Subject::clone);
     let mut build = |[old, new]: [Subject; 2]| {
         sides = Sides(vec![(Some(old), new)]);
@@ -100,6 +129,7 @@ fn attempt(
 
 /// It is checked, and not yet built.
 pub fn harness_of_adapter(session: &Session, subject: &Subject) -> anyhow::Result<Interface> {
+    session.reporter.event(Event::Generating { name: &subject.label });
     match generate(session, &[subject.clone(), subject.clone()], &BTreeSet::new(), &mut |_| Ok(())) {
         Ok((interface, _)) => Ok(interface),
         Err(Setback::BothSides(error) | Setback::OneSide(BuildFailure { error, .. })) => Err(error),
@@ -115,16 +145,7 @@ fn generate(
 ) -> Result<(Interface, Census), Setback> {
     let workshop = &session.workshop;
     let is_adapter = !bare[1].library.is_generated();
-    // A user's mistakes are to show before the long builds. Those of a generated harness are needed in any case.
-    let basis = if is_adapter { Flavour::Check } else { Flavour::Plain };
-    session.reporter.event(Event::Generating { name: &bare[1].label });
-    if is_adapter {
-        on_both(bare.each_ref(), |side| Ok(workshop.build(&side.plan, &[basis], || {})?))?;
-    }
-    let document = if is_adapter { Documented::of_adapter } else { Documented::of };
-    let [old, new] =
-        on_both(bare.each_ref(), |side| document(workshop, &side.plan, basis).map_err(unwrapped))?;
-    let documents = Documents::read(workshop, &bare[0].plan, basis, [&old, &new])?;
+    let (basis, documents) = (basis_for(&bare[1]), read_api(session, bare.each_ref())?);
     let versions =
         bare.iter().filter(|_| !is_adapter).map(|side| side.plan.package().version.to_string()).collect();
 
@@ -146,6 +167,23 @@ fn generate(
         &Request { changed_files, versions, is_adapter },
         &mut [&mut check, &mut build],
     )
+}
+
+fn read_api(session: &Session, bare: [&Subject; 2]) -> Result<Documents, Setback> {
+    let (workshop, library, basis) = (&session.workshop, &bare[0].library, basis_for(bare[0]));
+    if !library.is_generated() {
+        on_both(bare, |side| Ok(workshop.build(&side.plan, &[basis], || {})?))?;
+    }
+    let document = if library.is_generated() { Documented::of } else { Documented::of_adapter };
+    let [old, new] = on_both(bare, |side| document(workshop, &side.plan, basis).map_err(unwrapped))?;
+    let beside = library.adapters[0].dependencies.keys().map(|name| name.replace('-', "_")).collect();
+    Ok(Documents::read(workshop, &bare[0].plan, basis, [&old, &new], beside)?)
+}
+
+/// How dependencies are built. A user's mistakes are to show before the long builds, and those of a generated
+/// harness are needed in any case.
+fn basis_for(subject: &Subject) -> Flavour {
+    if subject.library.is_generated() { Flavour::Plain } else { Flavour::Check }
 }
 
 /// `sides` are the old one and the new.

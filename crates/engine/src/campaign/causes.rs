@@ -12,7 +12,7 @@ use tracing::debug;
 
 use super::confirm::{Confirmed, is_reported};
 use super::lineup::Lineup;
-use super::noise::{self, Controls};
+use super::noise::{self, Controls, Panel};
 use super::runner::Runner;
 use crate::worker::protocol::ReportedLead;
 
@@ -43,6 +43,7 @@ pub struct Separation<'a> {
     lineup: &'a Lineup<'a>,
     causes: &'a dyn Causes,
     leads: usize,
+    panel: Panel<'a>,
     /// The size of the smallest example so far.
     smallest: HashMap<Sort, usize>,
     pub examples: Vec<Example>,
@@ -75,8 +76,14 @@ struct Sort {
 impl<'a> Separation<'a> {
     /// `None` if the primitive has a model, whose classes tell its findings apart.
     pub fn new(lineup: &'a Lineup<'a>, causes: &'a dyn Causes) -> Option<Self> {
-        let separation =
-            Separation { lineup, causes, leads: 0, smallest: HashMap::new(), examples: Vec::new() };
+        let separation = Separation {
+            lineup,
+            causes,
+            leads: 0,
+            panel: Panel::new(lineup),
+            smallest: HashMap::new(),
+            examples: Vec::new(),
+        };
         (!lineup.spec().has_model()).then_some(separation)
     }
 
@@ -160,7 +167,7 @@ impl<'a> Separation<'a> {
             let shown = fresh.observe(&lineup.judge, subject, &case, is_alike);
             fresh.check()?;
             let Some(lead) = shown else { return Ok(Split::Declined) };
-            if noise::explains(lineup, &case, &lead, flavour)? {
+            if !self.panel.bears_out(old, &case, &lead)? && noise::explains(lineup, &case, &lead, flavour)? {
                 return Ok(Split::Noise(case));
             }
             sorts.push((sort, bytes));

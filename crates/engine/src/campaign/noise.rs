@@ -19,6 +19,13 @@ const ENOUGH_IF_UNSTEADY: usize = 200;
 /// A quick guess at what [`varies`] would say.
 pub struct Controls<'a>(Vec<Probes<'a>>);
 
+/// As many processes of each side as [`explains`] asks, kept running. A rewrite brings dozens of changes, and
+/// starting those processes anew for each would take most of the audit's time.
+pub struct Panel<'a> {
+    old: Vec<Probes<'a>>,
+    new: Vec<Probes<'a>>,
+}
+
 /// How often the old side is asked, and which build of it.
 struct Asking {
     times: usize,
@@ -86,6 +93,26 @@ fn ask_old_side(
         }
     }
     Ok(false)
+}
+
+impl<'a> Panel<'a> {
+    pub fn new(runner: &'a dyn Runner) -> Self {
+        let processes = |count| (0..count).map(|_| Probes::new(runner, Flavour::Plain)).collect();
+        Panel { old: processes(OldAnswers::ENOUGH), new: processes(STEADY) }
+    }
+
+    /// Whether all of them answer as the lead says. If not, earlier calls may be why, so only fresh ones can tell.
+    pub fn bears_out(&mut self, old: usize, case: &Case, lead: &Lead) -> Result<bool> {
+        let is_fatal = |outcome: &Outcome| matches!(outcome.status, Status::Crash | Status::Hang);
+        let Some(expected) = lead.expected.as_ref().filter(|it| !is_fatal(it) && !is_fatal(&lead.observed))
+        else {
+            return Ok(false);
+        };
+        let agrees = self.old.iter_mut().all(|probes| probes.call(old, case, lead.route) == *expected)
+            && self.new.iter_mut().all(|probes| probes.call(lead.subject, case, lead.route) == lead.observed);
+        self.old.iter_mut().chain(&mut self.new).try_for_each(Probes::check)?;
+        Ok(agrees)
+    }
 }
 
 impl<'a> Controls<'a> {

@@ -27,7 +27,7 @@ const FEW_INPUTS: usize = 2;
 /// A search that has made fewer doesn't stop early. A line that ran may still go wrong in another state.
 const FEWEST_COMPARISONS: u64 = 500_000;
 /// Once a finding fails, triage may hold the search up for this long in all.
-const TRIAGE_GRACE: Duration = Duration::from_secs(40);
+const TRIAGE_GRACE: Duration = Duration::from_secs(25);
 /// The programs that are tried for answers that depend on earlier calls.
 const MOST_EARLIER: usize = 64;
 

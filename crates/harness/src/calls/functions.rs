@@ -1,5 +1,6 @@
 //! The signatures of free functions and of methods.
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 
 use dissent_oracles::calls::Purpose;
@@ -8,7 +9,7 @@ use super::idioms;
 use super::signature::{Callee, Signature, binding_of_self, names_no_behaviour};
 use crate::api::{Api, Function, Generics, Impl, ImplOrigin, Predicate};
 use crate::ty::{Bindings, Bound, Name, Ty};
-use crate::types::{Truth, World, is_of_serde};
+use crate::types::{Chooser, Truth, World, is_of_serde};
 
 /// Of another crate's functions, for each of its types that the crate's API names.
 const MOST_FOREIGN_METHODS: usize = 24;
@@ -30,6 +31,7 @@ pub fn own(world: &World) -> Vec<Signature> {
     for alias in world.own.aliases.iter().filter(|(name, _)| world.own.exports.contains_key(*name)) {
         let ty = world.normalise(&alias.1.ty);
         let is_foreign = ty.head().is_some_and(|head| !world.is_own(head)) && ty.as_std().is_none();
+        let ty = if is_foreign { instance_of(world, &ty).unwrap_or(ty) } else { ty };
         if is_foreign && !ty.is_generic() && ty.any(|part| part.head().is_some_and(|head| world.is_own(head)))
         {
             let impls = world.dependencies.iter().flat_map(|api| &api.impls);
@@ -97,6 +99,24 @@ fn is_reexported(api: &Api, name: &str) -> bool {
 fn free(world: &World, name: &Name, function: &Function) -> Option<Signature> {
     let (path, callee) = (world.path_to(name)?, Callee::Function(name.clone()));
     Some(Signature::of(path, callee, &Generics::default(), function, &Bindings::new()))
+}
+
+/// For an alias such as `Hmac<D>`, whose parameters are those of the crate's own type within it.
+fn instance_of(world: &World, ty: &Ty) -> Option<Ty> {
+    const FUEL: u32 = 4000;
+    let mut parts = Vec::new();
+    ty.walk(&mut |part| parts.push(part.clone()));
+    let inner =
+        parts.iter().find(|it| it.is_generic() && it.head().is_some_and(|head| world.is_own(head)))?;
+    let Ty::Named(name, arguments) = inner else { return None };
+    let generics = &world.type_named(name)?.generics;
+    let mut given = generics.bind(arguments);
+    given.retain(|_, argument| !argument.is_generic());
+    let chooser = Chooser { world, known: &[], variant: 0, fuel: &Cell::new(FUEL) };
+    let chosen = chooser.complete(generics, given, &|_| true)?;
+    let mut bindings = Bindings::new();
+    inner.matches(&Ty::Named(name.clone(), generics.identity()).substitute(&chosen), &mut bindings);
+    Some(world.normalise(&ty.substitute(&bindings)))
 }
 
 fn through_alias(world: &World, implementation: &Impl, ty: &Ty) -> Vec<Signature> {

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::answers::Truth;
 use super::standard::{self, RECORDER, SEEDED};
 use super::world::World;
-use crate::api::{Generics, Parameter, Predicate, Sort};
+use crate::api::{Generics, Impl, Parameter, Predicate, Sort};
 use crate::ty::{Bindings, Bound, Name, PROGRAM, Ty, crate_of};
 
 /// For a constant parameter.
@@ -266,7 +266,7 @@ impl Chooser<'_> {
         }
         let has_it = |ty: &&Ty| bound.types().any(Ty::is_generic) || self.world.has(ty, bound) == Truth::Yes;
         let mut found: Vec<Ty> = Vec::new();
-        let mut generic = Vec::new();
+        let mut generic: Vec<(&Impl, Vec<Ty>, Ty)> = Vec::new();
         for implementation in self.world.impls_of(&bound.name) {
             let on = self.world.normalise(&implementation.on);
             let instances =
@@ -278,6 +278,12 @@ impl Chooser<'_> {
                 false => found.push(on),
             }
         }
+        // As `Sha256`, which is a wrapper around a core.
+        let aliases = self.world.dependencies.iter().flat_map(|api| api.aliases.values());
+        let is_wrapper =
+            |ty: &Ty| ty.head().is_some() && generic.iter().any(|(.., on)| on.head() == ty.head());
+        let aliased = aliases.map(|alias| self.world.normalise(&alias.ty));
+        found.extend(aliased.filter(|ty| !ty.is_generic() && is_wrapper(ty) && has_it(&ty)).take(4));
         // An array of one item or of none shows little.
         found.sort_by_key(|ty| matches!(ty, Ty::Array(..)));
         generic.sort_by_key(

@@ -11,5 +11,5 @@ mod world;
 pub use answers::Truth;
 pub use candidates::{Chooser, SIZES};
 pub use names::Lifetimes;
-pub use standard::{RECORDER, SEEDED, is_helper, is_of_serde, item_of, number_type, owner_of};
+pub use standard::{RECORDER, SEEDED, is_generator, is_helper, is_of_serde, item_of, number_type, owner_of};
 pub use world::World;

@@ -1,5 +1,7 @@
 //! Types as a harness writes them. `None` means that it can't.
 
+use std::collections::HashMap;
+
 use super::standard::is_helper;
 use super::world::World;
 use crate::ty::{Bound, ELIDED, PROGRAM, STATIC, Ty, crate_of, last_segment};
@@ -30,7 +32,7 @@ impl World<'_> {
         Some(match ty {
             Ty::Primitive(name) if &**name == "never" => return None,
             Ty::Primitive(name) | Ty::Constant(name) => name.to_string(),
-            Ty::Named(..) if let Some(alias) = self.alias_for(ty) => alias,
+            Ty::Named(..) if let Some(alias) = self.aliased.get(ty) => alias.clone(),
             Ty::Named(name, arguments) => {
                 self.path_to(name)?
                     + &self.write_arguments(self.without_defaults(name, arguments), &[], lifetimes)?
@@ -80,7 +82,7 @@ impl World<'_> {
 
     /// As it stands before `::name` in an expression.
     pub fn write_before_name(&self, ty: &Ty) -> Option<String> {
-        let Ty::Named(name, arguments) = ty else {
+        let (Ty::Named(name, arguments), false) = (ty, self.aliased.contains_key(ty)) else {
             return Some(format!("<{}>", self.write(ty, Lifetimes::LeftOut)?));
         };
         let arguments =
@@ -113,11 +115,21 @@ impl World<'_> {
         }
     }
 
-    /// The crate's own name for a type of a crate that wasn't read, whose path would be a guess.
-    fn alias_for(&self, ty: &Ty) -> Option<String> {
-        ty.head().filter(|name| ty.as_std().is_none() && self.api_of(name).is_none())?;
-        let mut aliases = self.own.aliases.iter().filter(|(_, alias)| alias.generics.parameters.is_empty());
-        aliases.find_map(|(name, alias)| self.path_to(name).filter(|_| self.normalise(&alias.ty) == *ty))
+    /// Types with a private part, or of a crate that wasn't read, whose path would be a guess.
+    pub(super) fn types_known_by_alias(&self) -> HashMap<Ty, String> {
+        let mut found = HashMap::new();
+        for (name, alias) in [self.own].into_iter().chain(self.dependencies).flat_map(|api| &api.aliases) {
+            let ty = self.normalise(&alias.ty);
+            let is_unread = ty.as_std().is_none() && ty.head().is_some_and(|it| self.api_of(it).is_none());
+            if alias.generics.parameters.is_empty()
+                && ((is_unread && self.is_own(name)) || self.is_nameless(&ty))
+                && !ty.any(|part| *part == Ty::Unknown)
+                && let Some(path) = self.path_to(name)
+            {
+                found.entry(ty).or_insert(path);
+            }
+        }
+        found
     }
 
     /// Without the last arguments, where they are defaults from other crates. Each release may have another.

@@ -19,6 +19,8 @@ pub struct World<'a> {
     /// By trait.
     impls: HashMap<Name, Vec<&'a Impl>>,
     pub(super) answers: Answers,
+    /// The paths of the aliases, by the types that have no other name.
+    pub(super) aliased: HashMap<Ty, String>,
 }
 
 impl<'a> World<'a> {
@@ -33,7 +35,7 @@ impl<'a> World<'a> {
             .exports
             .iter()
             .flat_map(|(name, paths)| paths.iter().map(move |path| (path.as_str(), name)));
-        World {
+        let mut world = World {
             own,
             other,
             dependencies,
@@ -41,7 +43,10 @@ impl<'a> World<'a> {
             other_exports: paths.collect(),
             impls,
             answers: Answers::default(),
-        }
+            aliased: HashMap::new(),
+        };
+        world.aliased = world.types_known_by_alias();
+        world
     }
 
     /// That of the crate where an item is defined, if it was read.

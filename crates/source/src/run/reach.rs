@@ -23,6 +23,8 @@ pub struct Reach {
     pub changed_lines: usize,
     /// Those of them on which everything that changed ran.
     pub ran_lines: usize,
+    /// Those of them that this build leaves out.
+    pub uncompiled_lines: usize,
     /// In the order of [`Why`]. Among branches, the most suspicious comes first.
     pub unreached: Vec<Unreached>,
 }
@@ -36,17 +38,18 @@ pub fn reach(sides: [(&Release, Option<&Coverage>); 2]) -> Reach {
             tally.entries[first..].iter_mut().for_each(|(_, entry)| entry.why = Why::NoCoverage);
         }
     }
-    let Tally { changed_lines, unreached_lines, mut entries } = tally;
+    let Tally { changed_lines, unreached_lines, uncompiled_lines, mut entries } = tally;
     entries
         .sort_by_cached_key(|(likeness, entry)| (entry.why, likeness.rank(), entry.file.clone(), entry.line));
     let unreached = entries.into_iter().map(|(_, entry)| entry).collect();
-    Reach { changed_lines, ran_lines: changed_lines - unreached_lines, unreached }
+    Reach { changed_lines, ran_lines: changed_lines - unreached_lines, uncompiled_lines, unreached }
 }
 
 #[derive(Default)]
 struct Tally {
     changed_lines: usize,
     unreached_lines: usize,
+    uncompiled_lines: usize,
     entries: Vec<(Likeness, Unreached)>,
 }
 
@@ -79,6 +82,9 @@ impl Tally {
         let mut listed = BTreeSet::new();
         for gap in gaps {
             if !gap.lines.is_subset(&listed) {
+                if gap.why == Why::NotCompiled {
+                    self.uncompiled_lines += gap.lines.difference(&listed).count();
+                }
                 listed.extend(&gap.lines);
                 self.entries.push((gap.likeness, describe(run.release, file, &gap)));
             }
@@ -87,6 +93,7 @@ impl Tally {
             if let Some(why) = why_unused(run, change.file, changed)
                 && listed.insert(changed.line)
             {
+                self.uncompiled_lines += usize::from(why == Why::NotCompiled);
                 let entry = entry(run.release, file, changed.line, changed.end_line, why);
                 let declaration = Some(file.path_of(changed.index));
                 self.entries.push((Likeness::default(), Unreached { declaration, ..entry }));

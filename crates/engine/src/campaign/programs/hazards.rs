@@ -76,6 +76,28 @@ impl Hazards {
 impl Object {
     pub fn of(effect: &Effect) -> Object {
         let path = effect.call.split_once('(').map(|(_, path)| path);
-        Object(effect.kind, path.unwrap_or(&effect.call).to_owned())
+        Object(effect.kind, without_keys(path.unwrap_or(&effect.call)))
+    }
+}
+
+/// Each side lies in a folder of the cache that is named by a digest, and may look beside itself, as for symbols.
+fn without_keys(path: &str) -> String {
+    const SHORTEST_KEY: usize = 16;
+    let is_key = |part: &&str| part.len() >= SHORTEST_KEY && part.bytes().all(|it| it.is_ascii_hexdigit());
+    let parts: Vec<&str> = path.split(['/', '-', '.']).filter(is_key).collect();
+    parts.into_iter().fold(path.to_owned(), |path, key| path.replace(key, "KEY"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_lies_beside_each_side_is_one_object_and_any_other_file_is_not() {
+        let read = |call: &str| Effect { kind: EffectKind::FileRead, call: call.to_owned() };
+        let mut hazards = Hazards::default();
+        hazards.add_old_effect(None, &read("openat(/cache/0123456789abcdef00/lib-0123456789abcdef.so.dwp)"));
+        assert!(hazards.old_side_has(&read("statx(/cache/fedcba987654321000/lib-fedcba9876543210.so.dwp)")));
+        assert!(!hazards.old_side_has(&read("openat(/cache/fedcba987654321000/key.pem)")));
     }
 }
