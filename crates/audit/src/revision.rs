@@ -110,6 +110,13 @@ fn may_include_any(package: &Package, files: &[PathBuf]) -> bool {
         && texts.any(|text| text.contains("../") && names.iter().any(|name| text.contains(name)))
 }
 
+/// Cargo makes a member of any path dependency under the workspace's folder, unless it is excluded.
+fn is_within(workspace: &toml::Value, root: &Path, folder: &Path) -> bool {
+    let excluded = workspace.get("exclude").and_then(toml::Value::as_array).into_iter().flatten();
+    folder.starts_with(root)
+        && !excluded.filter_map(toml::Value::as_str).any(|it| folder.starts_with(root.join(it)))
+}
+
 /// Whether a file belongs to a crate of the project's own that no adapter calls. Cargo lists a
 /// vendored crate with its source, and a patch's folder is named in a manifest or a configuration.
 fn is_in_plain_member(session: &Session, root: &Path, file: &Path) -> bool {
@@ -123,7 +130,9 @@ fn is_in_plain_member(session: &Session, root: &Path, file: &Path) -> bool {
     };
     // A patched crate may include any file.
     let is_foreign = folder.join(".cargo-checksum.json").exists() || has_patches;
+    let workspace = manifest(root).and_then(|mut manifest| manifest.remove("workspace"));
     !is_foreign
+        && (folder == root || workspace.is_some_and(|workspace| is_within(&workspace, root, folder)))
         && !session
             .libraries
             .iter()

@@ -23,7 +23,7 @@ pub fn candidates(package: &Package) -> Table {
     let mut found = Table::new();
     for (name, entry) in manifest.get("dev-dependencies").and_then(Value::as_table).into_iter().flatten() {
         let is_elsewhere = ["path", "git", "registry", "package"].iter().any(|key| entry.get(key).is_some());
-        let is_dependency = manifest.get("dependencies").is_some_and(|all| all.get(name).is_some());
+        let is_dependency = package_entry(&manifest, name).is_some_and(|it| it.get("optional").is_none());
         if let Some(version) = entry.get("version").unwrap_or(entry).as_str()
             && !is_elsewhere
             && !is_dependency
@@ -58,6 +58,10 @@ pub fn sides_with(
         }
     }
     None
+}
+
+fn package_entry<'a>(manifest: &'a Table, name: &str) -> Option<&'a Value> {
+    manifest.get("dependencies")?.get(name)
 }
 
 fn linked<'a>(subject: &'a Subject, name: &str) -> Option<&'a Package> {

@@ -29,6 +29,12 @@ impl Lineup<'_> {
         let is_change = baseline.is_some() && lead.novelty.may_be_new();
         self.add_evidence(&mut finding, lead.subject, case, &lead.observed, witnesses);
         finding.expected = lead.expected.as_ref().map(Answer::from);
+        // The witnesses have no overflow checks.
+        if let Some(panic) = finding.expected.clone().filter(|it| is_change && it.status == Status::Panic)
+            && let Some(old) = finding.outcomes.get_mut("old")
+        {
+            *old = panic;
+        }
         finding.property =
             lead.breach.as_ref().map(|breach| self.property(breach, lead.kind != Kind::Violation));
         let is_breach = lead.kind == Kind::Violation && lead.breach.is_some();
