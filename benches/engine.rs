@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use dissent_oracles::{Case, Generator, PLAIN};
 use dissent_subjects::{Callable, DEFAULT_MODE, Flavour, Library, Loaded, Recipe, Workshop};
+use serde_json::Value;
 use support::{Ran, checkout, command, dissent, median, run, scratch};
 
 /// Sides take turns this often, so that drift hits both alike.
 const ROUNDS: u64 = 7;
 const PAIR: &str = "fuzz base64 --subject base64 --subject base64ct --no-corpus --time 4s";
-const URL_AUDIT: &str = "audit url 2.5.8 2.5.9";
 const HANDWRITTEN: &str = "a hand-written cargo-fuzz target";
 
 fn main() {
@@ -63,16 +63,41 @@ fn speed() {
     compare(["dissent", HANDWRITTEN], |seed| rate(PAIR, seed), |seed| handwritten("base64_pair", seed));
 }
 
-/// One process each. The generated harness calls all of url's other functions besides.
+/// One process each. A harness over `Url::parse` alone does what the hand-written target does. One over the whole
+/// API runs longer programs, of all of url's functions.
 fn generated() {
-    let parses = |seed: u64| {
-        let words = format!("{URL_AUDIT} --no-corpus --no-timing --jobs 1 --time 5s --seed {seed}");
-        let run = &dissent(&words).json["runs"][0];
-        run["calls"]["url::Url::parse"].as_f64().unwrap_or(0.0) / run["seconds"].as_f64().unwrap_or(f64::NAN)
+    let folder = scratch();
+    let declaration = "[[adapter]]
+name = 'urls'
+file = 'urls.rs'
+crate = 'url'
+version = '2.5.9'
+";
+    let source =
+        "pub fn parse(text: &str) -> Option<String> { url::Url::parse(text).ok().map(String::from) }";
+    std::fs::write(folder.path().join("dissent.toml"), declaration).expect("the folder is writable");
+    std::fs::write(folder.path().join("urls.rs"), source).expect("the folder is writable");
+    let search = |name: &str, seed: u64| {
+        let words =
+            format!("audit {name} 2.5.8 2.5.9 --no-corpus --no-timing --jobs 1 --time 5s --seed {seed}");
+        run(&mut command(folder.path(), &words)).json["runs"][0].take()
     };
-    compare(["`Url::parse` in a generated harness", HANDWRITTEN], parses, |seed| {
-        handwritten("url_pair", seed)
-    });
+    let per_second = |count: &Value, run: &Value| {
+        count.as_f64().unwrap_or(0.0) / run["seconds"].as_f64().unwrap_or(f64::NAN)
+    };
+    let parses = |seed| {
+        let run = search("urls", seed);
+        per_second(&run["calls"]["adapter::parse"], &run)
+    };
+    compare(["a harness over `Url::parse`", HANDWRITTEN], parses, |seed| handwritten("url_pair", seed));
+
+    std::fs::remove_file(folder.path().join("dissent.toml")).expect("it was written");
+    let run = search("url", 1);
+    let [programs, direct] =
+        [&run["comparisons"], &run["calls"]["url::Url::parse"]].map(|it| per_second(it, &run));
+    println!(
+        "  over the whole API: {programs:.0} programs a second, and {direct:.0} direct calls of `Url::parse`"
+    );
 }
 
 fn jobs() {
@@ -243,7 +268,7 @@ fn seeds() {
 
 /// Default audits from an empty build cache.
 fn cold() {
-    for words in [URL_AUDIT, "audit base64 0.22.0 0.22.1", "audit ed25519-dalek 2.1.1 2.2.0"] {
+    for words in ["audit url 2.5.8 2.5.9", "audit base64 0.22.0 0.22.1", "audit ed25519-dalek 2.1.1 2.2.0"] {
         let folder = scratch();
         let ran = run(command(folder.path(), words).env("DISSENT_CACHE", folder.path().join("cache")));
         println!("  {words}: {:.0} s, exit {}", ran.wall_seconds, ran.exit);

@@ -1,6 +1,7 @@
 //! Programs of calls, for a crate that no model describes: how they are written, changed, cut down and shown.
 
 mod author;
+mod burst;
 mod makers;
 mod mutate;
 mod numbers;

@@ -59,7 +59,7 @@ impl Corpus {
 
     /// Most often one that runs changed code. Each hunk gets the same share, however rarely it is reached.
     pub fn choose(&self, dice: &mut Rng) -> Option<&Entry> {
-        let count = self.entries.len();
+        let count = Some(self.entries.len()).filter(|&count| count > 0)?;
         let position = match dice.u8(..8) {
             0..5 if !self.witnesses.is_empty() => {
                 let hunk = dice.choice(&self.hunks)?;

@@ -29,6 +29,9 @@ const SAMPLE: u32 = 256;
 /// A slower program is kept only for code that none reached before, and a far slower one not at all.
 const SLOW: Duration = Duration::from_millis(1);
 const TOO_SLOW: Duration = Duration::from_millis(40);
+/// Bursts get this part of the time.
+const BURST_DIVISOR: u32 = 3;
+const MOST_IN_BURST: usize = 64;
 /// That are tried on each program that is kept.
 const MOST_GETTERS: usize = 24;
 /// Two sides overflow the usual stack at depths that differ by chance. Depth has a test of its own.
@@ -51,6 +54,7 @@ struct Explorer {
     uncalled: Vec<usize>,
     history: VecDeque<Case>,
     started: Instant,
+    spent_in_bursts: Duration,
 }
 
 /// Returns only if the search can't start.
@@ -67,10 +71,14 @@ pub fn run(
     explorer.load(search)?;
     let mut runs_left = search.runs.unwrap_or(u64::MAX);
     while runs_left > 0 && !explorer.runner.caller.board.is_stopped() {
+        // A budget in cases is for runs that are to be alike, which the clock would spoil.
+        if search.runs.is_none() && explorer.is_due_for_burst() {
+            explorer.burst()?;
+        }
         runs_left -= 1;
         explorer.runner.caller.board.count_run();
-        if let Some(hint) = (0..64).find_map(|_| explorer.next()) {
-            explorer.try_out(hint)?;
+        if let Some(Hint { mut program, depth }) = (0..64).find_map(|_| explorer.next()) {
+            explorer.try_out(&mut program, depth)?;
         }
     }
     explorer.runner.caller.finish(&explorer.parent)
@@ -127,6 +135,7 @@ impl Explorer {
             uncalled,
             history: VecDeque::new(),
             started: Instant::now(),
+            spent_in_bursts: Duration::ZERO,
         }
     }
 
@@ -180,30 +189,47 @@ impl Explorer {
         Some(Hint { program, depth })
     }
 
-    fn try_out(&mut self, Hint { mut program, depth }: Hint) -> Result<()> {
+    fn is_due_for_burst(&self) -> bool {
+        self.spent_in_bursts * BURST_DIVISOR < self.started.elapsed()
+    }
+
+    fn burst(&mut self) -> Result<()> {
+        let started = Instant::now();
+        let entry = self.corpus.choose(&mut self.author.dice);
+        if let Some(mut burst) = entry.and_then(|entry| self.author.burst(&entry.program)) {
+            for _ in (0..MOST_IN_BURST).take_while(|_| started.elapsed() < SLOW) {
+                self.author.vary(&mut burst);
+                self.try_out(&mut burst.program, None)?;
+            }
+        }
+        self.spent_in_bursts += started.elapsed();
+        Ok(())
+    }
+
+    fn try_out(&mut self, program: &mut Program, depth: Option<u32>) -> Result<()> {
         let cost = program.steps.iter().map(|step| self.costs[step.function]).max().unwrap_or_default();
-        if !self.author.restrain(&mut program)
+        if !self.author.restrain(program)
             || (depth.is_none() && !is_affordable(cost, SLOW * 2, &mut self.author.dice))
         {
             return Ok(());
         }
         compares::trace(depth.is_some());
-        let case = self.runner.run(&program);
+        let case = self.runner.run(program);
         compares::trace(false);
         if let Some(depth) = depth {
-            self.hints.learn(self.runner.interface, &program, &compares::take(), depth);
+            self.hints.learn(self.runner.interface, program, &compares::take(), depth);
         }
-        let (took, is_first_call) = (self.runner.took, self.count(&program));
-        self.note_cost(&program, took);
+        let (took, is_first_call) = (self.runner.took, self.count(program));
+        self.note_cost(program, took);
         let is_comparable = self.runner.examination.outcomes().all(|outcome| outcome.is_answer());
         let news = (is_comparable && took < TOO_SLOW)
             .then(|| self.runner.features.note(&self.runner.covered))
             .flatten();
         let news = news.filter(|news| took < SLOW || news.has_new_counter).map(|news| news.features);
-        self.report(&program, case);
+        self.report(program, case);
         match news {
-            Some(features) => self.keep(program, &features),
-            None if is_first_call && is_comparable && took < TOO_SLOW => self.keep(program, &[]),
+            Some(features) => self.keep(program.clone(), &features),
+            None if is_first_call && is_comparable && took < TOO_SLOW => self.keep(program.clone(), &[]),
             None => Ok(()),
         }
     }
