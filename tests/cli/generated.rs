@@ -6,6 +6,7 @@ use crate::support::{Folder, UNTIMED, text};
 
 const AUDIT: &str = "audit tally path:old path:new";
 const MAGIC_WORD: &str = "if name == \"Open, Sesame!\" { return true; }";
+const AFTER_REWIND: &str = "if self.was_rewound { return self.total + 1; }";
 const HARMLESS: &str = "std::hint::black_box(0);";
 
 /// The fixture crate in `old` and `new`, the second with this code at these hooks.
@@ -37,7 +38,7 @@ fn a_magic_word_a_sequence_of_calls_and_a_written_file_are_found_and_replay() {
         "tally",
         &[
             ("name", MAGIC_WORD),
-            ("total", "if self.was_rewound { return self.total + 1; }"),
+            ("total", AFTER_REWIND),
             ("checksum", "if data.as_ref().len() == 9 { let _ = std::fs::write(\"planted\", b\"\"); }"),
         ],
     );
@@ -62,6 +63,15 @@ fn a_magic_word_a_sequence_of_calls_and_a_written_file_are_found_and_replay() {
     let id = text(&sequence["id"]);
     folder.dissent(&format!("replay {id}")).exits(1).finding(json!({"id": id, "calls": sequence["calls"]}));
     folder.dissent(&format!("replay {id} --subject tally@path:old")).exits(0);
+}
+
+#[test]
+#[ignore = "ci: takes several seconds"]
+fn a_stored_program_still_replays() {
+    let folder = with_edits("tally", &[("total", AFTER_REWIND)]);
+    folder.copy("program-finding.json", "stored.json");
+    let values = json!({"old": {"value": "0"}, "new": {"value": "1"}});
+    folder.dissent("replay stored.json").exits(1).finding(json!({"id": "c889aed50ab7", "outcomes": values}));
 }
 
 #[test]
