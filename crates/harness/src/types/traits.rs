@@ -151,6 +151,8 @@ impl World<'_> {
                 bounds.iter().map(|it| self.has_within(&found, it, depth)).min().unwrap_or(Truth::Yes)
             }
             (Some(found), _) if wanted.matches(&found, &mut Bindings::new()) => Truth::Yes,
+            // One number has several spellings, which we don't read.
+            (Some(_), _) if wanted.head().is_some_and(|name| crate_of(name) == "typenum") => Truth::Maybe,
             (Some(_), _) => Truth::No,
             (None, _) => Truth::Maybe,
         };
