@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
+use std::path::PathBuf;
 
 use dissent_engine::campaign::{Calls, Campaign};
 use dissent_oracles::calls::{Interface, Shape};
@@ -145,7 +146,12 @@ fn named_functions(interface: &Interface, words: &HashSet<String>) -> Vec<bool> 
     }
 }
 
+/// Without those of the packages within it, such as a vendored copy of the changed crate itself.
 fn sources(package: &Package) -> impl Iterator<Item = String> {
-    let files = files_of(&package.folder).filter(|file| file.extension() == Some("rs".as_ref()));
+    let is_own = |file: &PathBuf| {
+        file.extension() == Some("rs".as_ref())
+            && file.ancestors().find(|folder| folder.join("Cargo.toml").is_file()) == Some(&package.folder)
+    };
+    let files = files_of(&package.folder).filter(is_own);
     files.filter_map(|file| Some(String::from_utf8_lossy(&fs::read(file).ok()?).into_owned()))
 }
