@@ -92,7 +92,7 @@ pub fn check(
                 lineup.pursue(new, &case, output, report)?;
                 measuring = MEASURING_TIME;
             }
-        } else if stands_out && let Some(finding) = scale.judge(lineup, &pump, &found) {
+        } else if stands_out && let Some(finding) = scale.judge(lineup, &pump, &found)? {
             found.push((finding.class.clone(), finding.function.clone()));
             let fails = finding.class == STEEPER || denies_cost;
             output.record(lineup.session, Finding { fails, ..finding }, lineup.reproduction(new), report)?;
@@ -153,7 +153,12 @@ impl<'a> Scale<'a> {
     }
 
     /// `found` has the class and the function of each finding so far.
-    fn judge(&mut self, lineup: &Lineup, pump: &Pump, found: &[(String, Option<String>)]) -> Option<Finding> {
+    fn judge(
+        &mut self,
+        lineup: &Lineup,
+        pump: &Pump,
+        found: &[(String, Option<String>)],
+    ) -> Result<Option<Finding>> {
         let mut size = 16;
         while size < LARGEST_SIZE && self.call(1, &self.case(pump, size)).0 < LONG_ENOUGH {
             size *= 2;
@@ -163,17 +168,19 @@ impl<'a> Scale<'a> {
         let answers = self.sides.map(|side| self.probes.call(side, &case, PLAIN));
         if answers[0] != answers[1] && answers[1].status != Status::Hang || answers[0].status == Status::Hang
         {
-            return None;
+            return Ok(None);
         }
-        let (first, _) = self.measure(pump, size, 2)?;
+        let Some((first, _)) = self.measure(pump, size, 2) else { return Ok(None) };
         // What a process was given earlier shapes its heap, and so the cost of large blocks.
         let mut fresh = Scale::new(lineup, self.interface, self.sides);
-        let (class, rate) = fresh.measure(pump, size, 7).filter(|(second, _)| *second == first)?;
+        let second = fresh.measure(pump, size, 7);
+        fresh.probes.check()?;
+        let Some((class, rate)) = second.filter(|(class, _)| *class == first) else { return Ok(None) };
         let function = lineup.function_of(&case);
         if found.iter().any(|other| other.0 == class && (class == SLOWER || other.1 == function))
             || found.len() >= 4
         {
-            return None;
+            return Ok(None);
         }
         let finding = lineup.describe_conduct(
             self.sides[1],
@@ -182,7 +189,7 @@ impl<'a> Scale<'a> {
             function.as_deref().unwrap_or_default(),
             Some(&case),
         );
-        Some(Finding { deed: Some(Deed::Grows(rate)), is_change: true, ..finding })
+        Ok(Some(Finding { deed: Some(Deed::Grows(rate)), is_change: true, ..finding }))
     }
 }
 
