@@ -75,6 +75,11 @@ impl Status {
         matches!(self, Status::Panic | Status::Crash | Status::Hang)
     }
 
+    /// The call ended its process, as a panic doesn't.
+    pub fn is_fatal(self) -> bool {
+        matches!(self, Status::Crash | Status::Hang)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Status::Ok => "ok",

@@ -103,8 +103,8 @@ impl<'a> Panel<'a> {
 
     /// Whether all of them answer as the lead says. If not, earlier calls may be why, so only fresh ones can tell.
     pub fn bears_out(&mut self, old: usize, case: &Case, lead: &Lead) -> Result<bool> {
-        let is_fatal = |outcome: &Outcome| matches!(outcome.status, Status::Crash | Status::Hang);
-        let Some(expected) = lead.expected.as_ref().filter(|it| !is_fatal(it) && !is_fatal(&lead.observed))
+        let Some(expected) =
+            lead.expected.as_ref().filter(|it| !it.status.is_fatal() && !lead.observed.status.is_fatal())
         else {
             return Ok(false);
         };

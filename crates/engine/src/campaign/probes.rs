@@ -184,7 +184,7 @@ impl<'a> Probes<'a> {
     }
 
     fn bury_if_fatal(&mut self, subject: usize, outcome: &Outcome) {
-        if matches!(outcome.status, Status::Crash | Status::Hang)
+        if outcome.status.is_fatal()
             && let Some(mut process) = self.processes.remove(&subject)
         {
             self.blocked_calls.extend(blocked_calls_of(subject, process.as_mut()));

@@ -113,8 +113,7 @@ impl Process for TimedPeer<'_> {
             stressed.rounds += 1;
             for (at, (case, usual)) in stress.calls.iter().enumerate() {
                 let outcome = self.call(case, PATIENCE)?;
-                let is_fatal = matches!(outcome.status, Status::Crash | Status::Hang);
-                if is_fatal || usual.as_ref().is_some_and(|usual| *usual != outcome) {
+                if outcome.status.is_fatal() || usual.as_ref().is_some_and(|usual| *usual != outcome) {
                     return Ok(Stressed { slip: Some((at, outcome)), ..stressed });
                 }
             }

@@ -48,7 +48,7 @@ impl Screen<'_> {
         if self.flavour == Flavour::Reach {
             return Ok(None);
         }
-        if !is_fatal(&self.call(subject, &death.case, self.flavour)?.0) {
+        if !self.call(subject, &death.case, self.flavour)?.0.status.is_fatal() {
             self.hazards().passing_deaths[usize::from(!lineup.is_old_side(subject))] +=
                 u32::from(death.status == Status::Crash);
             return Ok(self.interface.is_adapter.then_some(death));
@@ -70,10 +70,10 @@ impl Screen<'_> {
         attempts.dedup();
         for (case, flavour) in attempts {
             let own = self.call(subject, &case, flavour)?.0;
-            if is_fatal(&own) {
+            if own.status.is_fatal() {
                 let (outcome, took) = self.call(other, &case, flavour)?;
                 let is_alone = outcome.is_answer()
-                    && !is_fatal(&outcome)
+                    && !outcome.status.is_fatal()
                     && (own.status == Status::Crash || took < PATIENCE / QUICK_DIVISOR);
                 return Ok(is_alone.then_some(Death { case, status: own.status }));
             }
@@ -120,8 +120,4 @@ impl Screen<'_> {
     fn hazards(&self) -> MutexGuard<'_, Hazards> {
         self.hazards.lock().expect("no job panics")
     }
-}
-
-fn is_fatal(outcome: &Outcome) -> bool {
-    matches!(outcome.status, Status::Crash | Status::Hang)
 }
