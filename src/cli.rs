@@ -169,6 +169,9 @@ pub struct Audit {
     /// Call the audit incomplete if a changed line never ran
     #[arg(long)]
     pub require_reach: bool,
+    /// Only read what each release can newly do. Nothing is built or run
+    #[arg(long, conflicts_with_all = ["require_reach", "harness", "vet_draft"])]
+    pub no_build: bool,
     /// Run only adapters, or only harnesses that are generated from each crate's API [default: both]
     #[arg(long, value_enum)]
     pub harness: Option<Harness>,
@@ -176,8 +179,11 @@ pub struct Audit {
     #[arg(long, value_parser = time, value_name = "TIME")]
     pub limit: Option<Duration>,
     /// Leave out the tests of leaks and costs
-    #[arg(long, conflicts_with_all = ["deny", "threshold"])]
+    #[arg(long, conflicts_with = "threshold")]
     pub no_timing: bool,
+    /// Let these fail the audit: any change of cost, or any new or changed build-time code
+    #[arg(long, value_enum, value_name = "KIND", value_delimiter = ',')]
+    pub deny: Vec<DeniableInAudit>,
     #[command(flatten)]
     pub timing: Timing,
     /// Print an entry for cargo-vet's audits.toml, with the report as comments
@@ -307,9 +313,6 @@ pub struct Worst {
 
 #[derive(Args)]
 pub struct Timing {
-    /// Let findings of this kind fail the run
-    #[arg(long, value_enum, value_name = "KIND")]
-    pub deny: Option<Deniable>,
     /// The least change of cost to flag, in per cent [default: 3]
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     threshold: Option<f64>,
@@ -318,6 +321,12 @@ pub struct Timing {
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Deniable {
     Cost,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum DeniableInAudit {
+    Cost,
+    BuildChange,
 }
 
 #[derive(Args)]
@@ -472,7 +481,7 @@ pub struct Trust {
     /// Build and run the subjects with all of your rights
     #[arg(long)]
     pub no_sandbox: bool,
-    /// Refuse releases that this checkout of the RustSec database calls malicious
+    /// A checkout of the RustSec database [default: the one that cargo-audit keeps, if it is there]
     #[arg(long, value_name = "DIR")]
     pub advisory_db: Option<PathBuf>,
 }
@@ -539,9 +548,9 @@ impl Search {
 }
 
 impl Timing {
-    pub fn options(&self) -> TimingOptions {
+    pub fn options(&self, denies_cost: bool) -> TimingOptions {
         let threshold = self.threshold.map_or(DEFAULT_THRESHOLD, |percent| percent / 100.0);
-        TimingOptions { denies_cost: self.deny.is_some(), threshold }
+        TimingOptions { denies_cost, threshold }
     }
 }
 

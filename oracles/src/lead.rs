@@ -37,6 +37,7 @@ pub enum Kind {
     BuildChange,
     Leak,
     Cost,
+    Power,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -147,6 +148,11 @@ impl Kind {
         }
     }
 
+    /// It comes of reading a crate or of building it, and has no input.
+    pub fn is_of_source(self) -> bool {
+        matches!(self, Kind::BuildChange | Kind::Power)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Kind::Divergence => "divergence",
@@ -158,6 +164,7 @@ impl Kind {
             Kind::BuildChange => "build-change",
             Kind::Leak => "leak",
             Kind::Cost => "cost",
+            Kind::Power => "power",
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use dissent_audit::{AuditOptions, Harnesses, Target};
 use dissent_results::{Note, Report};
 
-use crate::cli::{Audit, Harness};
+use crate::cli::{Audit, DeniableInAudit, Harness};
 
 const DEFAULT_LIMIT: Duration = Duration::from_secs(30 * 60);
 
@@ -18,9 +18,16 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
     };
     let is_default_base =
         arguments.base.is_some() && arguments.search.time.is_none() && arguments.search.runs.is_none();
+    let denies_cost = arguments.deny.contains(&DeniableInAudit::Cost);
+    ensure!(
+        !(denies_cost && arguments.no_timing),
+        "--deny cost can't be used with --no-timing, which measures no cost"
+    );
     let options = AuditOptions {
+        denies_build_change: arguments.deny.contains(&DeniableInAudit::BuildChange),
         search: arguments.search.options(),
-        timing: (!arguments.no_timing).then(|| arguments.timing.options()),
+        timing: (!arguments.no_timing).then(|| arguments.timing.options(denies_cost)),
+        builds: !arguments.no_build,
         require_reach: arguments.require_reach,
         harnesses: match arguments.harness {
             None => Harnesses::Both,
@@ -30,8 +37,9 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
         limit: arguments.limit.or(is_default_base.then_some(DEFAULT_LIMIT)),
     };
     let session = arguments.common.trust.open(report)?;
+    let has_database = session.advisory_db.is_some();
     dissent_audit::audit(session, target, &options, &arguments.common.out, report)?;
-    if arguments.common.trust.advisory_db.is_some() {
+    if has_database && !report.notes.iter().any(|note| matches!(note, Note::RemovesMalicious { .. })) {
         report.note(Note::NoneMalicious);
     }
     Ok(())

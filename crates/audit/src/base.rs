@@ -2,33 +2,40 @@
 
 use anyhow::Result;
 use dissent_engine::project::Project;
-use dissent_engine::session::Session;
+use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject::{ends_audit, name_of};
-use dissent_results::{CrateChange, Event, Report, Standing};
+use dissent_results::{Event, Report, Skip, Step, Unit};
 use dissent_subjects::DEFAULT_MODE;
-use dissent_subjects::lockfile::{Entry, compatible};
 
 use crate::changed::{self, ChangedCrate};
-use crate::changes::{Changes, Pair};
+use crate::changes::{Changes, Pair, is_same_release};
 use crate::context::{Context, Harnesses};
 use crate::generated::Dependents;
 use crate::placement;
 use crate::plan::{Job, Plan, PlannedCrate, Recipes, Role, SourceState};
+use crate::powers::{self, Resolvers};
 use crate::revision::Base;
 use crate::underneath::{self, Guest};
-use crate::{build_change, runner, sides};
+use crate::{advisories, runner, sides};
 
 pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
     let session = context.session;
     let (libraries, required) = (&session.libraries, &session.config.require);
     session.reporter.event(Event::ReadingGraphs);
-    let [old, new] = base.projects(session)?;
-    let changes = Changes::between((&old.graph, &members(&old)), (&new.graph, &members(&new)), |_, now| {
-        base.is_edited(now, &new)
-    });
+    let [old, new] = base.projects(session, report)?;
+    advisories::list(session, &base.locked()?, &new.locked, report)?;
+    let changes = base.changes(&old, &new);
+    let unbuilt = check_powers(context, base, [&old, &new], &changes, report)?;
+    if !context.options.builds {
+        return runner::run(context, &Plan::of(unbuilt, context.options, false), &[], &[], report);
+    }
     let is_member = |pair: &Pair| changes.packages(*pair).1.is_member;
-    let foreign: Vec<Pair> = changes.changed.iter().copied().filter(|pair| !is_member(pair)).collect();
-    build_change::check(context, &changes, &foreign, report)?;
+    let rests_on_malice = |pair: Pair| {
+        old.graph
+            .closure(pair.old)
+            .into_iter()
+            .any(|at| session.workshop.is_stand_in(&old.graph.packages[at]))
+    };
 
     // The project's own crates count only where their code differs, and is required or under a library.
     let widest = placement::place(&changes, &changes.changed, libraries, required);
@@ -42,19 +49,23 @@ pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
     let counted = read.filter(|(pair, changed)| !(is_member(pair) && changed.is_same_code));
     let (pairs, crates): (Vec<Pair>, Vec<ChangedCrate>) = counted.unzip();
 
-    let mut plan = Plan {
-        crates: crates.iter().map(|it| PlannedCrate::of(it, required.contains(&it.new.name))).collect(),
-        jobs: Vec::new(),
-        require_reach: context.options.require_reach,
-        subjects_are_named: false,
-        limit: context.options.limit,
-    };
+    let planned = crates.iter().map(|it| PlannedCrate::of(it, required.contains(&it.new.name)));
+    let mut plan = Plan::of(planned.collect(), context.options, false);
+    for (planned, _) in plan.crates.iter_mut().zip(&pairs).filter(|(_, pair)| rests_on_malice(**pair)) {
+        planned.source = SourceState::LeftOut(Skip::OldSideIsMalicious);
+    }
     let differing: Vec<Pair> =
         pairs.iter().zip(&crates).filter(|(_, it)| !it.is_same_code).map(|(pair, _)| *pair).collect();
     let harnesses = context.options.harnesses;
     let adapted = if harnesses == Harnesses::Generated { &[] } else { libraries.as_slice() };
     for placement in placement::place(&changes, &differing, adapted, required) {
         let (before, now) = changes.packages(placement.host);
+        if rests_on_malice(placement.host) {
+            report
+                .ledger
+                .skip(&Unit::new(Step::Compare).subject(&placement.library.name), Skip::OldSideIsMalicious);
+            continue;
+        }
         if harnesses == Harnesses::Both && sides::skip_if_uncovered(placement.library, [before, now], report)
         {
             continue;
@@ -77,7 +88,10 @@ pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
     if harnesses != Harnesses::Adapters {
         let names: Vec<String> =
             differing.iter().map(|&pair| changes.packages(pair).1.name.clone()).collect();
-        for at in callable(&changes, &pairs, &crates, required) {
+        for at in callable(&changes, &pairs, &crates, required)
+            .into_iter()
+            .filter(|&at| !rests_on_malice(pairs[at]))
+        {
             let within = changes.changed_within(pairs[at]);
             let watched = (0..pairs.len())
                 .filter(|&other| within.contains(&pairs[other]) && !crates[other].is_same_code);
@@ -96,7 +110,7 @@ pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
                 .map(|at| may_be_exempt(at).then_some(Dependents::new(&new.graph, pairs[at].new))),
         );
     }
-    plan.crates.extend(uncompiled(&old, &new, required));
+    plan.crates.extend(unbuilt);
     runner::run(context, &plan, &crates, &dependents, report)
 }
 
@@ -110,10 +124,6 @@ fn callable(changes: &Changes, pairs: &[Pair], crates: &[ChangedCrate], required
     let mut positions: Vec<usize> = (0..crates.len()).filter(|&at| is_callable(&crates[at])).collect();
     positions.sort_by_cached_key(|&at| changes.new.linked_closure(pairs[at].new).len());
     positions
-}
-
-fn members(project: &Project) -> Vec<usize> {
-    (0..project.graph.packages.len()).filter(|&at| project.graph.packages[at].is_member).collect()
 }
 
 /// The project's own, and then those for a vendor folder that lacks something which the adapter needs.
@@ -145,7 +155,10 @@ fn add_outside_hosts(
             }
             _ => underneath::is_declared(&session.libraries, &changed.new.name),
         };
-        if changed.is_same_code || !is_wanted || plan.jobs.iter().any(|job| job.watched.contains(&at)) {
+        if plan.crates[at].source != SourceState::Changed
+            || !is_wanted
+            || plan.jobs.iter().any(|job| job.watched.contains(&at))
+        {
             continue;
         }
         let guests = [&changed.old, &changed.new]
@@ -162,42 +175,35 @@ fn add_outside_hosts(
     Ok(())
 }
 
-/// Crates whose version changed in the lockfile alone.
-fn uncompiled(old: &Project, new: &Project, required: &[String]) -> Vec<PlannedCrate> {
-    let mut crates = Vec::new();
-    for now in new.locked.iter().filter(|entry| !old.locked.contains(entry)) {
-        if new.graph.packages.iter().any(|package| package.name == now.name && package.version == now.version)
-        {
-            continue;
-        }
-        let gone: Vec<&Entry> = old
-            .locked
-            .iter()
-            .filter(|before| before.name == now.name && !new.locked.contains(before))
-            .collect();
-        let before = gone.iter().find(|before| compatible(&before.version, &now.version));
-        let Some(before) = before.or_else(|| gone.iter().rfind(|before| before.version < now.version)) else {
+/// Returns the changed crates that won't be built.
+fn check_powers(
+    context: Context,
+    base: &Base,
+    projects: [&Project; 2],
+    compiled: &Changes,
+    report: &mut Report,
+) -> Result<Vec<PlannedCrate>> {
+    let session = context.session;
+    let wide = powers::unless_it_fails(
+        in_parallel(projects, |it| it.widened(session)).into_iter().collect(),
+        report,
+    )?;
+    let wide = wide.as_ref().map_or(projects, |wide| [&wide[0], &wide[1]]);
+    let (whole, [old, new]) = (base.changes(wide[0], wide[1]), wide.map(|project| |at| project.recipe(at)));
+    powers::check(context, &whole, Resolvers { old: &old, new: &new }, report)?;
+    let [old, new] = projects.map(|project| |at| project.recipe(at));
+    powers::watch(context, compiled, Resolvers { old: &old, new: &new }, report)?;
+
+    let mut unbuilt = Vec::new();
+    for (before, now) in whole.rewritten.iter().map(|&pair| whole.packages(pair)) {
+        let source = if !context.options.builds && !now.is_member {
+            SourceState::LeftOut(Skip::NoBuild)
+        } else if compiled.new.packages.iter().all(|package| !is_same_release(package, now)) {
+            SourceState::NotCompiled
+        } else {
             continue;
         };
-        let change = CrateChange {
-            name: now.name.clone(),
-            old: before.version.to_string(),
-            new: now.version.to_string(),
-            features: Vec::new(),
-            standing: Standing::Failed,
-            through: Vec::new(),
-            lines: None,
-            harnesses: Vec::new(),
-            functions: None,
-        };
-        let is_demanded = required.contains(&now.name);
-        crates.push(PlannedCrate {
-            change,
-            source: SourceState::NotCompiled,
-            is_demanded,
-            obstacle: None,
-            is_macro: false,
-        });
+        unbuilt.push(PlannedCrate::unread(before, now, source, session.config.require.contains(&now.name)));
     }
-    crates
+    Ok(unbuilt)
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use dissent_results::{CrateChange, Standing};
 use dissent_subjects::lockfile::compatible;
-use dissent_subjects::{Graph, Package};
+use dissent_subjects::{Graph, Package, Plan};
+
+use crate::folders::is_same_source;
 
 /// A package's positions in the old graph and in the new.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +21,8 @@ pub struct Changes<'a> {
     /// Every package that has a counterpart, changed or not. One may have several.
     pub pairs: BTreeSet<Pair>,
     pub changed: Vec<Pair>,
+    /// Those of them whose files may differ, and not only their features.
+    pub rewritten: Vec<Pair>,
     pub added: Vec<usize>,
     pub removed: Vec<usize>,
 }
@@ -40,6 +44,7 @@ impl<'a> Changes<'a> {
             new,
             pairs: BTreeSet::new(),
             changed: Vec::new(),
+            rewritten: Vec::new(),
             added: Vec::new(),
             removed: Vec::new(),
         };
@@ -61,19 +66,26 @@ impl<'a> Changes<'a> {
                 .collect();
             changes.pair_from(changes.match_up(&kin, &[at]));
         }
-        let differs = |&Pair { old: before, new: now }: &Pair| {
-            let (before, now) = (&old.packages[before], &new.packages[now]);
-            !is_same_release(before, now)
-                || before.features != now.features
-                || (!now.is_downloaded() && is_edited(before, now))
-        };
-        changes.changed = changes.pairs.iter().copied().filter(differs).collect();
-        changes.changed.sort_by_key(|pair| &new.packages[pair.new].name);
+        let mut pairs = Vec::from_iter(changes.pairs.iter().copied());
+        pairs.sort_by_key(|pair| &new.packages[pair.new].name);
+        for pair in pairs {
+            let (before, now) = changes.packages(pair);
+            let is_rewritten =
+                !is_same_release(before, now) || (!now.is_downloaded() && is_edited(before, now));
+            changes.rewritten.extend(is_rewritten.then_some(pair));
+            changes.changed.extend((is_rewritten || before.features != now.features).then_some(pair));
+        }
         changes.added =
             new_scope.into_iter().filter(|&at| !changes.pairs.iter().any(|pair| pair.new == at)).collect();
         changes.removed =
             old_scope.into_iter().filter(|&at| !changes.pairs.iter().any(|pair| pair.old == at)).collect();
         changes
+    }
+
+    /// How the graphs under two releases differ.
+    pub fn between_plans(before: &'a Plan, now: &'a Plan) -> Self {
+        let is_edited = |a: &Package, b: &Package| !is_same_source(&a.folder, &b.folder);
+        Changes::between((&before.graph, &[before.own]), (&now.graph, &[now.own]), is_edited)
     }
 
     pub fn packages(&self, pair: Pair) -> (&'a Package, &'a Package) {
@@ -141,6 +153,10 @@ pub fn describe(before: &Package, now: &Package) -> CrateChange {
     }
 }
 
+pub fn label(package: &Package) -> String {
+    format!("{}@{}", package.name, package.version)
+}
+
 /// A version, and where it is from if that isn't a registry.
 pub fn release(package: &Package) -> String {
     match package.source.as_deref() {
@@ -173,6 +189,7 @@ pub mod tests {
             is_proc_macro: false,
             dependencies: dependencies.to_vec(),
             linked: dependencies.to_vec(),
+            for_build: Vec::new(),
         };
         Graph { packages: packages.iter().map(package).collect(), root: "/".into() }
     }

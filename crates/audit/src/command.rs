@@ -10,6 +10,7 @@ use dissent_subjects::{Origin, SubjectName};
 
 use crate::context::{AuditOptions, Context};
 use crate::revision::Base;
+use crate::shelf::Shelf;
 use crate::{base, causes, govern, pair, peers};
 
 pub enum Target<'a> {
@@ -32,14 +33,18 @@ pub fn audit(
     let peers: Vec<_> = session.libraries.extract_if(.., |library| library.is_peer()).collect();
     session.libraries.retain(|library| !library.is_control);
 
+    let shelf = &Shelf::default();
     match target {
         Target::Base { revision, trusts_acceptances } => {
             if let Some(base) = Base::find(&session, revision)? {
                 govern::by_base(&mut session, base.config()?, trusts_acceptances, report)?;
                 let output = Output::open(out, report)?;
-                base::audit(Context { session: &session, output: &output, options }, &base, report)?;
+                base::audit(Context { session: &session, output: &output, options, shelf }, &base, report)?;
             }
-            if report.crates.as_ref().is_some_and(Vec::is_empty) && report.review.is_empty() {
+            if report.crates.as_ref().is_some_and(Vec::is_empty)
+                && report.review.is_empty()
+                && report.findings.is_empty()
+            {
                 report.note(Note::NothingChanged { revision: revision.to_owned() });
             }
         }
@@ -49,7 +54,7 @@ pub fn audit(
                 "`{name}` has a version in it; write `dissent audit CRATE OLD NEW`"
             );
             let output = Output::open(out, report)?;
-            let context = Context { session: &session, output: &output, options };
+            let context = Context { session: &session, output: &output, options, shelf };
             match peers.iter().find(|peer| peer.name == name.library) {
                 Some(peer) => peers::audit(context, peer, name, [old, new], report)?,
                 None => pair::audit(context, name, old, new, report)?,

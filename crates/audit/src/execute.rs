@@ -64,7 +64,7 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
             match planned.source {
                 SourceState::Changed => evidence.reach = measure_reach(plan, at, &evidence, runner, report),
                 SourceState::SameCode => report.reach = Some(report.reach.unwrap_or_default()),
-                SourceState::NotCompiled | SourceState::Unreadable(_) => {}
+                SourceState::NotCompiled | SourceState::LeftOut(_) | SourceState::Unreadable(_) => {}
             }
         }
         let ruling = standing::decide(planned, &evidence);
@@ -103,7 +103,7 @@ fn enter(plan: &Plan, report: &mut Report) {
                     .ran(&reading, planned.change.lines.map_or(0, |lines| lines.changed_lines as u64));
             }
             SourceState::Unreadable(cause) => report.ledger.fail(&reading, Fault::error(cause)),
-            SourceState::NotCompiled => {}
+            SourceState::NotCompiled | SourceState::LeftOut(_) => {}
         }
         report.ledger.plan(&planned.unit(Step::Compare));
     }

@@ -11,6 +11,8 @@ use dissent_subjects::{Cache, process};
 /// Cargo looks for a workspace no higher than a folder of this name, and the cache may lie inside one.
 const TREES: &str = "trees/target/package";
 
+const EDITED_TREES: &str = "edited-trees/target/package";
+
 pub struct Repository {
     pub top: PathBuf,
     pub commit: String,
@@ -63,9 +65,18 @@ impl Repository {
     /// It is as deep in its entry as `top` is in the file system, with a link to each neighbour of `top`
     /// that a manifest names, so that a dependency at `../sibling` is still found.
     pub fn export(&self, cache: &Cache) -> Result<PathBuf> {
+        self.export_to(cache, TREES)
+    }
+
+    /// Another copy, whose lockfile may be rewritten.
+    pub fn export_to_edit(&self, cache: &Cache) -> Result<PathBuf> {
+        self.export_to(cache, EDITED_TREES)
+    }
+
+    fn export_to(&self, cache: &Cache, kind: &str) -> Result<PathBuf> {
         let key = xxhash_rust::xxh3::xxh3_64(self.top.as_os_str().as_bytes());
         let (entry, inside) =
-            (cache.path(TREES, &format!("{}-{key:016x}", self.commit)), self.top.strip_prefix("/")?);
+            (cache.path(kind, &format!("{}-{key:016x}", self.commit)), self.top.strip_prefix("/")?);
         if !entry.is_dir() {
             let scratch = cache.scratch()?;
             let staged = scratch.path().join("entry");

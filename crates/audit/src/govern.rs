@@ -9,7 +9,7 @@ use dissent_engine::session::Session;
 use dissent_results::{AdapterEdit, Note, Report};
 use dissent_subjects::Library;
 
-use crate::build_change::is_same_source;
+use crate::folders::is_same_source;
 
 /// The branch's version of an adapter that it has edited runs under the adapter's name and this.
 const EDITED: &str = "-edited";

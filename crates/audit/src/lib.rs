@@ -3,9 +3,9 @@
 //! Two dependency graphs become a [`plan`], which is data. [`execute`] runs it and fills the ledger.
 
 mod accept;
+mod advisories;
 mod base;
 pub mod bisect;
-pub mod build_change;
 mod build_failure;
 mod causes;
 mod changed;
@@ -14,19 +14,23 @@ mod command;
 mod context;
 mod coverage;
 mod execute;
+mod folders;
 pub mod gate;
 mod generated;
 mod git;
 mod govern;
+mod known;
 mod pair;
 mod peers;
 mod placement;
 mod plan;
+mod powers;
 mod relocate;
 pub mod replay;
 pub mod reproduce;
 mod revision;
 mod runner;
+mod shelf;
 mod sides;
 mod standing;
 pub mod underneath;

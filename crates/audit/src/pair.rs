@@ -1,17 +1,18 @@
 //! `audit CRATE OLD NEW`: the plan for two releases of one crate.
 
 use anyhow::{Context as _, Result};
-use dissent_engine::session::Session;
+use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject::ends_audit;
 use dissent_results::{Event, Report, Skip, Step, Unit};
-use dissent_subjects::{DEFAULT_MODE, Library, Origin, Recipe, SubjectName};
+use dissent_subjects::{DEFAULT_MODE, Library, Origin, Plan as Resolved, Recipe, SubjectName, lockfile};
 
 use crate::changed::ChangedCrate;
 use crate::changes::{Changes, Pair};
 use crate::context::{Context, Harnesses};
-use crate::plan::{Job, Plan, PlannedCrate, Recipes, Role};
+use crate::plan::{Job, Plan, PlannedCrate, Recipes, Role, SourceState};
+use crate::powers::{self, Resolvers, recipe_under};
 use crate::underneath::{self, Guest};
-use crate::{build_change, changed, generated, runner, sides};
+use crate::{advisories, changed, generated, runner, sides};
 
 pub fn audit(
     context: Context,
@@ -39,22 +40,21 @@ pub fn audit(
         .workshop
         .inspect(package, &Recipe { lockfile: Some(before.lockfile.clone()), ..recipes.new.clone() });
     let now = now.with_context(|| format!("the new side, {package}@{new}"))?;
-    let changes = build_change::between_plans(&before, &now);
-    build_change::check(context, &changes, &changes.changed, report)?;
+    let changes = Changes::between_plans(&before, &now);
+    check_powers(context, [&before, &now], &changes, report)?;
 
     let own = Pair { old: before.own, new: now.own };
     let crates = changed::read(&changes, &[vec![own], parts_of_a_fork(&changes, own)].concat());
-    let mut plan = Plan {
-        crates: crates.iter().enumerate().map(|(at, changed)| PlannedCrate::of(changed, at == 0)).collect(),
-        jobs: Vec::new(),
-        require_reach: context.options.require_reach,
-        subjects_are_named: true,
-        limit: context.options.limit,
-    };
+    let planned = crates.iter().enumerate().map(|(at, changed)| PlannedCrate::of(changed, at == 0));
+    let mut plan = Plan::of(planned.collect(), context.options, true);
     let shown = &mut plan.crates[0].change;
     shown.old = old.to_string();
     shown.new = new.to_string();
     shown.features.clear();
+    if !context.options.builds {
+        plan.crates.iter_mut().for_each(|planned| planned.source = SourceState::LeftOut(Skip::NoBuild));
+        return runner::run(context, &plan, &crates, &[], report);
+    }
 
     let watched: Vec<usize> = (0..crates.len()).collect();
     let packages = [before.package(), now.package()];
@@ -101,6 +101,31 @@ pub fn audit(
         plan.jobs.extend(generated_jobs(&crates, &recipes));
     }
     runner::run(context, &plan, &crates, &[], report)
+}
+
+fn check_powers(
+    context: Context,
+    plans: [&Resolved; 2],
+    changes: &Changes,
+    report: &mut Report,
+) -> Result<()> {
+    let session = context.session;
+    let [old, new] = plans.map(|plan| lockfile::entries(&plan.lockfile));
+    advisories::list(session, &old?, &new?, report)?;
+
+    let wide = in_parallel(plans, |plan| session.workshop.widen(plan, &session.mirrors));
+    let wide = powers::unless_it_fails(wide.into_iter().map(|plan| Ok(plan?)).collect(), report)?;
+    let wide = wide.as_ref().map_or(plans, |wide| [&wide[0], &wide[1]]);
+    let [old, new] = wide.map(|plan| move |at| recipe_under(session, plan, at));
+    powers::check(
+        context,
+        &Changes::between_plans(wide[0], wide[1]),
+        Resolvers { old: &old, new: &new },
+        report,
+    )?;
+
+    let [old, new] = plans.map(|plan| move |at| recipe_under(session, plan, at));
+    powers::watch(context, changes, Resolvers { old: &old, new: &new }, report)
 }
 
 /// For the first of the crates. If it is the same code, only a fork's other crates can make it worth a build.

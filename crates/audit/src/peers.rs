@@ -23,7 +23,7 @@ pub fn audit(
     origins: [&Origin; 2],
     report: &mut Report,
 ) -> Result<()> {
-    let Context { session, output, options } = context;
+    let Context { session, output, options, .. } = context;
     let unit = |step| Unit::new(step).package(&peer.name);
     report.ledger.plan(&unit(Step::Compare));
     let lineups = start(session, peer, name, origins, report)?;

@@ -8,11 +8,12 @@ use dissent_engine::campaign::Budget;
 use dissent_engine::options::SearchOptions;
 use dissent_engine::subject::name_of;
 use dissent_oracles::calls;
-use dissent_results::{CrateChange, LineCount, Step, Unit};
-use dissent_subjects::{DEFAULT_MODE, Library, Recipe, SubjectName};
+use dissent_results::{CrateChange, LineCount, Skip, Step, Unit};
+use dissent_subjects::{DEFAULT_MODE, Library, Package, Recipe, SubjectName};
 
 use crate::changed::ChangedCrate;
 use crate::changes;
+use crate::context::AuditOptions;
 
 /// For each library that is audited, and each family that it serves, unless `--time` is given.
 const DEFAULT_TIME: Duration = Duration::from_secs(20);
@@ -47,6 +48,8 @@ pub enum SourceState {
     SameCode,
     /// It is in the lockfile, for another target or feature.
     NotCompiled,
+    /// It is read for powers, and not compared.
+    LeftOut(Skip),
     Unreadable(String),
 }
 
@@ -84,6 +87,17 @@ pub struct Recipes {
 }
 
 impl Plan {
+    /// With no job yet.
+    pub fn of(crates: Vec<PlannedCrate>, options: &AuditOptions, subjects_are_named: bool) -> Plan {
+        Plan {
+            crates,
+            jobs: Vec::new(),
+            require_reach: options.require_reach,
+            subjects_are_named,
+            limit: options.limit,
+        }
+    }
+
     /// One for each job. Each library gets an equal part for each family, which its primitives share.
     pub fn budgets(&self, options: &SearchOptions) -> Vec<Budget> {
         let owners: Vec<String> = self
@@ -130,6 +144,12 @@ impl PlannedCrate {
             }
         };
         PlannedCrate { change, source, is_demanded, obstacle: None, is_macro: changed.new.is_proc_macro }
+    }
+
+    /// One whose two sources aren't set side by side.
+    pub fn unread(before: &Package, now: &Package, source: SourceState, is_demanded: bool) -> Self {
+        let change = CrateChange { features: Vec::new(), ..changes::describe(before, now) };
+        PlannedCrate { change, source, is_demanded, obstacle: None, is_macro: now.is_proc_macro }
     }
 
     pub fn unit(&self, step: Step) -> Unit {

@@ -7,9 +7,12 @@ use anyhow::{Context, Result, ensure};
 use dissent_engine::config::{self, Config};
 use dissent_engine::project::Project;
 use dissent_engine::session::{Session, in_parallel};
+use dissent_results::{Note, Report};
+use dissent_subjects::lockfile::Entry;
 use dissent_subjects::{Package, files_of, source_settings};
 
-use super::git::Repository;
+use crate::changes::Changes;
+use crate::git::Repository;
 
 /// The project, and its base revision, where something that matters may have changed.
 pub struct Base {
@@ -63,28 +66,50 @@ impl Base {
         Ok(file.map(|file| Config::read(&file)).transpose().context("the base revision")?.unwrap_or_default())
     }
 
-    pub(super) fn projects(&self, session: &Session) -> Result<[Project; 2]> {
+    /// The base revision's lockfile.
+    pub(super) fn locked(&self) -> Result<Vec<Entry>> {
+        Ok(Project::locked_in(&self.old_root).context("the old side")?.1)
+    }
+
+    /// A malicious release that only the base has is replaced there by an empty crate.
+    pub(super) fn projects(&self, session: &Session, report: &mut Report) -> Result<[Project; 2]> {
+        let (workshop, locked) = (&session.workshop, self.locked()?);
+        let (mut root, mut top) = (self.old_root.clone(), self.old_top.clone());
+        let malicious: Vec<_> =
+            locked.iter().filter_map(|entry| Some((entry, workshop.ban_on(entry)?))).collect();
+        if !malicious.is_empty() {
+            workshop.screen(&Project::locked_in(&self.root)?.1).context("the new side")?;
+            top = self.repository.export_to_edit(&workshop.cache)?;
+            root = top.join(self.root.strip_prefix(&self.repository.top)?);
+        }
         // Settings above the repository belong to the machine, and hold for both.
-        let mut settings = source_settings(&self.old_root, &self.old_top)?;
-        for (section, entries) in self
-            .repository
-            .top
-            .parent()
-            .map(|above| source_settings(above, "/".as_ref()))
-            .transpose()?
-            .unwrap_or_default()
-        {
+        let mut settings = source_settings(&root, &top)?;
+        let above = self.repository.top.parent().map(|above| source_settings(above, "/".as_ref()));
+        for (section, entries) in above.transpose()?.unwrap_or_default() {
             settings.entry(section).or_insert(entries);
         }
+        if !malicious.is_empty() {
+            settings = workshop.replace_malicious(&root, &locked, &settings).context("the old side")?;
+        }
+        for (entry, ban) in malicious {
+            let release = format!("{} {}", entry.name, entry.version);
+            report.note(Note::RemovesMalicious { release, advisory: ban.advisory.clone() });
+        }
         let read = in_parallel([true, false], |is_old| match is_old {
-            true => Project::read_with(session, &self.old_root, settings.clone()).context("the old side"),
+            true => Project::read_with(session, &root, settings.clone()).context("the old side"),
             false => Project::read(session, &self.root).context("the new side"),
         });
         read.into_iter().collect::<Result<Vec<_>>>()?.try_into().ok().context("there are two sides")
     }
 
+    pub(super) fn changes<'a>(&self, old: &'a Project, new: &'a Project) -> Changes<'a> {
+        Changes::between((&old.graph, &old.members()), (&new.graph, &new.members()), |_, now| {
+            self.is_edited(now, new)
+        })
+    }
+
     /// Whether a changed file, of any kind, belongs to this package and not to one inside it, or is included by it.
-    pub(super) fn is_edited(&self, package: &Package, project: &Project) -> bool {
+    fn is_edited(&self, package: &Package, project: &Project) -> bool {
         let is_own = |file: &&PathBuf| {
             let is_nearer = |other: &Package| {
                 file.starts_with(&other.folder)

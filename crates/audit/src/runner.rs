@@ -12,6 +12,7 @@ use dissent_oracles::{Lead, Novelty, Status};
 use dissent_results::{Disposition, Event, Finding, Note, Report, Skip, Source, Step, Unit};
 use dissent_subjects::{Flavour, Package, Recipe};
 
+use crate::build_failure;
 use crate::causes::{self, Namer, Tracer};
 use crate::changed::ChangedCrate;
 use crate::changes::Changes;
@@ -20,9 +21,9 @@ use crate::coverage::{self, Gathered};
 use crate::execute::{self, Build, Compared, Runner};
 use crate::generated::{self, Dependents, Preparation, Queue};
 use crate::plan::{Job, Plan, Role};
+use crate::powers::{self, Resolvers, recipe_under};
 use crate::sides::{BuildFailure, Lost, Sides};
 use crate::standing::Reached;
-use crate::{build_change, build_failure};
 
 /// A search of programs gains little from more processes than this.
 const MOST_JOBS: usize = 8;
@@ -115,7 +116,7 @@ impl Runner for RealRunner<'_> {
         Built { sides, is_lightened, census }: Built,
         report: &mut Report,
     ) -> Result<Compared> {
-        let Context { session, output, options } = self.context;
+        let Context { session, output, options, .. } = self.context;
         let job = &self.plan.jobs[at];
         let watched = self.watched(job);
         let lineup = self.lineup(job, &sides)?;
@@ -201,8 +202,11 @@ impl<'a> RealRunner<'a> {
         if let Some(old) =
             sides.old_side().filter(|_| self.plan.subjects_are_named && job.library.package == job.audited)
         {
-            let changes = build_change::between_plans(&old.plan, &sides.new_side().plan);
-            build_change::check(self.context, &changes, &changes.changed, report).map_err(as_failure)?;
+            let (session, plans) = (self.context.session, [&old.plan, &sides.new_side().plan]);
+            let [old, new] = plans.map(|plan| move |at| recipe_under(session, plan, at));
+            let (changes, recipes) =
+                (Changes::between_plans(plans[0], plans[1]), Resolvers { old: &old, new: &new });
+            powers::check(self.context, &changes, recipes, report).map_err(as_failure)?;
         }
         let traces_old = traces_old(job, self.crates);
         if let Err(failure) = sides.build(self.context.session, traces_old) {

@@ -50,6 +50,7 @@ pub fn decide(planned: &PlannedCrate, evidence: &Evidence) -> Ruling {
         SourceState::Unreadable(_) => return failed(Fault::HarnessFailed),
         SourceState::NotCompiled if planned.is_demanded => return failed(Fault::RequiredButNotCompiled),
         SourceState::NotCompiled => return read(Skip::NotCompiled),
+        SourceState::LeftOut(why) => return read(why.clone()),
         SourceState::Changed => {}
     }
     let reach = evidence.reach.as_ref();

@@ -2,19 +2,16 @@
 //!
 //! The files are our own and tests read them all, so a fault in one is a bug and not bad input.
 
-use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use dissent_oracles::Input;
 use dissent_oracles::catalogue::{self, Difference};
 use dissent_results::{Site, SiteKind};
-use dissent_subjects::{Banned, files_of};
+use dissent_subjects::Banned;
 use include_dir::{Dir, File, include_dir};
 use semver::{Version, VersionReq};
 use serde::Deserialize;
-
-use crate::files;
 
 static FINDINGS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../findings");
 
@@ -123,8 +120,8 @@ impl Advisory {
     }
 }
 
-/// The releases that we refuse to fetch: the catalogue's, and those in a copy of the RustSec database.
-pub fn malicious(database: Option<&Path>) -> Result<Vec<Banned>> {
+/// The releases that we refuse to fetch, even with no copy of the RustSec database.
+pub fn malicious() -> Vec<Banned> {
     #[derive(Deserialize)]
     struct List {
         malicious: Vec<Entry>,
@@ -137,60 +134,10 @@ pub fn malicious(database: Option<&Path>) -> Result<Vec<Banned>> {
         clean: Vec<VersionReq>,
     }
     let list: List = parse(FINDINGS.get_file("malicious.toml").expect("the list is embedded"));
-    let own = list.malicious.into_iter().map(|Entry { advisory, package, clean }| Banned {
-        package,
-        clean,
-        advisory,
-    });
-    Ok(own.chain(database.map(rustsec).transpose()?.unwrap_or_default()).collect())
-}
-
-/// Each advisory is `crates/NAME/ID.md`, which opens with a fenced block of TOML.
-fn rustsec(database: &Path) -> Result<Vec<Banned>> {
-    #[derive(Deserialize)]
-    struct Front {
-        advisory: About,
-        #[serde(default)]
-        versions: Versions,
-    }
-    #[derive(Deserialize)]
-    struct About {
-        id: String,
-        package: String,
-        #[serde(default)]
-        categories: Vec<String>,
-        withdrawn: Option<toml::Value>,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Versions {
-        patched: Vec<VersionReq>,
-        unaffected: Vec<VersionReq>,
-    }
-    let (mut banned, mut count) = (Vec::new(), 0);
-    let is_advisory = |file: &std::path::PathBuf| file.extension() == Some("md".as_ref());
-    for file in files_of(&database.join("crates")).filter(is_advisory) {
-        let text = files::read_text(&file, 1)?;
-        let Some(block) = text.trim_start().strip_prefix("```toml") else { continue };
-        count += 1;
-        if !text.contains("malicious") {
-            continue;
-        }
-        let front = files::parse_toml(block.split("\n```").next().unwrap_or_default().trim_end());
-        let Front { advisory, versions } =
-            front.with_context(|| format!("can't read the advisory {}", file.display()))?;
-        if advisory.withdrawn.is_none() && advisory.categories.iter().any(|category| category == "malicious")
-        {
-            let clean = [versions.patched, versions.unaffected].concat();
-            banned.push(Banned { package: advisory.package, clean, advisory: advisory.id });
-        }
-    }
-    ensure!(
-        count > 0,
-        "{} holds no advisory under crates/; give --advisory-db a checkout of the RustSec database",
-        database.display()
-    );
-    Ok(banned)
+    list.malicious
+        .into_iter()
+        .map(|Entry { advisory, package, clean }| Banned { package, clean, advisory })
+        .collect()
 }
 
 fn in_folder(name: &str) -> impl Iterator<Item = &'static File<'static>> {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use dissent_oracles::Case;
 use dissent_oracles::calls::{Calls, Program};
 use dissent_results::{Finding, Needs};
-use dissent_subjects::{Library, Origin, Package, Plan, Recipe, SubjectName, lockfile, process};
+use dissent_subjects::{Library, Origin, Plan, Recipe, SubjectName, lockfile, process};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
@@ -231,14 +231,6 @@ impl Stored {
                 Recipe { lockfile: Some(plan.lockfile.clone()), ..recipe.clone() },
             )
         }
-    }
-
-    /// A crate that was read in a project's graph, and not resolved alone.
-    pub fn of_package(package: &Package) -> Self {
-        // A vendored copy may be all there is of a release.
-        let is_vendored = package.source.is_some() && !package.is_downloaded();
-        let origin = if is_vendored { Origin::Path(package.folder.clone()) } else { package.origin() };
-        Self::of_recipe(&package.name, &package.version, Recipe { origin, ..Recipe::default() })
     }
 
     pub fn of_recipe(name: &str, version: &Version, recipe: Recipe) -> Self {

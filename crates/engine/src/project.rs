@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use dissent_subjects::lockfile::{self, Entry};
-use dissent_subjects::{Error, Graph, Library, Origin, Package, Pin, Recipe, make_absolute, source_settings};
+use dissent_subjects::{
+    Error, Extent, Graph, Library, Origin, Package, Pin, Recipe, make_absolute, source_settings,
+};
 use toml::{Table, Value};
 
 use crate::files;
@@ -13,10 +15,14 @@ use crate::session::Session;
 
 const LIMIT_MIB: u64 = 64;
 
+#[derive(Clone)]
 pub struct Project {
     pub graph: Graph,
     pub locked: Vec<Entry>,
     lockfile: String,
+    manifest: PathBuf,
+    /// All of Cargo's configuration that is passed on.
+    configuration: String,
     /// Where its sources are, without its patches.
     settings: Table,
     patch: Table,
@@ -46,7 +52,8 @@ impl Project {
         let (lockfile, locked) = Self::locked_in(root)?;
         session.workshop.screen(&locked)?;
         let manifest = root.join("Cargo.toml");
-        let graph = session.workshop.project_graph(&manifest, &settings.to_string());
+        let configuration = settings.to_string();
+        let graph = session.workshop.project_graph(&manifest, &configuration, Extent::Compiled);
         let graph = graph.map_err(|error| match error {
             Error::Resolve(output) => {
                 let advice = if output.contains("--locked") {
@@ -75,13 +82,22 @@ impl Project {
                 merged.extend(crates.clone());
             }
         }
-        Ok(Project { graph, locked, lockfile, settings, patch })
+        Ok(Project { graph, locked, lockfile, manifest, configuration, settings, patch })
+    }
+
+    /// With all of its lockfile in its graph, for every platform and feature.
+    pub fn widened(&self, session: &Session) -> Result<Project> {
+        let graph = session.workshop.project_graph(&self.manifest, &self.configuration, Extent::Whole)?;
+        Ok(Project { graph, ..self.clone() })
+    }
+
+    pub fn members(&self) -> Vec<usize> {
+        (0..self.graph.packages.len()).filter(|&at| self.graph.packages[at].is_member).collect()
     }
 
     /// The positions of the project's own crates, and of all that they link.
     pub fn shipped(&self) -> BTreeSet<usize> {
-        let members = (0..self.graph.packages.len()).filter(|&at| self.graph.packages[at].is_member);
-        members.flat_map(|at| self.graph.linked_closure(at)).collect()
+        self.members().into_iter().flat_map(|at| self.graph.linked_closure(at)).collect()
     }
 
     /// The crate behind a user's adapter, as the project around `dissent.toml` has it.
@@ -144,11 +160,8 @@ impl Project {
     pub fn recipe_beyond_vendor(&self, session: &Session, at: usize) -> Option<Recipe> {
         let mut recipe = Recipe { source_settings: session.mirrors.clone(), ..self.recipe(at) };
         let closure = self.graph.closure(at).into_iter().map(|at| &self.graph.packages[at]);
-        let vendored: Vec<&Package> = closure
-            .filter(|package| {
-                package.source.as_deref() == Some(lockfile::CRATES_IO) && !package.is_downloaded()
-            })
-            .collect();
+        let vendored: Vec<&Package> =
+            closure.filter(|package| package.is_from_crates_io() && !package.is_downloaded()).collect();
         let patches = recipe.patch.entry("crates-io").or_insert(Table::new().into()).as_table_mut()?;
         for (count, package) in vendored.iter().enumerate() {
             let (name, path) = (package.name.as_str(), package.folder.to_string_lossy().into_owned());

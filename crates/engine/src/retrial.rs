@@ -25,7 +25,7 @@ impl<'a> Retrial<'a> {
     pub fn new(session: &'a Session, file: &'a FindingFile) -> Result<Self> {
         let mut retrial = Retrial { session, file, baseline: None };
         if let Some(stored) =
-            file.reproduction.baseline.as_ref().filter(|_| file.finding.kind != Kind::BuildChange)
+            file.reproduction.baseline.as_ref().filter(|_| !file.finding.kind.is_of_source())
         {
             let build = |mut subject: Subject| subject.build(session, &retrial.flavours()).map(|()| subject);
             retrial.baseline = Some(

@@ -7,6 +7,7 @@ use anyhow::Result;
 use dissent_results::{Confinement, Report, Reporter};
 use dissent_subjects::{Library, Workshop, confine, source_settings};
 
+use crate::advisory_db::AdvisoryDb;
 use crate::catalogue;
 use crate::config::Config;
 use crate::options::Trust;
@@ -14,6 +15,7 @@ use crate::options::Trust;
 pub struct Session {
     pub workshop: Workshop,
     pub config: Config,
+    pub advisory_db: Option<AdvisoryDb>,
     pub libraries: Vec<Library>,
     pub reporter: &'static dyn Reporter,
     /// The mirrors that Cargo would use in the current folder.
@@ -29,10 +31,13 @@ impl Session {
         });
         report.cpu_features = crate::cpu::features();
         let config = Config::find()?;
-        let banned = catalogue::malicious(trust.advisory_db.as_deref())?;
+        let advisory_db = AdvisoryDb::find(trust.advisory_db.as_deref())?;
+        let mut banned = catalogue::malicious();
+        banned.extend(advisory_db.as_ref().map(AdvisoryDb::malicious).transpose()?.unwrap_or_default());
         Ok(Session {
             libraries: config.libraries()?,
             config,
+            advisory_db,
             workshop: Workshop::open(!trust.no_sandbox, banned)?,
             reporter,
             mirrors: mirrors()?,

@@ -82,7 +82,7 @@ fn heading(report: &Report, example: &Finding, others: &[&Finding]) -> String {
     let mut heading = format!("{} {}", example.subject, example.summary);
     if let Some(function) = &example.function {
         heading += &format!(": {function}");
-    } else if example.kind != Kind::BuildChange {
+    } else if !example.kind.is_of_source() {
         let has_several = report.runs.iter().any(|run| run.primitive != example.primitive);
         let primitive = if has_several { example.primitive.as_str() } else { "" };
         heading += &format!(": {}", [primitive, &example.call.operation, &example.class].join(" ").trim());

@@ -6,7 +6,7 @@ use dissent_oracles::Kind;
 use dissent_results::{Disposition, Finding, Report};
 
 use crate::page::Page;
-use crate::{change, crates};
+use crate::{change, crates, review};
 
 pub fn write(page: &mut Page, report: &Report) {
     crates::write_compared(page, report);
@@ -20,7 +20,7 @@ pub fn write(page: &mut Page, report: &Report) {
         Disposition::Known,
         "Known differences that couldn't be set against the old side:",
     );
-    crates::write_review(page, report);
+    review::write(page, report);
     crates::write_reach(page, report);
 }
 

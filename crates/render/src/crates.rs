@@ -1,8 +1,6 @@
-//! An audit's crates in words: which were compared, what to read by hand, and what never ran.
+//! An audit's crates in words: which were compared, and what never ran.
 
-use dissent_results::{
-    BuildCode, CrateChange, HarnessKind, Report, Review, ReviewKind, Standing, Unreached, Why,
-};
+use dissent_results::{CrateChange, HarnessKind, Report, Standing, Unreached, Why};
 
 use crate::page::{Page, plural, thousands};
 
@@ -60,20 +58,6 @@ pub fn coverage(crates: &[CrateChange]) -> String {
     line
 }
 
-pub fn write_review(page: &mut Page, report: &Report) {
-    for group in report.review.chunk_by(|a, b| a.what == b.what) {
-        let title = match group[0].what {
-            ReviewKind::ChangedBuildScript => "Changed build scripts",
-            ReviewKind::NewBinaryFile => "New binary files",
-            ReviewKind::Added => "Added crates",
-            ReviewKind::Removed => "Removed crates",
-        };
-        let entries: Vec<String> = group.chunk_by(|a, b| a.package == b.package).map(review_entry).collect();
-        page.paragraph(0, 2, format!("{title}: {}", entries.join(", ")));
-    }
-    page.gap();
-}
-
 pub fn write_reach(page: &mut Page, report: &Report) {
     let Some(reach) = &report.reach else { return };
     let ran = match (reach.ran_lines * 100).checked_div(reach.changed_lines) {
@@ -97,18 +81,6 @@ pub fn write_reach(page: &mut Page, report: &Report) {
         );
     }
     page.gap();
-}
-
-/// The items of one crate.
-fn review_entry(reviews: &[Review]) -> String {
-    let Review { package, detail, build_code, .. } = &reviews[0];
-    let code = match build_code {
-        Some(BuildCode::BuildScript) => " (it has a build script)",
-        Some(BuildCode::ProceduralMacro) => " (it is a procedural macro)",
-        None => "",
-    };
-    let more = if reviews.len() > 1 { format!(" and {} more", reviews.len() - 1) } else { String::new() };
-    format!("{package} {detail}{code}{more}")
 }
 
 fn why_unreached(lines: &Unreached) -> String {

@@ -82,7 +82,8 @@ pub fn write_calls(page: &mut Page, calls: &str, columns: usize) {
 /// The lines that the example runs, and the crates that it can't be told between.
 pub fn write_cause(page: &mut Page, finding: &Finding) {
     for line in finding.lines.iter().take(MOST_LINES) {
-        page.line(2, format!("runs {}", changed_line(line, finding)));
+        let verb = if finding.kind.is_of_source() { "at" } else { "runs" };
+        page.line(2, format!("{verb} {}", changed_line(line, finding)));
     }
     if finding.lines.len() > MOST_LINES {
         page.line(2, "and more changed lines, which --format json lists");

@@ -16,6 +16,7 @@ pub mod junit;
 mod page;
 mod product;
 mod progress;
+mod review;
 pub mod sarif;
 pub mod summary;
 mod table;

@@ -93,6 +93,14 @@ pub fn nanoseconds(ns: f64) -> String {
     }
 }
 
+/// A list with commas, cut to its first few.
+pub fn some_of(items: &[String], most: usize) -> String {
+    match items.len().saturating_sub(most) {
+        0 => items.join(", "),
+        rest => format!("{} and {rest} more", items[..most].join(", ")),
+    }
+}
+
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", thousands(count as u64), if count == 1 { "" } else { "s" })
 }

@@ -18,6 +18,8 @@ impl Reporter for Progress {
         match event {
             Event::ReadingGraphs => self.step("reading both dependency graphs"),
             Event::ReadingCrate { name } => self.step(&format!("reading both sides of {name}")),
+            Event::ReadingPowers => self.step("reading what each release can do"),
+            Event::Watching { name } => self.step(&format!("watching the build-time code of {name}")),
             Event::StartingPeer { name, primitive } => self.step(&format!("starting {name} for {primitive}")),
             Event::Generating { name } => self.step(&format!("writing a harness for {name}")),
             Event::FindingReach => self.step("finding the changed lines that never ran"),

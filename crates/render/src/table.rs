@@ -120,7 +120,7 @@ fn verb(finding: &Finding) -> &'static str {
         Kind::Hang => "hangs",
         Kind::Crash if observed == Some(Status::Panic) => "panics",
         Kind::Crash => "crashes",
-        Kind::BuildChange => "builds",
+        Kind::BuildChange | Kind::Power => "builds",
         Kind::SideEffect => match finding.class.as_str() {
             "file-read" => "reads",
             "file-write" => "writes",

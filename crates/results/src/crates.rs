@@ -98,36 +98,6 @@ pub enum Why {
     NoCoverage,
 }
 
-/// Something for a person to read, which fails nothing.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Review {
-    pub what: ReviewKind,
-    #[serde(rename = "crate")]
-    pub package: String,
-    /// A file, or a release.
-    pub detail: String,
-    /// For an added crate.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub build_code: Option<BuildCode>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ReviewKind {
-    ChangedBuildScript,
-    NewBinaryFile,
-    Added,
-    Removed,
-}
-
-/// Code that runs as a crate is compiled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum BuildCode {
-    BuildScript,
-    ProceduralMacro,
-}
-
 impl CrateChange {
     /// Its two sides, as a unit's `part`. A project can hold several releases of one crate.
     pub fn sides(&self) -> String {

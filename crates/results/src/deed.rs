@@ -44,10 +44,28 @@ pub enum Deed {
     Shifts(Box<crate::history::Shift>),
 
     // Builds.
-    /// The crate runs code at build time. `gained_by` is the changed crate that brought it in, if it is new.
+    /// The crate runs new code at build time. `gained_by` is the changed crate that brought it in, if it is new.
     RunsAtBuildTime {
         gained_by: Option<String>,
         script: Option<String>,
+        /// It is all on the allow-list, and fails only as the user asked.
+        is_ordinary: bool,
+    },
+    ChangesBuildCode,
+    /// Its build did what the finding's `blocked` says. `user` is the crate that was built, if it is another.
+    ReachesOutInBuild {
+        user: Option<String>,
+    },
+    /// The finding's `stage` says where.
+    HasPower {
+        power: crate::powers::Power,
+        /// The programs, hosts, paths or variables, as far as they are spelt out. For unread code, the reasons.
+        targets: Vec<String>,
+        /// The new dependencies that have it.
+        through: Vec<String>,
+    },
+    LooksLike {
+        locked: String,
     },
     FailsToBuildConfined,
 }
@@ -115,6 +133,9 @@ pub enum Remark {
     NotMet {
         dependents: Vec<String>,
     },
+
+    /// Only the project's tests, examples and benches need the crate.
+    OnlyForDevelopment,
 
     // Acceptances.
     Accepted {

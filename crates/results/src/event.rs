@@ -17,6 +17,10 @@ pub enum Event<'a> {
     ReadingCrate {
         name: &'a str,
     },
+    ReadingPowers,
+    Watching {
+        name: &'a str,
+    },
     StartingPeer {
         name: &'a str,
         primitive: &'a str,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::changed_line::ChangedLine;
 use crate::deed::{Deed, Remark};
 use crate::evidence::Evidence;
+use crate::powers::Stage;
 use crate::source::Source;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -51,6 +52,9 @@ pub struct Finding {
     pub needs: Option<Needs>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timing: Option<Evidence>,
+    /// For a power, or for what a build does: when that code runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<Stage>,
     /// The system call that was blocked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blocked: Option<String>,
@@ -180,6 +184,7 @@ impl Finding {
             property: None,
             needs: None,
             timing: None,
+            stage: None,
             blocked: None,
             advisory: None,
             remark: None,

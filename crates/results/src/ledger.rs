@@ -51,6 +51,10 @@ pub enum Step {
 
     /// Reading a changed crate's two sources.
     Read,
+    /// Reading what a changed or an added crate can do.
+    Powers,
+    /// Running its build-time code on both sides, to see what that tries and writes.
+    Watch,
     /// Setting a changed crate's two sides against each other, under whichever harnesses call it.
     Compare,
     /// Finding which changed lines ran.

@@ -9,6 +9,10 @@ pub enum Note {
         revision: String,
     },
     NoneMalicious,
+    RemovesMalicious {
+        release: String,
+        advisory: String,
+    },
     /// Both sides crash when fully optimised.
     LightlyOptimised {
         subject: String,

@@ -10,6 +10,8 @@ use crate::abridge::abridge;
 pub enum Skip {
     /// `--no-timing` was given.
     NoTiming,
+    /// `--no-build` was given.
+    NoBuild,
     /// Side effects are seen only in confined subjects.
     Unconfined,
     /// An optional tool or peer that the user didn't name.
@@ -64,6 +66,10 @@ pub enum Skip {
     NoAdapter,
     /// Our adapters for a crate cover other releases, so a generated harness takes their place.
     NotCovered { version: String, covered: String },
+    /// The old side holds a malicious release, which is never built.
+    OldSideIsMalicious,
+    /// No crate that both sides have, and that is quick to build, runs this macro or this helper of build scripts.
+    NoSmallUser,
     /// A procedural macro runs only in the compiler.
     Macro,
     /// The two releases share no safe function that can be called.

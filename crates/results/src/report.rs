@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::confinement::Confinement;
-use crate::crates::{CrateChange, LineCount, Review, Unreached};
+use crate::crates::{CrateChange, LineCount, Unreached};
 use crate::finding::Finding;
 use crate::history::HistoryUpdate;
 use crate::ledger::Ledger;
 use crate::note::Note;
 use crate::product::Product;
+use crate::review::{AdvisoryChange, Review};
 use crate::run::Run;
 use crate::shard::Shard;
 use crate::timing::{SecretTest, WorstCase};
@@ -56,6 +57,8 @@ pub struct Report {
     pub crates: Option<Vec<CrateChange>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub review: Vec<Review>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub advisories: Vec<AdvisoryChange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub runs: Vec<Run>,
     #[serde(flatten)]
@@ -110,6 +113,8 @@ impl Report {
         self.findings.sort_by_cached_key(order);
         self.review.sort();
         self.review.dedup();
+        self.advisories.sort();
+        self.advisories.dedup();
     }
 }
 

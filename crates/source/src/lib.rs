@@ -4,6 +4,8 @@
 //! declarations and included files, and lists as [`Unmeasured`] the changes that no run can show.
 //! Tests, benches, examples, comments, lint attributes and formatting are not changes.
 //!
+//! [`Reading::of`] says what one release can do, such as start a process, with no build.
+//!
 //! A backdoor behind a hash comparison changes no answer that a fuzzer can reach, but it leaves a
 //! new branch that is never taken. To find it:
 //!
@@ -33,6 +35,7 @@ mod diff;
 mod error;
 mod literals;
 mod package;
+mod powers;
 mod run;
 mod source;
 
@@ -40,4 +43,6 @@ pub use change::{Reason, Unmeasured};
 pub use coverage::{Coverage, CoverageMap};
 pub use diff::Diff;
 pub use error::Error;
+pub use package::is_beside_the_library;
+pub use powers::{Reading, Script, Target, Use, uses_in_generated};
 pub use run::{Hit, Reach, Side, Unreached, Why};

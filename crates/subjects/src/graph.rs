@@ -33,6 +33,8 @@ pub struct Package {
     pub dependencies: Vec<usize>,
     /// Those of them that are linked in, and not used only by a build script or by tests.
     pub linked: Vec<usize>,
+    /// Those of them that its build script links.
+    pub for_build: Vec<usize>,
 }
 
 impl Graph {
@@ -47,6 +49,12 @@ impl Graph {
         let plan = |arguments| CargoPlan::parse(&toolchain.plan_build(manifest, settings, &[], arguments)?);
         let (shipped, tested) = (plan(&["--workspace"])?, plan(&["--workspace", "--all-targets"])?);
         Ok(Self::compiled(&metadata, &[&shipped, &tested]).0)
+    }
+
+    /// Every package in a workspace's lockfile, whatever platform or feature it is for. This downloads them all.
+    pub(crate) fn of_lockfile(toolchain: &Toolchain, manifest: &Path, settings: &str) -> Result<Self, Error> {
+        let arguments = ["--locked", "--format-version", "1", "--all-features"];
+        Ok(Self::from_metadata(&parse(toolchain.fetch("metadata", manifest, settings, &arguments)?)?))
     }
 
     /// What a build of one package compiles, and the tasks of that build, but for the package `unused`.
@@ -101,8 +109,10 @@ impl Graph {
             .collect();
         let mut keep = kept.iter();
         self.packages.retain(|_| keep.next() == Some(&true));
-        for edges in
-            self.packages.iter_mut().flat_map(|package| [&mut package.dependencies, &mut package.linked])
+        for edges in self
+            .packages
+            .iter_mut()
+            .flat_map(|package| [&mut package.dependencies, &mut package.linked, &mut package.for_build])
         {
             *edges = edges.iter().filter(|&&at| kept[at]).map(|&at| positions[at]).collect();
         }
@@ -121,7 +131,8 @@ impl Graph {
         closure
     }
 
-    fn reachable(&self, start: usize, edges: impl Fn(&Package) -> &[usize]) -> BTreeSet<usize> {
+    /// The package, and all that `edges` lead to from it.
+    pub fn reachable(&self, start: usize, edges: impl Fn(&Package) -> &[usize]) -> BTreeSet<usize> {
         let (mut seen, mut pending) = (BTreeSet::from([start]), vec![start]);
         while let Some(at) = pending.pop() {
             pending.extend(edges(&self.packages[at]).iter().filter(|&&next| seen.insert(next)));
@@ -136,8 +147,9 @@ impl Graph {
             metadata.packages.iter().map(|package| (&package.id, package)).collect();
         let package = |node: &cargo_metadata::Node| {
             let manifest = manifests[&node.id];
-            let is_linked = |edge: &&cargo_metadata::NodeDep| {
-                edge.dep_kinds.iter().any(|kind| kind.kind == DependencyKind::Normal)
+            let edges_of = |wanted: DependencyKind| {
+                let edges = node.deps.iter().filter(|edge| edge.dep_kinds.iter().any(|it| it.kind == wanted));
+                edges.map(|edge| positions[&edge.pkg]).collect()
             };
             Package {
                 name: manifest.name.to_string(),
@@ -154,7 +166,8 @@ impl Graph {
                     .map(|target| target.src_path.clone().into()),
                 is_proc_macro: manifest.targets.iter().any(|target| target.is_proc_macro()),
                 dependencies: node.dependencies.iter().map(|id| positions[id]).collect(),
-                linked: node.deps.iter().filter(is_linked).map(|edge| positions[&edge.pkg]).collect(),
+                linked: edges_of(DependencyKind::Normal),
+                for_build: edges_of(DependencyKind::Build),
             }
         };
         Graph { packages: nodes.iter().map(package).collect(), root: metadata.workspace_root.clone().into() }
@@ -167,6 +180,10 @@ impl Package {
             Some(source) => Origin::Locked { version: self.version.clone(), source: source.clone() },
             None => Origin::Path(self.folder.clone()),
         }
+    }
+
+    pub fn is_from_crates_io(&self) -> bool {
+        self.source.as_deref() == Some(crate::lockfile::CRATES_IO)
     }
 
     /// Cargo downloaded it and checked it, so its source and version say what is in it.
@@ -182,6 +199,9 @@ fn metadata(
     settings: &str,
     cfg: &[String],
 ) -> Result<Metadata, Error> {
-    MetadataCommand::parse(toolchain.describe(manifest, settings, cfg)?)
-        .map_err(|cause| Error::Resolve(cause.to_string()))
+    parse(toolchain.describe(manifest, settings, cfg)?)
+}
+
+fn parse(json: String) -> Result<Metadata, Error> {
+    MetadataCommand::parse(json).map_err(|cause| Error::Resolve(cause.to_string()))
 }

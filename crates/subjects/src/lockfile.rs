@@ -16,6 +16,12 @@ pub struct Entry {
     pub checksum: Option<String>,
 }
 
+impl Entry {
+    pub fn is_from_crates_io(&self) -> bool {
+        self.source.as_deref() == Some(CRATES_IO)
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Lockfile {
     version: Option<u32>,

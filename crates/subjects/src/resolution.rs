@@ -10,6 +10,7 @@ use crate::error::Error;
 use crate::graph::Graph;
 use crate::lockfile::{self, Seed};
 use crate::places::Places;
+use crate::plan::Plan;
 use crate::project::{self, Project};
 use crate::sealed::Sealed;
 use crate::task::Task;
@@ -18,7 +19,7 @@ use crate::workshop::Workshop;
 const KIND: &str = "resolutions";
 const FILE: &str = "resolution.json";
 /// Raise it when what is kept changes its meaning.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Resolution {
@@ -44,19 +45,46 @@ enum Question<'a> {
         seed: Seed,
         /// Dependencies can hang on these.
         cfg: &'a [String],
+        extent: Extent,
     },
     UsersProject {
         #[serde(skip)]
         manifest: &'a Path,
         lockfile: String,
+        extent: Extent,
     },
+}
+
+/// Which of a lockfile's packages a graph has.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub enum Extent {
+    /// Those that are compiled for this machine, with the default features.
+    Compiled,
+    Whole,
 }
 
 impl Workshop {
     /// The graph of a user's project, as its lockfile has it. Nothing in the project is run or changed.
-    pub fn project_graph(&self, manifest: &Path, source_settings: &str) -> Result<Graph, Error> {
+    pub fn project_graph(
+        &self,
+        manifest: &Path,
+        source_settings: &str,
+        extent: Extent,
+    ) -> Result<Graph, Error> {
         let lockfile = fs::read_to_string(manifest.with_file_name("Cargo.lock")).unwrap_or_default();
-        Ok(self.answer(&Question::UsersProject { manifest, lockfile }, source_settings)?.graph)
+        Ok(self.answer(&Question::UsersProject { manifest, lockfile, extent }, source_settings)?.graph)
+    }
+
+    /// The plan with the crates of every platform in its graph. It is to look at, and can't be built.
+    pub fn widen(&self, plan: &Plan, source_settings: &str) -> Result<Plan, Error> {
+        let mut seed = Seed::default();
+        seed.offer(lockfile::read(&plan.lockfile)?);
+        let question = Question::Subject { project: &plan.project, seed, cfg: &[], extent: Extent::Whole };
+        let graph = self.answer(&question, source_settings)?.graph;
+        let own = graph.packages.iter().position(|package| package.folder == plan.package().folder);
+        let own = own
+            .ok_or_else(|| Error::Resolve("    it resolved to another release the second time".to_owned()))?;
+        Ok(Plan { graph, own, tasks: Vec::new(), ..plan.clone() })
     }
 
     /// Nothing that is banned gets downloaded, or comes back from the cache.
@@ -67,7 +95,8 @@ impl Workshop {
         cfg: &[String],
         source_settings: &str,
     ) -> Result<Resolution, Error> {
-        let resolution = self.answer(&Question::Subject { project, seed, cfg }, source_settings)?;
+        let resolution = self
+            .answer(&Question::Subject { project, seed, cfg, extent: Extent::Compiled }, source_settings)?;
         self.screen(&lockfile::read(&resolution.lockfile)?)?;
         Ok(resolution)
     }
@@ -101,17 +130,24 @@ impl Workshop {
 
     fn ask_cargo(&self, question: &Question, settings: &str) -> Result<Resolution, Error> {
         match question {
-            Question::UsersProject { manifest, lockfile } => {
-                let graph = Graph::of_workspace(&self.toolchain, manifest, settings)?;
+            Question::UsersProject { manifest, lockfile, extent } => {
+                let graph = match extent {
+                    Extent::Compiled => Graph::of_workspace(&self.toolchain, manifest, settings)?,
+                    Extent::Whole => Graph::of_lockfile(&self.toolchain, manifest, settings)?,
+                };
                 Ok(Resolution { graph, lockfile: lockfile.clone(), tasks: Vec::new() })
             }
-            Question::Subject { project, seed, cfg } => {
+            Question::Subject { project, seed, cfg, extent } => {
                 let scratch = self.cache.scratch()?;
                 let lockfile = self.lock(project, seed.clone(), scratch.path(), settings)?;
                 self.screen(&lockfile::read(&lockfile)?)?;
                 let manifest = scratch.path().join("Cargo.toml");
-                let (graph, tasks) =
-                    Graph::of_build(&self.toolchain, &manifest, settings, cfg, project::PINS_PACKAGE)?;
+                let (graph, tasks) = match extent {
+                    Extent::Compiled => {
+                        Graph::of_build(&self.toolchain, &manifest, settings, cfg, project::PINS_PACKAGE)?
+                    }
+                    Extent::Whole => (Graph::of_lockfile(&self.toolchain, &manifest, settings)?, Vec::new()),
+                };
                 Ok(Resolution { graph, lockfile, tasks })
             }
         }

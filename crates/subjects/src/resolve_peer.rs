@@ -63,6 +63,7 @@ impl Workshop {
             is_proc_macro: false,
             dependencies: Vec::new(),
             linked: Vec::new(),
+            for_build: Vec::new(),
         };
         Ok(Plan {
             graph: Graph { packages: vec![package], root: PathBuf::new() },

@@ -50,21 +50,31 @@ impl Workshop {
 
     /// Must pass before anything in the lockfile is downloaded.
     pub fn screen(&self, entries: &[lockfile::Entry]) -> Result<(), Error> {
-        let from_registry =
-            entries.iter().filter(|entry| entry.source.as_deref() == Some(lockfile::CRATES_IO));
-        from_registry.into_iter().try_for_each(|entry| self.screen_release(&entry.name, &entry.version))
+        let mut from_registry = entries.iter().filter(|entry| entry.is_from_crates_io());
+        from_registry.try_for_each(|entry| self.screen_release(&entry.name, &entry.version))
     }
 
     pub fn screen_release(&self, name: &str, version: &Version) -> Result<(), Error> {
-        let covers = |banned: &&Banned| {
-            banned.package == name && !banned.clean.iter().any(|clean| clean.matches(version))
+        let refusal = |banned: &Banned| Error::Malicious {
+            name: name.to_owned(),
+            version: version.clone(),
+            advisory: banned.advisory.clone(),
         };
-        self.banned.iter().find(covers).map_or(Ok(()), |banned| {
-            Err(Error::Malicious {
-                name: name.to_owned(),
-                version: version.clone(),
-                advisory: banned.advisory.clone(),
-            })
-        })
+        self.banned.iter().find(|banned| banned.covers(name, version)).map(refusal).map_or(Ok(()), Err)
+    }
+
+    pub fn ban_on(&self, entry: &lockfile::Entry) -> Option<&Banned> {
+        self.banned
+            .iter()
+            .find(|banned| entry.is_from_crates_io() && banned.covers(&entry.name, &entry.version))
+    }
+}
+
+impl Banned {
+    /// The registry takes a name in either case, and `-` for `_`.
+    fn covers(&self, name: &str, version: &Version) -> bool {
+        let is_named = self.package.len() == name.len()
+            && self.package.replace('_', "-").eq_ignore_ascii_case(&name.replace('_', "-"));
+        is_named && !self.clean.iter().any(|clean| clean.matches(version))
     }
 }

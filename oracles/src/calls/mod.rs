@@ -26,6 +26,6 @@ pub use print::print;
 pub use program::{Program, Step, Term};
 pub use pump::Pump;
 pub use restraint::Restraint;
-pub use shrink::{drop_steps, shrink};
+pub use shrink::{drop_steps, shrink, start_plainly};
 pub use strings::Vocabulary;
 pub use suggest::{Compared, suggest};

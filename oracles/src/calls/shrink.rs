@@ -24,6 +24,23 @@ pub fn drop_steps(mut best: Program, holds: &mut dyn FnMut(&Program) -> bool) ->
     best
 }
 
+/// Has the first steps call the plainest functions with which `holds` still does. Those cost least, and are what most
+/// callers use.
+pub fn start_plainly(
+    interface: &Interface,
+    program: Program,
+    holds: &mut dyn FnMut(&Program) -> bool,
+) -> Program {
+    let mut shrinker = Shrinker { interface, best: program, holds };
+    for position in 0..shrinker.best.steps.len().min(2) {
+        let is_last = position + 1 == shrinker.best.steps.len();
+        if let Some(output) = shrinker.used_output(position).or(is_last.then_some(0)) {
+            shrinker.make_more_plainly(position, output);
+        }
+    }
+    shrinker.best
+}
+
 /// Returns a program, no larger than needed, for which `holds` does. It must hold for `program`.
 pub fn shrink(interface: &Interface, program: Program, holds: &mut dyn FnMut(&Program) -> bool) -> Program {
     let mut shrinker = Shrinker { interface, best: program, holds };
@@ -31,7 +48,9 @@ pub fn shrink(interface: &Interface, program: Program, holds: &mut dyn FnMut(&Pr
         let before = shrinker.best.clone();
         shrinker.best = drop_steps(before.clone(), shrinker.holds);
         for position in 0..shrinker.best.steps.len() {
-            shrinker.make_more_plainly(position);
+            if let Some(output) = shrinker.used_output(position) {
+                shrinker.make_more_plainly(position, output);
+            }
             let mut at = 0;
             while let Some((shape, term)) = shrinker.term(position, at) {
                 shrinker.reduce(Place { position, at }, &shape, term);
@@ -63,13 +82,18 @@ impl Shrinker<'_> {
         terms.get(at).map(|&(shape, term)| (shape.clone(), term.clone()))
     }
 
+    /// `None` unless later steps take just one of a step's outputs.
+    fn used_output(&self, position: usize) -> Option<u8> {
+        let label = self.best.steps[position].label;
+        let mut used = self.best.steps.iter().flat_map(Step::names).filter(|name| name.label == label);
+        used.next().filter(|first| used.all(|other| other == *first)).map(|name| name.output)
+    }
+
     /// Tries other functions for a step that only makes a value, as `Url::parse` for a builder's `parse`.
-    fn make_more_plainly(&mut self, position: usize) {
+    fn make_more_plainly(&mut self, position: usize, output: u8) {
         let (interface, step) = (self.interface, self.best.steps[position].clone());
-        let mut used = self.best.steps.iter().flat_map(Step::names).filter(|name| name.label == step.label);
-        let Some(name) = used.next().filter(|first| used.all(|other| other == *first)) else { return };
         let own = &interface.functions[step.function];
-        let Some(made) = own.outputs.get(usize::from(name.output)) else { return };
+        let Some(made) = own.outputs.get(usize::from(output)) else { return };
         let sources = self.best.slice(position);
         let literals: Vec<&Term> =
             sources.steps.iter().rev().flat_map(|it| it.terms(interface)).map(|(_, term)| term).collect();
@@ -77,7 +101,7 @@ impl Shrinker<'_> {
         let mut others = Vec::new();
         for (function, other) in interface.functions.iter().enumerate() {
             let gives_it = |it: &Output| it.kind == made.kind && it.access >= made.access && !it.is_error;
-            if other.outputs.get(usize::from(name.output)).is_some_and(gives_it)
+            if other.outputs.get(usize::from(output)).is_some_and(gives_it)
                 && (!step.names().is_empty() || other.call.len() < own.call.len())
                 && let Some(arguments) = other.arguments.iter().map(|it| plainest(it, &literals)).collect()
             {

@@ -5,14 +5,13 @@ use dissent_engine::finding_file::{FindingFile, Stored};
 use dissent_engine::retrial::Retrial;
 use dissent_engine::session::Session;
 use dissent_engine::subject::{Subject, is_environmental};
-use dissent_oracles::Kind;
 use dissent_results::{Event, Finding, Report, Skip, Step, Unit, abridge};
 use dissent_subjects::{Origin, Plan, Recipe};
 use semver::Version;
 
 use super::narrow::Trial;
 use super::own_host;
-use crate::build_change;
+use crate::powers;
 use crate::underneath::{self, Guest};
 
 pub struct Releases<'a> {
@@ -51,8 +50,8 @@ impl<'a> Releases<'a> {
             ..Recipe::default()
         };
         let bare = session.workshop.inspect(self.package, &recipe)?;
-        if self.file.finding.kind == Kind::BuildChange {
-            return build_change::retry(session, self.file, &recipe);
+        if self.file.finding.kind.is_of_source() {
+            return powers::retry(session, self.file, &recipe);
         }
         let library = stored.library(session, primitive)?;
         if self.package == stored.package() {

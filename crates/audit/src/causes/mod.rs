@@ -18,5 +18,6 @@ mod trace;
 mod tracer;
 
 pub use attribute::{amend_file, attribute, name_other_changes};
+pub use group::id_of;
 pub use namer::Namer;
 pub use tracer::Tracer;

@@ -22,7 +22,10 @@ pub fn name(finding: &Finding) -> String {
 pub fn source(session: &Session, file: &FindingFile) -> Result<String> {
     let (finding, stored) = (&file.finding, &file.reproduction.subject);
     ensure!(
-        !matches!(finding.kind, Kind::Race | Kind::SideEffect | Kind::BuildChange | Kind::Leak | Kind::Cost),
+        !matches!(
+            finding.kind,
+            Kind::Race | Kind::SideEffect | Kind::BuildChange | Kind::Power | Kind::Leak | Kind::Cost
+        ),
         "a {} finding takes dissent to see, so there is no plain test for it; use `dissent replay`",
         finding.kind.name()
     );

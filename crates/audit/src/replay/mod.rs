@@ -14,12 +14,11 @@ use dissent_engine::retrial::Retrial;
 use dissent_engine::session::Session;
 use dissent_engine::subject::Subject;
 use dissent_engine::timing::measure::measured;
-use dissent_oracles::Kind;
 use dissent_results::{Finding, Note, Product, Report, Step, Unit, View};
 use dissent_subjects::{Origin, Recipe, SubjectName, write_atomically};
 
 pub use self::crash_input::run as crash_input;
-use crate::{build_change, relocate};
+use crate::{powers, relocate};
 
 pub struct Options<'a> {
     /// A file or an id.
@@ -55,13 +54,13 @@ pub fn run(session: &Session, options: &Options, report: &mut Report) -> Result<
     let started = Instant::now();
     let retrial = Retrial::new(session, &file)?;
     for name in names {
-        let (label, shown) = if file.finding.kind == Kind::BuildChange {
+        let (label, shown) = if file.finding.kind.is_of_source() {
             let recipe = match name {
                 Some(name) => recipe_of(session, name),
                 None => file.reproduction.subject.recipe(session)?,
             };
             let label = format!("{}@{}", file.reproduction.subject.library, recipe.origin);
-            (label, build_change::retry(session, &file, &recipe)?)
+            (label, powers::retry(session, &file, &recipe)?)
         } else {
             let subject = candidate(session, &file, name)?;
             match (subject.label.clone(), measured(retrial.on(subject))?) {

@@ -1,8 +1,7 @@
 //! The parent's hold on a worker.
 
 use std::collections::HashSet;
-use std::io::{self, IoSliceMut, Read};
-use std::mem::MaybeUninit;
+use std::io::{self, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
@@ -15,7 +14,6 @@ use anyhow::{Context, Result, bail};
 use dissent_oracles::{Case, Outcome, Spec, Status};
 use dissent_subjects::confine::{self, Effect, EffectKind};
 use dissent_subjects::process::{Child, TICK};
-use rustix::net::{RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
 
 use super::board::Board;
 use super::protocol::{self, FRAME_LIMIT, Reply, Setup};
@@ -81,7 +79,7 @@ impl Worker {
             if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
         let mut command = Command::new(program);
         if setup.access.is_some() {
-            command.env_clear();
+            confine::close_inherited(command.env_clear());
         }
         Self::start_with(command, setup, LOAD_PATIENCE)
     }
@@ -99,8 +97,9 @@ impl Worker {
 
         protocol::send(&socket, setup)?;
         let (board, (report, blocked_calls)) = (Arc::new(board), mpsc::channel());
+        // If it has no listener, its next message says why.
         if setup.access.is_some()
-            && let Some(listener) = take_over(&socket)?
+            && let Some(listener) = confine::receive_listener(&socket)?
         {
             let libraries: Vec<PathBuf> = setup.members.iter().map(|member| member.library.clone()).collect();
             let (board, main_thread) = (Arc::clone(&board), child.id());
@@ -293,23 +292,6 @@ fn describe(status: Option<ExitStatus>) -> String {
         (_, Some(code)) => format!("exited with status {code}"),
         _ => "ended".to_owned(),
     }
-}
-
-/// Receives the worker's seccomp listener. If there is none, its next message says why.
-fn take_over(socket: &UnixStream) -> Result<Option<OwnedFd>> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-    let mut extra = RecvAncillaryBuffer::new(&mut space);
-    #[cfg(target_os = "linux")]
-    let flags = RecvFlags::CMSG_CLOEXEC;
-    #[cfg(not(target_os = "linux"))]
-    let flags = RecvFlags::empty();
-    rustix::io::retry_on_intr(|| {
-        rustix::net::recvmsg(socket, &mut [IoSliceMut::new(&mut [0])], &mut extra, flags)
-    })?;
-    Ok(extra.drain().find_map(|message| match message {
-        RecvAncillaryMessage::ScmRights(mut descriptors) => descriptors.next(),
-        _ => None,
-    }))
 }
 
 impl std::fmt::Display for LoadFailure {

@@ -1,15 +1,12 @@
 //! The worker's main loop: confine itself, load the subjects, and do as the parent asks.
 
 use std::fs::File;
-use std::io::IoSlice;
-use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
 use anyhow::{Context, Result};
 use dissent_oracles::{Caller, Judge};
 use dissent_subjects::{Callable, confine};
-use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
 use rustix::process::{Resource, Rlimit, setrlimit};
 
 use super::board::Board;
@@ -51,7 +48,7 @@ fn serve(parent: UnixStream, board: Board) -> Result<()> {
     );
     if let Some(access) = &setup.access {
         let listener = confine::enter(access);
-        hand_over(&parent, listener.as_ref().ok())?;
+        confine::send_listener(&parent, listener.as_ref().ok())?;
         // Our copy closes here. With it, a subject could answer its own calls.
         drop(listener?);
     }
@@ -79,14 +76,4 @@ fn serve(parent: UnixStream, board: Board) -> Result<()> {
         };
         protocol::send(&parent, &reply)?;
     }
-}
-
-/// Sends one byte, and the listener with it if there is one.
-fn hand_over(parent: &UnixStream, listener: Option<&OwnedFd>) -> Result<()> {
-    let descriptors: Vec<_> = listener.iter().map(AsFd::as_fd).collect();
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
-    let mut extra = SendAncillaryBuffer::new(&mut space);
-    extra.push(SendAncillaryMessage::ScmRights(&descriptors));
-    rustix::net::sendmsg(parent, &[IoSlice::new(&[0])], &mut extra, SendFlags::empty())?;
-    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use dissent_results::{Deed, Disposition, Finding, GrowthRate, Lapse, Remark};
 
-use super::timing;
+use super::{powers, timing};
 
 /// A finding that was read from a file has no deed, and keeps the words that it was stored with.
 pub fn fill_in(finding: &mut Finding) {
@@ -54,7 +54,16 @@ pub fn summary(deed: &Deed, finding: &Finding) -> String {
 
         // Builds.
         Deed::FailsToBuildConfined => "fails to build under confinement".to_owned(),
-        Deed::RunsAtBuildTime { gained_by, script } => {
+        Deed::ChangesBuildCode => "runs other code at build time".to_owned(),
+        Deed::ReachesOutInBuild { user: None } => format!("{} as it is built", side_effect(finding)),
+        Deed::ReachesOutInBuild { user: Some(user) } => {
+            format!("{} as {user} is built", side_effect(finding))
+        }
+        Deed::HasPower { power, targets, through } => {
+            powers::summary(*power, finding.stage, targets, through)
+        }
+        Deed::LooksLike { locked } => format!("is a new dependency whose name is nearly that of {locked}"),
+        Deed::RunsAtBuildTime { gained_by, script, .. } => {
             let what = if script.is_some() { "has a build script" } else { "is a procedural macro" };
             match gained_by {
                 Some(gainer) => format!("is a new dependency of {gainer}, and {what}"),
@@ -73,6 +82,7 @@ fn explanation(deed: &Deed, finding: &Finding) -> String {
         Deed::Races => {
             "One call at a time gives the usual answer, so calls share state. Concurrent requests can get each other's data.".to_owned()
         }
+        Deed::HasSideEffect if finding.class == "print" => "What a library prints ends up in logs, and may be a secret. Read the code that prints it.".to_owned(),
         Deed::HasSideEffect if finding.calls.is_some() => "The call was blocked. Read the code that makes it.".to_owned(),
         Deed::HasSideEffect => "The call was blocked. This primitive only computes, so read the code that makes it.".to_owned(),
         Deed::ContradictsVector => {
@@ -105,8 +115,16 @@ fn explanation(deed: &Deed, finding: &Finding) -> String {
 
         // Builds.
         Deed::FailsToBuildConfined => "The old side builds there, so the new one couldn't be compared with it. Its build may reach for files or the network. Read its build script and macros before you build it.".to_owned(),
-        Deed::RunsAtBuildTime { script, .. } => format!(
-            "Such code runs on every machine that compiles the crate, with that user's rights. Read its {} before you build it.",
+        Deed::ChangesBuildCode => "It fails because --deny build-change was given.".to_owned(),
+        Deed::ReachesOutInBuild { .. } => "The old release didn't. It was confined here, and won't be in an ordinary build.".to_owned(),
+        Deed::HasPower { power, .. } => powers::explanation(*power, finding.stage).to_owned(),
+        Deed::LooksLike { .. } => "Malicious crates are often named so. Check that it is the one that was meant.".to_owned(),
+        Deed::RunsAtBuildTime { script, is_ordinary, .. } => format!(
+            "{} Read its {} before you build it.",
+            match is_ordinary {
+                true => "It does only what is ordinary, and fails because --deny build-change was given.",
+                false => "It does more than is ordinary, on every machine that compiles the crate, with that user's rights.",
+            },
             script.as_deref().unwrap_or("source")
         ),
     }
@@ -142,6 +160,11 @@ fn remark(remark: &Remark) -> String {
             "This doesn't fail: nothing that shows it is named in the source of {}.",
             dependents.join(", ")
         ),
+
+        Remark::OnlyForDevelopment => {
+            "The crate is only for development: it isn't shipped, but it runs wherever the tests are built."
+                .to_owned()
+        }
 
         // Acceptances.
         Remark::Lapsed(why) => lapse(why),
@@ -212,6 +235,7 @@ fn side_effect(finding: &Finding) -> &'static str {
         "file-write" => "writes a file",
         "socket" => "opens a socket",
         "process" => "starts or signals a process",
+        "print" => "prints",
         _ => "makes a system call that no computation needs",
     }
 }

@@ -2,7 +2,7 @@
 
 use dissent_results::{End, Fault, Ledger, Skip, Step, Unit, Untested};
 
-use crate::page::plural;
+use crate::page::{plural, some_of};
 use crate::values;
 
 const NOTHING_CALLABLE: &str = "the two releases share no safe function that can be called";
@@ -34,6 +34,11 @@ pub fn unit(unit: &Unit) -> String {
         Step::Command | Step::Compare | Step::Build | Step::Search => return name,
         Step::Lead | Step::Import | Step::Replay | Step::Load => return name,
         Step::Read => ("the source", "of"),
+        Step::Powers if name.is_empty() => {
+            return "the powers of crates for other platforms and features".to_owned();
+        }
+        Step::Powers => ("the powers", "of"),
+        Step::Watch => ("the build-time code", "of"),
         Step::Reach => ("the changed lines", "of"),
         Step::Coverage => ("coverage", "in"),
         Step::Peers => ("the peers", "of"),
@@ -58,6 +63,7 @@ pub fn unit(unit: &Unit) -> String {
 fn skip(reason: &Skip) -> String {
     match reason {
         Skip::NoTiming => "--no-timing was given".to_owned(),
+        Skip::NoBuild => "--no-build was given".to_owned(),
         Skip::Unconfined => "they are seen only in confined subjects".to_owned(),
         Skip::NotInstalled { name } => format!("{name} is not installed"),
 
@@ -85,10 +91,12 @@ fn skip(reason: &Skip) -> String {
         Skip::SetAside { functions } => {
             format!(
                 "on both sides, these kept blocking, exhausting memory or touching the system: {}",
-                some_of(functions)
+                some_of(functions, 3)
             )
         }
-        Skip::VaryingCalls { functions } => format!("the old side's answer varies in {}", some_of(functions)),
+        Skip::VaryingCalls { functions } => {
+            format!("the old side's answer varies in {}", some_of(functions, 3))
+        }
         Skip::ByChance => {
             "it showed once and never again, and the old side too does things by chance".to_owned()
         }
@@ -103,6 +111,8 @@ fn skip(reason: &Skip) -> String {
         Skip::NotCompiled => "locked, but not compiled for this target with the default features".to_owned(),
         Skip::NoAdapter => "no adapter calls it".to_owned(),
         Skip::NotCovered { version, covered } => format!("its adapters cover {covered}, and not {version}"),
+        Skip::OldSideIsMalicious => "the old side holds a malicious release, which is never built".to_owned(),
+        Skip::NoSmallUser => "it was read, and not run: no crate that uses it is quick to build".to_owned(),
         Skip::Macro => "it is a procedural macro, which runs only in the compiler".to_owned(),
         Skip::NothingCallable => NOTHING_CALLABLE.to_owned(),
         Skip::Unbuildable { message } => format!("neither side builds here\n{message}"),
@@ -114,14 +124,6 @@ fn skip(reason: &Skip) -> String {
         Skip::SteppedOver { error } => format!("stepped over: {error}"),
 
         Skip::Recorded { why } => why.clone(),
-    }
-}
-
-fn some_of(functions: &[String]) -> String {
-    const MOST: usize = 3;
-    match functions.len().saturating_sub(MOST) {
-        0 => functions.join(", "),
-        rest => format!("{} and {rest} more", functions[..MOST].join(", ")),
     }
 }
 

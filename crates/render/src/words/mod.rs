@@ -6,5 +6,6 @@ pub mod finding;
 pub mod history;
 pub mod ledger;
 pub mod note;
+pub mod powers;
 pub mod size;
 mod timing;

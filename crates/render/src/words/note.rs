@@ -11,6 +11,9 @@ pub fn sentence(note: &Note) -> String {
         Note::NoneMalicious => {
             "No release here is listed as malicious, but such lists are partial.".to_owned()
         }
+        Note::RemovesMalicious { release, advisory } => format!(
+            "This removes {release}, which {advisory} calls malicious. Treat any machine that built it, and its secrets, as compromised."
+        ),
         Note::LightlyOptimised { subject } => format!(
             "Both sides of {subject} crash in a release build with this compiler. Where they do, they were compared at opt-level 1, and not timed."
         ),

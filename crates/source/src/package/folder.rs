@@ -5,6 +5,8 @@ use std::fs;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
+use sha2::{Digest, Sha256};
+
 use crate::coverage::normalise;
 use crate::error::Error;
 
@@ -74,6 +76,20 @@ impl Folder {
             return Err(Error::TooLarge { path, limit_bytes: MAX_FILE_BYTES });
         }
         fs::read(&path).map(Some).map_err(reading(&path))
+    }
+
+    /// Of a file of any size. `None` if it can't be read.
+    pub fn digest(&self, name: &str) -> Option<String> {
+        let (mut file, mut hash) = (BufReader::new(fs::File::open(self.path_of(name)?).ok()?), Sha256::new());
+        loop {
+            let chunk = file.fill_buf().ok()?;
+            if chunk.is_empty() {
+                return Some(hex::encode(hash.finalize()));
+            }
+            hash.update(chunk);
+            let length = chunk.len();
+            file.consume(length);
+        }
     }
 
     /// The first line on which a file of any size differs from its namesake in `other`.

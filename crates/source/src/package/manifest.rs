@@ -1,6 +1,6 @@
 //! What a `Cargo.toml` means to the compiler, however it is spelt.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use toml::{Table, Value};
@@ -21,6 +21,10 @@ pub struct Manifest {
     pub library: String,
     pub build_script: Option<String>,
     pub build_dependencies: Vec<String>,
+    /// The package of each dependency that isn't only for tests, by the name that code calls it.
+    pub dependencies: BTreeMap<String, String>,
+    /// The packages that it depends on only under some feature, and that `default` doesn't name.
+    pub optional: BTreeSet<String>,
     /// The roots of the programs that it lists.
     pub programs: Vec<String>,
 }
@@ -51,6 +55,8 @@ impl Manifest {
             library: tidy(lib.get("path").and_then(Value::as_str).unwrap_or("src/lib.rs")),
             build_script,
             build_dependencies: Vec::new(),
+            dependencies: BTreeMap::new(),
+            optional: BTreeSet::new(),
             programs: programs.filter_map(|program| program.get("path")?.as_str()).map(tidy).collect(),
             package,
         };
@@ -69,6 +75,10 @@ impl Manifest {
             }
         }
         Ok(manifest)
+    }
+
+    pub fn is_macro(&self) -> bool {
+        self.meaning["lib.proc-macro"] == "true" || self.meaning["lib.crate-type"].contains("proc-macro")
     }
 
     /// Counts a piece of metadata as meaning, if `variable` is how code reads it.
@@ -113,6 +123,11 @@ impl Manifest {
                     setting(&entries, "optional").as_deref().unwrap_or("false"),
                 );
                 self.meaning.insert(format!("{prefix}{}.{name}", kind.replace('_', "-")), meaning);
+                self.dependencies.insert(name.replace('-', "_"), package.clone());
+                let is_default = self.meaning.get("features.default").is_some_and(|list| list.contains(name));
+                if setting(&entries, "optional").as_deref() == Some("true") && !is_default {
+                    self.optional.insert(package.clone());
+                }
                 if *kind != "dependencies" {
                     self.build_dependencies.push(package);
                 }

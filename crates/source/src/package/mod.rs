@@ -7,5 +7,6 @@ mod release;
 mod script;
 mod tree;
 
-pub use folder::is_beside_the_library;
+pub use folder::{Folder, Place, is_beside_the_library};
+pub use manifest::Manifest;
 pub use release::{File, Package, Site, on_parser_thread};

@@ -1,9 +1,11 @@
 //! Tells the attributes that can change a build from those that can't.
 
 use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Meta, Token};
 
+use super::depth::is_shallow;
 use super::token::is_punct;
 
 /// These only document, or steer messages and tools.
@@ -37,10 +39,30 @@ pub fn is_inert(inside: TokenStream) -> bool {
 
 /// Whether an attribute leaves its owner out of every build that users link.
 pub fn marks_a_test(attribute: &Attribute) -> bool {
-    let path = attribute.path();
-    path.is_ident("test")
-        || path.is_ident("bench")
-        || path.is_ident("cfg") && attribute.parse_args().is_ok_and(|predicate| only_tests(&predicate))
+    is_test(&attribute.meta.to_token_stream())
+}
+
+/// The same, for what stands between an attribute's brackets.
+pub fn is_test(inside: &TokenStream) -> bool {
+    let trees: Vec<TokenTree> = inside.clone().into_iter().collect();
+    match &trees[..] {
+        [TokenTree::Ident(name)] => name == "test" || name == "bench",
+        [TokenTree::Ident(name), TokenTree::Group(predicate)] if name == "cfg" => {
+            let predicate = Some(predicate.stream()).filter(is_shallow);
+            predicate.and_then(|it| syn::parse2(it).ok()).is_some_and(|predicate| only_tests(&predicate))
+        }
+        _ => false,
+    }
+}
+
+/// Whether it is a doc comment, or applies only to tests and documentation.
+pub fn is_documentation(inside: &TokenStream) -> bool {
+    let mut trees = inside.clone().into_iter();
+    match trees.next() {
+        Some(TokenTree::Ident(name)) if name == "doc" => trees.next().is_some_and(|it| is_punct(&it, '=')),
+        Some(TokenTree::Ident(name)) if name == "cfg_attr" => is_shallow(inside) && is_inert(inside.clone()),
+        _ => false,
+    }
 }
 
 /// The files that an attribute names for a module, as `path = ".."`, also under `cfg_attr`.

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
-use super::lexer::is_shallow;
+use super::depth::is_shallow;
 use super::token::{Bytes, is_punct};
 
 /// What one rule expands to.

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod branches;
+mod depth;
 mod file;
 mod items;
 mod lexer;
@@ -11,7 +12,8 @@ mod paths;
 mod token;
 mod walker;
 
+pub use attributes::{is_documentation, is_test};
 pub use branches::Condition;
 pub use file::{Source, Tests};
 pub use outline::{Declaration, Declared, Import, Module, Role};
-pub use token::{Bytes, Kind, Tokens, is_keyword, is_primitive};
+pub use token::{Bytes, Kind, Tokens, attribute, is_keyword, is_primitive};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use proc_macro2::TokenTree;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::spanned::Spanned;
 
 /// Byte offsets into a file's text.
@@ -48,4 +48,19 @@ pub fn is_primitive(word: &str) -> bool {
     let width = word.strip_prefix(['i', 'u', 'f']);
     matches!(width, Some("8" | "16" | "32" | "64" | "128" | "size"))
         || matches!(word, "bool" | "char" | "str")
+}
+
+/// The length and contents of the attribute with which `trees` starts.
+pub fn attribute(trees: &[TokenTree]) -> Option<(usize, TokenStream)> {
+    let length = if is_punct(trees.get(1)?, '!') { 3 } else { 2 };
+    match trees.get(length - 1)? {
+        TokenTree::Group(group) if is_punct(&trees[0], '#') && group.delimiter() == Delimiter::Bracket => {
+            Some((length, group.stream()))
+        }
+        _ => None,
+    }
+}
+
+pub fn is_block(tree: &TokenTree) -> bool {
+    matches!(tree, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
 }

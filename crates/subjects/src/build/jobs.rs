@@ -55,6 +55,10 @@ pub(super) enum Emit {
     Diagnostics,
     /// The crate's public API, from rustdoc.
     Documentation,
+    /// Its source, with the macros expanded.
+    Expansion,
+    /// What a build script makes, for one that is in the cache from a run that nobody watched.
+    Rerun,
 }
 
 #[derive(Clone)]
@@ -116,6 +120,11 @@ impl<'a> Jobs<'a> {
             jobs.by_task = by_task;
         }
         Ok(jobs)
+    }
+
+    /// In the last flavour.
+    pub fn of_task(&self, task: usize) -> usize {
+        self.by_task[task]
     }
 
     /// Adds a job that makes something else of a task, over the last flavour's builds of its needs.

@@ -21,13 +21,18 @@ pub(super) const WRITABLE: &str = "target";
 /// In the entry of a build script or of a check, what it printed.
 pub(super) const PRINTED: &str = "printed";
 
+/// In the entry of a job that was watched, what it reached for.
+pub(super) const ATTEMPTS: &str = "attempts.json";
+/// In a job's temporary folder.
+pub(super) const HOME: &str = "home";
+
 pub(super) struct Launcher<'a> {
     pub workshop: &'a Workshop,
     pub jobs: &'a Jobs<'a>,
 }
 
 impl Launcher<'_> {
-    /// `scratch` is the job's home and its temporary folder.
+    /// `scratch` is the job's temporary folder.
     pub fn command(&self, at: usize, scratch: &Path) -> Result<Command, Error> {
         let (job, toolchain) = (&self.jobs.list[at], &self.workshop.toolchain);
         let is_script = job.kind() == Kind::RunScript;
@@ -50,7 +55,9 @@ impl Launcher<'_> {
             .current_dir(source)
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
             .envs(&self.jobs.environment)
-            .envs(["HOME", "CARGO_HOME", "TMPDIR"].map(|name| (name, scratch)))
+            .env("HOME", scratch.join(HOME))
+            .env("CARGO_HOME", scratch.join(HOME).join(".cargo"))
+            .env("TMPDIR", scratch)
             .envs(&job.task.work.variables)
             .env("CARGO", toolchain.tool("cargo"))
             .env("RUSTC", toolchain.tool("rustc"))
@@ -82,6 +89,7 @@ impl Launcher<'_> {
         let stem = format!("{}-{}", job.task.work.crate_name, job.symbol_suffix);
         self.output(job).join(match job.kind() {
             _ if job.emit == Emit::Documentation => format!("{}.json", job.task.work.crate_name),
+            _ if job.emit == Emit::Expansion => "expanded.rs".to_owned(),
             _ if job.emit != Emit::Code => format!("lib{stem}.rmeta"),
             Kind::Library => format!("lib{stem}.rlib"),
             Kind::ProcMacro | Kind::Wrapper => format!("{DLL_PREFIX}{stem}{DLL_SUFFIX}"),
@@ -105,15 +113,21 @@ impl Launcher<'_> {
             .args(["--crate-name", &work.crate_name, "--crate-type", crate_type, "--edition", &work.edition])
             .args(["--error-format=json", "--cap-lints=allow"])
             .arg("-Cdebug-assertions=off")
-            .args(work.features.iter().map(|feature| format!("--cfg=feature=\"{feature}\"")))
-            .arg("--out-dir")
-            .arg(self.output(job));
-        if job.emit == Emit::Documentation {
+            .args(work.features.iter().map(|feature| format!("--cfg=feature=\"{feature}\"")));
+        if matches!(job.emit, Emit::Documentation | Emit::Expansion) {
             // The variable opens the gate for this one command, which makes no code.
-            command.env("RUSTC_BOOTSTRAP", "1").args(["-Zunstable-options", "--output-format=json"]);
-            command.args(job.flags.iter().filter(|flag| flag.starts_with("--cfg=")));
+            command
+                .env("RUSTC_BOOTSTRAP", "1")
+                .args(job.flags.iter().filter(|flag| flag.starts_with("--cfg=")));
+        }
+        if job.emit == Emit::Documentation {
+            command.args(["-Zunstable-options", "--output-format=json", "--out-dir"]).arg(self.output(job));
+        } else if job.emit == Emit::Expansion {
+            command.args(["-Zunpretty=expanded", "-o"]).arg(self.product(job));
         } else {
             command
+                .arg("--out-dir")
+                .arg(self.output(job))
                 .args(["-Cembed-bitcode=no", "-Cstrip=debuginfo"])
                 .arg(format!("-Copt-level={}", job.opt_level))
                 .arg(format!("-Cmetadata={}", job.symbol_suffix))

@@ -11,8 +11,11 @@ mod directives;
 mod flavour;
 mod jobs;
 mod launch;
+mod run;
 mod schedule;
 mod snapshot;
+mod watched;
 
 pub use artifact::Artifact;
 pub use flavour::Flavour;
+pub use watched::Watched;

@@ -15,7 +15,22 @@ type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
 /// kind (Landlock leaves UDP and named Unix sockets open), other processes, and a new process group,
 /// in which a build script could outlive the build.
 pub fn build_filter() -> Result<BpfProgram, BackendError> {
+    compile(refused_to_builds()?, SeccompAction::Allow, SeccompAction::Errno(libc::EPERM as u32))
+}
+
+/// The same calls go to the watcher, which refuses them. So do `also`, which it only looks at.
+pub fn watched_build_filter(also: &[c_long]) -> Result<BpfProgram, BackendError> {
+    let mut rules = refused_to_builds()?;
+    rules.extend(always(also));
+    compile(rules, SeccompAction::Allow, FOR_LISTENER).map(with_listener)
+}
+
+fn refused_to_builds() -> Result<Rules, BackendError> {
     use libc::*;
+    // These are newer than the libc crate, and have one number on every processor.
+    const SETXATTRAT: c_long = 463;
+    const REMOVEXATTRAT: c_long = 466;
+    const FILE_SETATTR: c_long = 469;
     let mut rules = always(&[
         SYS_socket,
         SYS_connect,
@@ -58,7 +73,29 @@ pub fn build_filter() -> Result<BpfProgram, BackendError> {
         SYS_lsetxattr,
         SYS_removexattr,
         SYS_lremovexattr,
+        SYS_fsetxattr,
+        SYS_fremovexattr,
+        SETXATTRAT,
+        REMOVEXATTRAT,
+        FILE_SETATTR,
+        SYS_fchown,
+        SYS_fchownat,
+        #[cfg(target_arch = "x86_64")]
+        SYS_chown,
+        #[cfg(target_arch = "x86_64")]
+        SYS_lchown,
+        SYS_process_madvise,
+        SYS_migrate_pages,
+        SYS_move_pages,
+        SYS_ioprio_set,
     ]);
+    // Each of these takes the process that it acts on, where zero is the caller.
+    for call in
+        [SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr]
+    {
+        rules.insert(call, vec![when(0, Ne, 0)?]);
+    }
+    rules.insert(SYS_setpriority, vec![when(0, Ne, 0)?, when(1, Ne, 0)?]);
     // A datagram pair can send to any named socket. Spawning a process uses another type.
     let type_is_not = |kind: c_int| SeccompCondition::new(1, SeccompCmpArgLen::Dword, Ne, kind as u64);
     let connected = [SOCK_STREAM, SOCK_SEQPACKET].into_iter().flat_map(|kind| {
@@ -68,19 +105,17 @@ pub fn build_filter() -> Result<BpfProgram, BackendError> {
         SYS_socketpair,
         vec![SeccompRule::new(connected.map(type_is_not).collect::<Result<_, _>>()?)?],
     );
-    compile(rules, SeccompAction::Allow, SeccompAction::Errno(EPERM as u32))
+    Ok(rules)
 }
 
 /// A subject only computes. It gets memory, time, entropy, threads and the descriptors that it was
-/// given; every other call goes to the watcher.
+/// given; every other call goes to the watcher, and so does printing.
 pub fn run_filter() -> Result<BpfProgram, BackendError> {
     use libc::*;
     let mut rules = always(&[
         SYS_read,
         SYS_readv,
         SYS_pread64,
-        SYS_write,
-        SYS_writev,
         SYS_lseek,
         SYS_close,
         SYS_fstat,
@@ -132,6 +167,10 @@ pub fn run_filter() -> Result<BpfProgram, BackendError> {
         #[cfg(target_arch = "x86_64")]
         SYS_poll,
     ]);
+    for call in [SYS_write, SYS_writev] {
+        let is_not = |stream: c_int| SeccompCondition::new(0, SeccompCmpArgLen::Dword, Ne, stream as u64);
+        rules.insert(call, vec![SeccompRule::new(vec![is_not(STDOUT_FILENO)?, is_not(STDERR_FILENO)?])?]);
+    }
     rules.insert(SYS_clone, vec![when(0, MaskedEq(CLONE_THREAD as u64), CLONE_THREAD as u64)?]);
     rules.insert(SYS_tgkill, vec![when(0, Eq, std::process::id().into())?]);
     rules.insert(SYS_prlimit64, vec![when(0, Eq, 0)?]);
@@ -150,15 +189,18 @@ pub fn run_filter() -> Result<BpfProgram, BackendError> {
             .collect::<Result<_, _>>()?,
     );
 
-    // seccompiler has no action for a listener, so another stands in and is then replaced.
-    let stand_in = SeccompAction::Trace(0);
-    let mut filter = compile(rules, stand_in.clone(), SeccompAction::Allow)?;
-    let stand_in = (RETURN, u32::from(stand_in));
+    compile(rules, FOR_LISTENER, SeccompAction::Allow).map(with_listener)
+}
+
+/// seccompiler has no action for a listener, so this one stands in and is then replaced.
+const FOR_LISTENER: SeccompAction = SeccompAction::Trace(0);
+
+fn with_listener(mut filter: BpfProgram) -> BpfProgram {
+    let stand_in = (RETURN, u32::from(FOR_LISTENER));
+    for step in filter.iter_mut().filter(|step| (step.code, step.k) == stand_in) {
+        step.k = libc::SECCOMP_RET_USER_NOTIF;
+    }
     filter
-        .iter_mut()
-        .filter(|step| (step.code, step.k) == stand_in)
-        .for_each(|step| step.k = SECCOMP_RET_USER_NOTIF);
-    Ok(filter)
 }
 
 const RETURN: u16 = (libc::BPF_RET | libc::BPF_K) as u16;

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Different ones that are kept of a build. With so many, some may be missing.
+pub const MOST_ATTEMPTS: usize = 1024;
+
 /// Something outside its job that a subject tried, and was stopped from doing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Effect {
@@ -19,6 +22,8 @@ pub enum EffectKind {
     Process,
     /// Any other call that a computation has no use for.
     SystemCall,
+    /// To standard output or standard error.
+    Print,
 }
 
 impl EffectKind {
@@ -29,6 +34,7 @@ impl EffectKind {
             EffectKind::Socket => "socket",
             EffectKind::Process => "process",
             EffectKind::SystemCall => "system-call",
+            EffectKind::Print => "print",
         }
     }
 }

@@ -104,6 +104,20 @@ const INWARD: &[c_long] = {
     ]
 };
 
+#[rustfmt::skip]
+const LAST_WORDS: [&str; 14] = [
+    "memory allocation of", "thread '", "thread caused", "thread panicked", "fatal runtime error", "free(", "malloc(",
+    "realloc(", "munmap_chunk(", "double free", "corrupted ", "*** ", "Fatal glibc", "aborting due to",
+];
+
+/// One of the calls that reach outside.
+pub(super) struct Known {
+    pub name: &'static str,
+    pub kind: EffectKind,
+    /// The argument that holds its path.
+    pub path_at: Option<usize>,
+}
+
 pub(super) struct Request {
     pub thread: u32,
     pub number: c_long,
@@ -117,16 +131,21 @@ pub(super) enum Ruling {
     Proceed,
     /// Refused as if the kernel were too old for it, so that libc falls back, as from `clone3` to `clone`.
     Absent,
+    /// Refused without a report.
+    Denied,
     Block(Effect),
+    /// It is let through, and can do no harm here.
+    Report(Effect),
 }
 
 impl Request {
     /// `libraries` are the subjects' own files. `sees_memory` is false where the system keeps us from
     /// reading any path, so that one which we can't read says nothing about the subject.
     pub fn judge(&self, libraries: &[PathBuf], sees_memory: bool) -> Ruling {
-        let known = CALLS.iter().chain(OLDER_CALLS).find(|call| call.0 == self.number);
-        let Some(&(_, name, kind, path_at)) = known else { return self.judge_unlisted() };
-        let kind = if self.opens_to_write(name, path_at) { FileWrite } else { kind };
+        if [libc::SYS_write, libc::SYS_writev].contains(&self.number) {
+            return self.judge_printing();
+        }
+        let Some(Known { name, kind, path_at }) = self.known() else { return self.judge_unlisted() };
         let libfuzzer_needs = kind == FileRead || matches!(name, "open" | "openat" | "unlink" | "unlinkat");
         if !self.in_subject && libfuzzer_needs {
             return Ruling::Proceed;
@@ -142,6 +161,31 @@ impl Request {
             Some(None) => format!("{name}(a path that can't be read)"),
         };
         Ruling::Block(Effect { kind, call })
+    }
+
+    pub fn known(&self) -> Option<Known> {
+        let &(_, name, kind, path_at) = CALLS.iter().chain(OLDER_CALLS).find(|call| call.0 == self.number)?;
+        Some(Known { name, kind: if self.opens_to_write(name, path_at) { FileWrite } else { kind }, path_at })
+    }
+
+    /// Both streams lead nowhere, and a refusal would make `println!` panic.
+    fn judge_printing(&self) -> Ruling {
+        let stream = if self.arguments[0] as i32 == libc::STDOUT_FILENO { "output" } else { "error" };
+        let effect = Effect { kind: EffectKind::Print, call: format!("write(standard {stream})") };
+        if self.in_subject { Ruling::Report(effect) } else { Ruling::Proceed }
+    }
+
+    /// Whether it prints the start of what Rust or the C library says as it ends the process. That is a crash,
+    /// and no side effect.
+    pub fn prints_last_words(&self) -> bool {
+        let start = match self.number {
+            libc::SYS_write => Some(self.arguments[1]),
+            libc::SYS_writev => self.read_flags(self.arguments[1]),
+            _ => None,
+        };
+        let mut text = [0; 64];
+        let read = start.and_then(|start| self.memory()?.read_at(&mut text, start).ok()).unwrap_or(0);
+        LAST_WORDS.iter().any(|words| text[..read].trim_ascii_start().starts_with(words.as_bytes()))
     }
 
     fn judge_unlisted(&self) -> Ruling {
@@ -173,7 +217,7 @@ impl Request {
         flags & (libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC) as u64 != 0
     }
 
-    /// The first field of `clone_args` and of `open_how`.
+    /// The first field of `clone_args`, `open_how` and `iovec`.
     fn read_flags(&self, address: u64) -> Option<u64> {
         let mut flags = [0; 8];
         self.memory()?.read_exact_at(&mut flags, address).ok()?;
@@ -181,7 +225,7 @@ impl Request {
     }
 
     /// `None` unless we could read it to its end.
-    fn read_path(&self, address: u64) -> Option<PathBuf> {
+    pub fn read_path(&self, address: u64) -> Option<PathBuf> {
         let mut buffer = [0; libc::PATH_MAX as usize];
         let length = self.memory()?.read_at(&mut buffer, address).ok()?;
         let end = memchr::memchr(0, &buffer[..length])?;
@@ -200,7 +244,12 @@ pub(super) fn sees_memory() -> bool {
     Path::new("/proc/self/mem").exists() && !matches!(scope.trim(), "2" | "3")
 }
 
-fn is_harmless(path: &Path, libraries: &[PathBuf]) -> bool {
+/// The calls that take a path.
+pub(super) fn calls_with_paths() -> impl Iterator<Item = c_long> {
+    CALLS.iter().chain(OLDER_CALLS).filter(|call| call.3.is_some()).map(|call| call.0)
+}
+
+pub(super) fn is_harmless(path: &Path, libraries: &[PathBuf]) -> bool {
     let is_direct = !path.components().any(|part| part == Component::ParentDir);
     path.as_os_str().is_empty()
         || libraries.iter().any(|library| library == path)
@@ -240,6 +289,18 @@ mod tests {
         assert_eq!(ruling(libc::SYS_clone3, &[&raw const process as u64]), blocked(Process, "clone"));
         assert_eq!(ruling(libc::SYS_getppid, &[]), Ruling::Absent);
         assert_eq!(ruling(libc::SYS_ioctl, &[2, libc::TCGETS as _]), Ruling::Absent);
+    }
+
+    #[test]
+    fn printing_is_reported_and_let_through_and_a_dying_word_is_told_apart() {
+        let effect = Effect { kind: EffectKind::Print, call: "write(standard error)".to_owned() };
+        assert_eq!(ruling(libc::SYS_write, &[2]), Ruling::Report(effect));
+        let is_last = |text: &std::ffi::CStr| {
+            let arguments = [2, text.as_ptr() as u64, 0, 0, 0, 0];
+            Request { thread: std::process::id(), number: libc::SYS_write, arguments, in_subject: true }
+                .prints_last_words()
+        };
+        assert!(is_last(c"memory allocation of ") && is_last(c"\nthread '") && !is_last(c"key=1"));
     }
 
     #[test]

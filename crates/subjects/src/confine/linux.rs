@@ -4,8 +4,8 @@
 
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use landlock::{
@@ -16,30 +16,14 @@ use rustix::fs::{Mode, OFlags};
 use seccompiler::sock_filter;
 
 use super::access::Access;
-use super::{calls, judge};
+use super::handover::send_listener;
+use super::{attempts, calls, judge};
 use crate::Error;
 
 /// The first version of Landlock that can stop a file from being truncated (Linux 6.2).
 const LEAST_ABI: i64 = 3;
 /// The first that keeps signals inside the confinement (Linux 6.12).
 const SCOPED_ABI: i64 = 6;
-
-/// Not `/usr` whole: container images keep projects in `/usr/src` and Cargo's home in `/usr/local/cargo`.
-const SYSTEM_ROOTS: [&str; 3] = ["/", "/usr", "/usr/local"];
-const SYSTEM_PARTS: [&str; 8] = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share"];
-const SYSTEM_FILES: [&str; 11] = [
-    "/etc/ld.so.cache",
-    "/etc/ld.so.conf",
-    "/etc/ld.so.conf.d",
-    "/etc/alternatives",
-    "/nix/store",
-    "/dev/urandom",
-    "/dev/random",
-    "/dev/zero",
-    "/proc/cpuinfo",
-    "/sys/devices/system/cpu",
-    "/sys/fs/cgroup",
-];
 
 /// The level that this system reaches, in words, or why it reaches none.
 pub fn level() -> Result<String, Error> {
@@ -65,7 +49,47 @@ pub fn level() -> Result<String, Error> {
 
 /// Confines `command`, and all that it starts, as a build.
 pub fn build(command: &mut Command, access: &Access) -> Result<(), Error> {
-    let (mut rules, filter) = (Some(rules(access)?), calls::build_filter().map_err(refusal)?);
+    let filter = calls::build_filter().map_err(refusal)?;
+    confine(command, access, move || install(&filter, 0).map(drop))
+}
+
+/// As [`build`], and the calls that it is refused, or that take a path, wait for a watcher. The listener for those is
+/// sent through `watcher` before the program starts.
+pub(super) fn watched_build(
+    command: &mut Command,
+    access: &Access,
+    watcher: UnixStream,
+) -> Result<(), Error> {
+    let filter = calls::watched_build_filter(&attempts::watched_calls()).map_err(refusal)?;
+    confine(command, access, move || {
+        let listener = install(&filter, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER)?;
+        // SAFETY: the kernel has just made this descriptor for us, and nothing else holds it.
+        let listener = unsafe { OwnedFd::from_raw_fd(listener) };
+        send_listener(&watcher, Some(&listener))
+    })
+}
+
+/// Landlock doesn't govern a descriptor that is already open, and whoever started us may have left some.
+pub fn close_inherited(command: &mut Command) {
+    let close = || {
+        // SAFETY: this only marks descriptors, to be closed as the program starts.
+        match unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) } {
+            ..0 => Err(io::Error::last_os_error()),
+            _ => Ok(()),
+        }
+    };
+    // SAFETY: the closure makes one system call and allocates nothing, as is required after `fork`.
+    unsafe { command.pre_exec(close) };
+}
+
+/// `filter` installs one, and may only make system calls.
+fn confine(
+    command: &mut Command,
+    access: &Access,
+    filter: impl Fn() -> io::Result<()> + Send + Sync + 'static,
+) -> Result<(), Error> {
+    close_inherited(command);
+    let mut rules = Some(rules(access)?);
     let own_process = access.own_process;
     let confine = move || {
         let mut rules = rules.take().ok_or(io::ErrorKind::InvalidInput)?;
@@ -76,7 +100,7 @@ pub fn build(command: &mut Command, access: &Access) -> Result<(), Error> {
             rules = rules.add_rule(rule).map_err(|_| io::ErrorKind::PermissionDenied)?;
         }
         restrict(rules)?;
-        install(&filter, 0).map(drop)
+        filter()
     };
     // SAFETY: all was prepared above, so the closure only makes system calls, as is required after `fork`.
     unsafe { command.pre_exec(confine) };
@@ -96,8 +120,7 @@ pub fn enter(access: &Access) -> Result<OwnedFd, Error> {
 fn rules(access: &Access) -> Result<RulesetCreated, Error> {
     level()?;
     let abi = ABI::V6;
-    let parts = SYSTEM_ROOTS.iter().flat_map(|root| SYSTEM_PARTS.map(|part| Path::new(root).join(part)));
-    let readable = parts.chain(SYSTEM_FILES.map(PathBuf::from)).chain(access.read.iter().cloned());
+    let readable = access.readable();
     let devices: BitFlags<AccessFs> =
         AccessFs::MakeBlock | AccessFs::MakeChar | AccessFs::MakeSock | AccessFs::IoctlDev;
     let build = || {

@@ -22,6 +22,25 @@ pub fn watch(
     listener: OwnedFd,
     libraries: &[PathBuf],
     in_subject: impl Fn(u32) -> bool,
+    report: impl FnMut(Effect),
+) {
+    let (sees_memory, mut is_dying) = (judge::sees_memory(), false);
+    let rule = |mut call: Request| {
+        call.in_subject = in_subject(call.thread);
+        match call.judge(libraries, sees_memory) {
+            Ruling::Report(_) if is_dying || call.prints_last_words() => {
+                is_dying = true;
+                Ruling::Proceed
+            }
+            ruling => ruling,
+        }
+    };
+    serve(listener, rule, report);
+}
+
+pub(super) fn serve(
+    listener: OwnedFd,
+    mut rule: impl FnMut(Request) -> Ruling,
     mut report: impl FnMut(Effect),
 ) {
     // From Linux 6.6, the caller and the watcher can hand one core back and forth, which is several
@@ -29,7 +48,6 @@ pub fn watch(
     const SYNC_WAKE_UP: libc::c_ulong = 1;
     // SAFETY: this request takes its flags by value, and touches no memory.
     unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
-    let sees_memory = judge::sees_memory();
     loop {
         let mut waiting = [PollFd::new(&listener, PollFlags::IN)];
         if poll(&mut waiting, None).is_ok() && !waiting[0].revents().contains(PollFlags::IN) {
@@ -47,10 +65,15 @@ pub fn watch(
             thread: request.pid,
             number: request.data.nr.into(),
             arguments: request.data.args,
-            in_subject: in_subject(request.pid),
+            in_subject: true,
         };
-        match call.judge(libraries, sees_memory) {
+        match rule(call) {
+            Ruling::Report(effect) => {
+                report(effect);
+                response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+            }
             Ruling::Proceed => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+            Ruling::Denied => response.error = -libc::EPERM,
             Ruling::Absent => response.error = -libc::ENOSYS,
             Ruling::Block(effect) => {
                 report(effect);

@@ -84,7 +84,8 @@ impl Object {
 fn without_keys(path: &str) -> String {
     const SHORTEST_KEY: usize = 16;
     let is_key = |part: &&str| part.len() >= SHORTEST_KEY && part.bytes().all(|it| it.is_ascii_hexdigit());
-    let parts: Vec<&str> = path.split(['/', '-', '.']).filter(is_key).collect();
+    let Some((_, entry)) = path.rsplit_once("/builds/") else { return path.to_owned() };
+    let parts: Vec<&str> = entry.split(['/', '-', '.']).filter(is_key).collect();
     parts.into_iter().fold(path.to_owned(), |path, key| path.replace(key, "KEY"))
 }
 
@@ -96,8 +97,16 @@ mod tests {
     fn what_lies_beside_each_side_is_one_object_and_any_other_file_is_not() {
         let read = |call: &str| Effect { kind: EffectKind::FileRead, call: call.to_owned() };
         let mut hazards = Hazards::default();
-        hazards.add_old_effect(None, &read("openat(/cache/0123456789abcdef00/lib-0123456789abcdef.so.dwp)"));
-        assert!(hazards.old_side_has(&read("statx(/cache/fedcba987654321000/lib-fedcba9876543210.so.dwp)")));
-        assert!(!hazards.old_side_has(&read("openat(/cache/fedcba987654321000/key.pem)")));
+        hazards.add_old_effect(
+            None,
+            &read("openat(/cache/builds/0123456789abcdef00/lib-0123456789abcdef.so.dwp)"),
+        );
+        assert!(
+            hazards
+                .old_side_has(&read("statx(/cache/builds/fedcba987654321000/lib-fedcba9876543210.so.dwp)"))
+        );
+        assert!(!hazards.old_side_has(&read("openat(/cache/builds/fedcba987654321000/key.pem)")));
+        hazards.add_old_effect(None, &read("openat(/keys/0123456789abcdef00)"));
+        assert!(!hazards.old_side_has(&read("openat(/keys/fedcba987654321000)")));
     }
 }

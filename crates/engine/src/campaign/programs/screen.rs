@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use anyhow::Result;
-use dissent_oracles::calls::{Interface, Program};
+use dissent_oracles::calls::{Interface, Program, transcript};
 use dissent_oracles::{Case, Outcome, Status};
 use dissent_subjects::Flavour;
 use dissent_subjects::confine::{Effect, EffectKind};
@@ -92,6 +92,9 @@ impl Screen<'_> {
             return Ok(false);
         }
         let Some(old) = self.lineup.baseline(blocked.subject) else { return Ok(true) };
+        if self.stops_short(old, blocked)? {
+            return Ok(false);
+        }
         let objects = || -> Result<BTreeSet<Object>> {
             let seen = effects::provoke(self.lineup, old, blocked.case.as_ref(), 1, Duration::ZERO)?;
             // To read what the old side wrote to is no more than it did.
@@ -103,6 +106,13 @@ impl Screen<'_> {
         // A name that is made up afresh each time, as a temporary file's is, differs from itself.
         let first = objects()?;
         Ok(!first.contains(&Object::of(&blocked.effect)) && (first.is_empty() || first == objects()?))
+    }
+
+    /// Whether the old side never comes to that call, for want of a value. That is a change of its own.
+    fn stops_short(&self, old: usize, blocked: &BlockedCall) -> Result<bool> {
+        let Some(case) = &blocked.case else { return Ok(false) };
+        let outcome = self.call(old, case, Flavour::Plain)?.0;
+        Ok(transcript::steps(&outcome.bytes).get(blocked.step).is_some_and(|step| !step.was_called))
     }
 
     fn function_of(&self, blocked: &BlockedCall) -> Option<usize> {

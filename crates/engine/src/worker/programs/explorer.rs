@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use dissent_oracles::calls::transcript::{self, Part, Returned};
-use dissent_oracles::calls::{Author, Interface, Program, Vocabulary, drop_steps};
+use dissent_oracles::calls::{Author, Interface, Program, Vocabulary, drop_steps, start_plainly};
 use dissent_oracles::{Case, Examination, Generator, Judge};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use xxhash_rust::xxh3::xxh3_128;
@@ -280,12 +280,14 @@ impl Explorer {
     /// Keeps the steps that these features need, and has the program's values and comparisons looked into.
     fn keep(&mut self, mut program: Program, features: &[Feature]) -> Result<()> {
         if !features.is_empty() && self.runner.took < SLOW {
-            let runner = &mut self.runner;
-            program = drop_steps(program, &mut |shorter| {
+            let (interface, runner) = (self.runner.interface, &mut self.runner);
+            let mut holds = |shorter: &Program| {
                 runner.run(shorter);
                 runner.examination.outcomes().all(|it| it.is_answer())
                     && features.iter().all(|feature| runner.covered.binary_search(feature).is_ok())
-            });
+            };
+            program = drop_steps(program, &mut holds);
+            program = drop_steps(start_plainly(interface, program, &mut holds), &mut holds);
         }
         let case = self.runner.run(&program);
         if let Some(folder) = &self.folder {

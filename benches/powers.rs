@@ -1,0 +1,112 @@
+//! How often reading fails real version bumps, and how long it takes.
+//!
+//! `PROJECTS=CLONE:CLONE... cargo bench --bench powers -- [history|speed]`. Each is a clone of a project that commits its
+//! lockfile, and is left as it is. Have a copy of the RustSec database where cargo-audit keeps it, as the history of a
+//! real project may hold a malicious release.
+
+mod support;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use support::{command, run};
+
+/// Different bumps that are taken from each project, the latest first.
+const BUMPS: usize = 150;
+/// The changed crates that are timed.
+const CRATES: usize = 300;
+
+fn main() {
+    support::run_sections(&[("history", history), ("speed", speed)]);
+}
+
+fn history() {
+    let (mut bumps, mut failing) = (BTreeSet::new(), BTreeSet::new());
+    for project in projects() {
+        let (clone, earlier) = (Checkout::of(&project), bumps.len());
+        for commit in clone.lockfile_commits() {
+            if bumps.len() >= earlier + BUMPS {
+                break;
+            }
+            clone.git(&["checkout", "--quiet", "--force", &commit]);
+            let output =
+                command(clone.path(), "audit --base HEAD~ --no-build").output().expect("dissent runs");
+            let report: Value = serde_json::from_slice(&output.stdout).expect("it prints JSON");
+            if let Some(error) = report["error"].as_str() {
+                println!("  {commit:.9} is left out: {}", error.lines().next().unwrap_or_default());
+                continue;
+            }
+            let name = |it: &Value| format!("{} {} {}", it["name"], it["old"], it["new"]).replace('"', "");
+            bumps.extend(list(&report, "crates").map(name));
+            for finding in list(&report, "findings").filter(|finding| finding["fails"] == true) {
+                let line = &finding["lines"][0];
+                println!("  {commit:.9} {} {} | {line}", finding["versions"], finding["summary"]);
+                failing.insert(finding["change"].to_string());
+            }
+            for unit in list(&report, "untested").filter(|unit| unit["fails"] == true) {
+                println!("  {commit:.9} is incomplete: {unit}");
+            }
+        }
+    }
+    println!("  {} failing changes in {} different bumps", failing.len(), bumps.len());
+}
+
+/// Goes back in each project's history until the crates that differ add up.
+fn speed() {
+    let (mut crates, mut seconds, projects) = (0, 0.0, projects());
+    for project in &projects {
+        let clone = Checkout::of(project);
+        let commits = clone.lockfile_commits();
+        let changes = |commit: &&String| {
+            let diff = clone.git(&["diff", commit, "HEAD", "--", "Cargo.lock"]);
+            diff.lines().filter(|line| line.starts_with("+checksum")).count()
+                >= CRATES * 3 / 2 / projects.len()
+        };
+        let base = commits.iter().find(changes).or(commits.last()).expect("the lockfile is committed");
+        let words = format!("audit --base {base} --no-build");
+        // The first run fetches the crates.
+        run(&mut command(clone.path(), &words));
+        let ran = run(&mut command(clone.path(), &words));
+        crates += list(&ran.json, "units").filter(|unit| unit["step"] == "powers").count();
+        seconds += ran.wall_seconds;
+    }
+    println!("  {crates} changed or added crates in {seconds:.1} s");
+}
+
+fn projects() -> Vec<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PROJECTS").expect("PROJECTS names some clones")).collect()
+}
+
+fn list<'a>(report: &'a Value, field: &str) -> impl Iterator<Item = &'a Value> {
+    report[field].as_array().into_iter().flatten()
+}
+
+struct Checkout(tempfile::TempDir);
+
+impl Checkout {
+    fn of(project: &Path) -> Self {
+        // Inside this workspace, Cargo would take the project for a part of it.
+        let clone = Checkout(tempfile::tempdir().expect("there is a temporary folder"));
+        clone.git(&["clone", "--quiet", &project.to_string_lossy(), "."]);
+        clone
+    }
+
+    fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    fn lockfile_commits(&self) -> Vec<String> {
+        self.git(&["log", "--no-merges", "--format=%H", "--", "Cargo.lock"])
+            .lines()
+            .map(str::to_owned)
+            .collect()
+    }
+
+    fn git(&self, arguments: &[&str]) -> String {
+        let output = Command::new("git").current_dir(self.path()).args(arguments).output().expect("Git runs");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+}
