@@ -23,7 +23,7 @@ fn main() {
 }
 
 fn history() {
-    let (mut bumps, mut failing) = (BTreeSet::new(), BTreeSet::new());
+    let (mut bumps, mut failing, mut failed) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     for project in projects() {
         let (clone, earlier) = (Checkout::of(&project), bumps.len());
         for commit in clone.lockfile_commits() {
@@ -44,13 +44,14 @@ fn history() {
                 let line = &finding["lines"][0];
                 println!("  {commit:.9} {} {} | {line}", finding["versions"], finding["summary"]);
                 failing.insert(finding["change"].to_string());
+                failed.extend(finding["versions"].get(1).map(|_| finding["versions"].to_string()));
             }
             for unit in list(&report, "untested").filter(|unit| unit["fails"] == true) {
                 println!("  {commit:.9} is incomplete: {unit}");
             }
         }
     }
-    println!("  {} failing changes in {} different bumps", failing.len(), bumps.len());
+    println!("  {} of {} different bumps fail, with {} changes", failed.len(), bumps.len(), failing.len());
 }
 
 /// Goes back in each project's history until the crates that differ add up.

@@ -4,9 +4,12 @@ use dissent_subjects::Package;
 
 /// They declare all of a system's functions, and calls of those are found in the caller.
 #[rustfmt::skip]
-const BINDINGS: [&str; 15] = [
-    "libc", "nix", "rustix", "linux-raw-sys", "winapi", "ntapi", "windows", "windows-sys", "windows-link",
-    "windows-targets", "wasi", "wasip2", "hermit-abi", "redox_syscall", "errno",
+const BINDINGS: [&str; 21] = [
+    "libc", "nix", "rustix", "linux-raw-sys", "errno", "winapi", "ntapi", "windows", "windows-sys", "windows-link",
+    "windows-targets", "wasi", "wasip2", "wasip3", "wit-bindgen", "wit-bindgen-rt", "hermit-abi", "r-efi",
+    "redox_syscall", "objc2",
+    // All that it does with a system is to ask it for random bytes.
+    "getrandom",
 ];
 /// They ask the compiler for its version, or to compile a probe.
 const PROBES: [&str; 5] = ["autocfg", "cfg_aliases", "rustc_version", "rustversion", "version_check"];

@@ -21,8 +21,7 @@ pub struct Shelf(Mutex<HashMap<(PathBuf, bool), Arc<Reading>>>);
 pub struct Side<'a> {
     pub graph: &'a Graph,
     pub shelf: &'a Shelf,
-    /// From [`in_builds`].
-    pub in_builds: &'a BTreeSet<String>,
+    pub roles: &'a Roles,
 }
 
 /// A use, and the position of the crate whose code has it.
@@ -38,7 +37,13 @@ impl Side<'_> {
     }
 
     pub fn runs_in_builds(&self, at: usize) -> bool {
-        self.in_builds.contains(&self.package(at).name)
+        self.roles.in_builds.contains(&self.package(at).name)
+    }
+
+    /// Its library is build-time code, and nothing else.
+    pub fn only_serves_builds(&self, at: usize) -> bool {
+        let package = self.package(at);
+        self.runs_in_builds(at) && !package.is_proc_macro && !self.roles.linked.contains(&package.name)
     }
 
     pub fn reading(&self, at: usize) -> Result<Arc<Reading>> {
@@ -64,6 +69,7 @@ impl Side<'_> {
         let reading = self.reading(at)?;
         let own = if self.package(at).is_proc_macro { reading.library.as_slice() } else { &[] };
         let uses = reading.script.iter().flat_map(|script| &script.uses).chain(own);
+        let uses = uses.chain(reading.hosts.iter().filter(|_| self.package(at).is_proc_macro));
         // A probe asks the compiler that it is given, in ways that can't all be traced.
         let is_probe = known(self.package(at)) == Some(Known::Probe);
         Ok(held(at, uses.filter(|usage| !is_probe || usage.target != Target::Computed)))
@@ -78,9 +84,10 @@ impl Side<'_> {
 
     /// What code can do by linking these crates.
     pub fn brought_by(&self, dependencies: &[usize]) -> Result<Vec<Held>> {
-        let is_opaque = |package: &Package| package.is_proc_macro || known(package).is_some();
-        let closure =
-            |&at: &usize| self.graph.reachable(at, |it| if is_opaque(it) { &[] } else { &it.linked });
+        let closure = |&at: &usize| {
+            self.graph
+                .reachable(at, |it| if it.is_proc_macro || known(it).is_some() { &[] } else { &it.linked })
+        };
         let mut uses = Vec::new();
         for at in dependencies.iter().flat_map(closure).collect::<BTreeSet<_>>() {
             uses.extend(self.offered_by(at)?);
@@ -103,17 +110,34 @@ impl Side<'_> {
     }
 }
 
-/// The names of the crates that serve a build script or a macro, on either side.
-pub fn in_builds(changes: &Changes) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
-    for graph in [changes.old, changes.new] {
-        let macros = (0..graph.packages.len()).filter(|&at| graph.packages[at].is_proc_macro);
-        let roots: BTreeSet<usize> =
-            graph.packages.iter().flat_map(|it| it.for_build.clone()).chain(macros).collect();
-        let served = roots.into_iter().flat_map(|at| graph.reachable(at, |it| &it.linked));
-        names.extend(served.map(|at| graph.packages[at].name.clone()));
+/// By name, over both sides.
+#[derive(Default)]
+pub struct Roles {
+    /// The crates that serve a build script or a macro.
+    in_builds: BTreeSet<String>,
+    /// Those that end up in a program, or in a test.
+    linked: BTreeSet<String>,
+}
+
+impl Roles {
+    pub fn of(changes: &Changes) -> Self {
+        let mut roles = Roles::default();
+        for graph in [changes.old, changes.new] {
+            let (all, name) = (0..graph.packages.len(), |at: usize| graph.packages[at].name.clone());
+            let macros = all.clone().filter(|&at| graph.packages[at].is_proc_macro);
+            let roots: BTreeSet<usize> =
+                graph.packages.iter().flat_map(|it| it.for_build.clone()).chain(macros).collect();
+            roles
+                .in_builds
+                .extend(roots.into_iter().flat_map(|at| graph.reachable(at, |it| &it.linked)).map(name));
+            for member in all.map(|at| &graph.packages[at]).filter(|it| it.is_member) {
+                let is_linked = |at: &&usize| member.linked.contains(at) || !member.for_build.contains(at);
+                let roots = member.dependencies.iter().filter(is_linked);
+                roles.linked.extend(roots.flat_map(|&at| graph.linked_closure(at)).map(name));
+            }
+        }
+        roles
     }
-    names
 }
 
 pub fn held<'a>(holder: usize, uses: impl IntoIterator<Item = &'a Use>) -> Vec<Held> {

@@ -1,11 +1,11 @@
 //! The programs that compiling takes.
 
 #[rustfmt::skip]
-const TOOLS: [&str; 41] = [
+const TOOLS: [&str; 42] = [
     "rustc", "rustdoc", "rustfmt", "cargo", "cc", "c++", "cxx", "gcc", "g++", "cpp", "cc1", "cc1plus", "collect2",
     "clang", "clang++", "cl", "emcc", "nvcc", "as", "nasm", "yasm", "ml", "ml64", "ar", "ranlib", "lib", "nm",
     "objcopy", "strip", "ld", "lld", "link", "windres", "xcrun", "pkgconf", "pkg-config", "llvm-config", "make",
-    "cmake", "ninja", "lto-wrapper",
+    "gmake", "cmake", "ninja", "lto-wrapper",
 ];
 
 /// Whether a program, or a variable such as `$CC` that names one, is a compiler, a linker or one of their helpers.

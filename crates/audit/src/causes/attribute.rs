@@ -13,6 +13,7 @@ use dissent_subjects::write_atomically;
 use super::blame::{self, Candidate};
 use super::cause::Cause;
 use super::group;
+use super::kin::{self, Example};
 use super::lines::Sources;
 use super::single_bump::SingleBumps;
 use super::trace::Trace;
@@ -61,16 +62,54 @@ pub fn attribute(tracer: &Tracer, report: &mut Report) -> Result<Vec<BothSides>>
     let causes: Vec<&Cause> = accusations.iter().map(|it| it.cause.as_ref().unwrap_or(&untraced)).collect();
     let changes = group::group(&causes);
     let mut sources = Sources::new(tracer.crates);
-    for (at, Accusation { finding, subject, cause }) in accusations.into_iter().enumerate() {
+    for (at, Accusation { finding, cause, .. }) in accusations.iter_mut().enumerate() {
         let change = changes.iter().find(|change| change.members.contains(&at));
         finding.change = change.map(|change| change.id.clone());
         finding.lines =
             sources.lines(cause.as_ref().unwrap_or(&untraced), change, finding.audited.as_deref());
+    }
+    join_kin(&mut accusations);
+    for Accusation { finding, subject, .. } in accusations {
         lineup.session.reporter.word(finding);
         amend_file(finding, |file| name_release_underneath(file, lineup, subject))?;
     }
     name_other_changes(report)?;
     Ok(coverage)
+}
+
+/// A program can reach one change by many ways, and each seed finds others. So they share an entry, and an acceptance.
+fn join_kin(accusations: &mut [Accusation]) {
+    accusations.sort_by_key(|it| it.finding.calls.as_ref().map(String::len));
+    // For each, the first one that shows the same change. That may be itself.
+    let mut firsts: Vec<usize> = Vec::new();
+    for (at, own) in accusations.iter().enumerate() {
+        let is_kin = |other: &Accusation| {
+            let Some((plain, own)) = other.example().zip(own.example()) else { return false };
+            let is_one_trigger =
+                plain.cause.is_told() && own.cause.is_told() && plain.finding.change == own.finding.change;
+            kin::is_same_change(&plain, &own)
+                || (is_one_trigger && kin::is_same_sort(plain.finding, own.finding))
+        };
+        let first = accusations[..at].iter().position(is_kin).map_or(at, |other| firsts[other]);
+        firsts.push(first);
+    }
+    for (at, &first) in firsts.iter().enumerate() {
+        let kin = accusations.iter().zip(&firsts).filter(|(_, other)| **other == first);
+        let mut remarks = kin.flat_map(|(other, _)| &other.finding.remarks);
+        let acceptance = remarks.find(|remark| matches!(remark, Remark::Accepted { .. })).cloned();
+        let plain = &accusations[first].finding;
+        let change = plain
+            .change
+            .clone()
+            .or_else(|| (first != at || firsts[at + 1..].contains(&at)).then(|| group::id_of(&plain.class)));
+        let lines = plain.lines.clone();
+        let finding = &mut accusations[at].finding;
+        (finding.change, finding.lines) = (change, lines);
+        if let Some(acceptance) = acceptance.filter(|_| finding.fails) {
+            (finding.status, finding.fails) = (Disposition::Accepted, false);
+            finding.remarks.push(acceptance);
+        }
+    }
 }
 
 /// Findings that no lines gather are one change where they are one class of one operation, or end in one function.
@@ -91,6 +130,10 @@ pub fn name_other_changes(report: &mut Report) -> Result<()> {
 }
 
 impl Accusation<'_> {
+    fn example(&self) -> Option<Example<'_>> {
+        Some(Example { finding: self.finding, cause: self.cause.as_ref()? })
+    }
+
     /// Finds the cause, and the crate that it lies in.
     fn lay(&mut self, tracer: &Tracer, traced: Option<&Traced>, bumps: &mut SingleBumps) {
         let (finding, subject) = (&mut *self.finding, self.subject);

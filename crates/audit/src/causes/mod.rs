@@ -2,13 +2,14 @@
 //!
 //! A finding's example is run on the reach builds, and so are inputs like it on which both sides
 //! agree. What only the example runs is its cause. `tracer` and `single_bump` run subjects. The
-//! decisions are pure functions over traces, in `cause`, `group`, `separate` and `blame`.
+//! decisions are pure functions over traces, in `cause`, `group`, `kin`, `separate` and `blame`.
 
 mod attribute;
 mod blame;
 mod cause;
 mod controls;
 mod group;
+mod kin;
 mod lines;
 mod maps;
 mod namer;

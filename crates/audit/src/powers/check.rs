@@ -13,7 +13,8 @@ use super::judge::{Judge, Ruling};
 use super::watch::Watcher;
 use crate::changes::{Changes, Pair, release};
 use crate::context::Context;
-use crate::shelf::{Shelf, Side, in_builds};
+use crate::known::{Known, known};
+use crate::shelf::{Roles, Shelf, Side};
 
 /// What one crate is judged as.
 #[derive(Clone, Copy)]
@@ -69,8 +70,8 @@ pub fn watch(context: Context, changes: &Changes, recipes: Resolvers, report: &m
     if !options.builds {
         return Ok(());
     }
-    let names = in_builds(changes);
-    let [old, new] = [changes.old, changes.new].map(|graph| Side { graph, shelf, in_builds: &names });
+    let roles = Roles::of(changes);
+    let [old, new] = [changes.old, changes.new].map(|graph| Side { graph, shelf, roles: &roles });
     let watcher = Watcher::new(session, changes, recipes, [old, new]);
     let pairs = watcher.worth_watching();
     pairs.iter().for_each(|pair| report.ledger.plan(&unit_of(Step::Watch, new.package(pair.new))));
@@ -102,8 +103,8 @@ pub fn judge_all(
     changes: &Changes,
     denies_build_change: bool,
 ) -> Vec<(usize, Result<Ruling>)> {
-    let names = in_builds(changes);
-    let [old, new] = [changes.old, changes.new].map(|graph| Side { graph, shelf, in_builds: &names });
+    let roles = Roles::of(changes);
+    let [old, new] = [changes.old, changes.new].map(|graph| Side { graph, shelf, roles: &roles });
     let judge = Judge { changes, old, new, denies_build_change };
     in_parallel(cases(session, &judge), |case| match case {
         Case::Changed(pair) => (pair.new, judge.changed(pair)),
@@ -150,10 +151,17 @@ fn cases(session: &Session, judge: &Judge) -> Vec<Case> {
 
     // If a crate can't be read, its own case says so.
     let fresh = in_parallel(&pairs, |&pair| judge.new_dependencies(pair).unwrap_or_default());
+    // What a system's bindings need is a part of them.
+    let is_bindings = |package: &Package| known(package) == Some(Known::Bindings);
+    let beneath =
+        |&at: &usize| changes.new.reachable(at, |it| if is_bindings(it) { &[] } else { &it.dependencies });
     let under: Vec<BTreeSet<usize>> =
-        fresh.iter().map(|fresh| fresh.iter().flat_map(|&at| changes.new.closure(at)).collect()).collect();
+        fresh.iter().map(|fresh| fresh.iter().flat_map(beneath).collect()).collect();
     let gainer_of = |at: usize| {
-        let gainers = pairs.iter().zip(&under).filter(|(_, under)| under.contains(&at));
+        let gainers = pairs
+            .iter()
+            .zip(&under)
+            .filter(|(_, under)| under.contains(&at) && !is_bindings(new.package(at)));
         gainers.min_by_key(|(_, under)| under.len()).map(|(pair, _)| *pair)
     };
     let added: Vec<Case> = added.into_iter().map(|at| Case::Added { at, gainer: gainer_of(at) }).collect();

@@ -87,7 +87,7 @@ pub fn unmatched(old: &[Held], new: &[Held]) -> Vec<Held> {
 pub fn beyond_compiling(build_code: &[Held]) -> Vec<Held> {
     let is_beyond = |Held { usage, .. }: &Held| match (usage.power, &usage.target) {
         (Power::Process, Target::Named(program)) => !is_compilers_tool(program),
-        (Power::Process, target) => *target == Target::Computed,
+        (Power::Process, _) => true,
         (Power::Network, _) => !usage.is_doubtful,
         (Power::SystemCall, _) => true,
         (Power::Unread, _) => usage.digest.is_some(),

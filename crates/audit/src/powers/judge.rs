@@ -11,7 +11,7 @@ use super::charge::{Charge, Offence};
 use super::near_miss::is_near_miss;
 use super::{gains, listing};
 use crate::changes::{Changes, Pair};
-use crate::known::{Known, known};
+use crate::known::known;
 use crate::shelf::{Held, Side, held};
 
 pub struct Judge<'a> {
@@ -35,19 +35,25 @@ impl Judge<'_> {
     pub fn changed(&self, pair: Pair) -> Result<Ruling> {
         let fresh = self.new_dependencies(pair)?;
         let (old, new) = (self.old.library(pair.old)?, self.new.library(pair.new)?);
-        let mut gained = gains::of_library(&old, &new);
+        let only_serves_builds = self.new.only_serves_builds(pair.new);
+        // The allow-list holds for all code that runs in a build.
+        let counted =
+            |uses: &[Held]| if only_serves_builds { gains::extraordinary(uses) } else { uses.to_vec() };
+        let mut gained = gains::of_library(&counted(&old), &counted(&new));
         let linked: Vec<usize> = fresh.iter().copied().filter(|at| self.links(pair.new, *at)).collect();
         if !linked.is_empty() {
-            gained.extend(gains::of_library(&self.had(pair)?, &self.new.brought_by(&linked)?));
+            let brought = self.brought_to(pair.new, &linked)?;
+            gained.extend(gains::of_library(&counted(&self.had(pair)?), &counted(&brought)));
         }
 
         let mut ruling = Ruling { files: self.new.reading(pair.new)?.files, ..Ruling::default() };
-        ruling.charges = Charge::of_gains(Some(pair.old), pair.new, Stage::Library, &gained);
         let mut gained_in_build = self.build_gains(pair, &fresh, &mut ruling)?;
-        if self.new.runs_in_builds(pair.new) {
-            let targets = self.new_targets_of_helper(pair.new, &old, &new);
-            gained_in_build.extend(targets.into_iter().filter(|held| !gained.contains(held)));
+        if self.new.runs_in_builds(pair.new) && !self.new.package(pair.new).is_proc_macro {
+            gained_in_build
+                .extend(self.new_targets_of_helper(pair)?.into_iter().filter(|held| !gained.contains(held)));
         }
+        gained_in_build.extend(gained.extract_if(.., |held| only_serves_builds && !held.usage.is_quoted));
+        ruling.charges.extend(Charge::of_gains(Some(pair.old), pair.new, Stage::Library, &gained));
         ruling.charges.extend(Charge::of_gains(Some(pair.old), pair.new, Stage::Build, &gained_in_build));
 
         let [old, new] = [[old, self.old.build_code(pair.old)?], [new, self.new.build_code(pair.new)?]]
@@ -160,7 +166,7 @@ impl Judge<'_> {
         let mut gained = gains::of_build(&self.old.build_code(pair.old)?, &self.new.build_code(pair.new)?);
         if !dependencies.is_empty() {
             let had = self.whole_build_code(self.old, pair.old)?;
-            gained.extend(gains::of_build(&had, &self.new.brought_by(&dependencies)?));
+            gained.extend(gains::of_build(&had, &self.brought_to(pair.new, &dependencies)?));
         }
 
         let charge = |offence, uses| Charge { old: Some(pair.old), new: pair.new, offence, uses, user: None };
@@ -186,18 +192,38 @@ impl Judge<'_> {
         Ok(gained)
     }
 
-    /// For a library that build scripts or macros call. One that drives compilers learns of new ones all the time.
-    fn new_targets_of_helper(&self, at: usize, old: &[Held], new: &[Held]) -> Vec<Held> {
-        let own = |uses: &[Held]| held(at, uses.iter().map(|it| &it.usage).filter(|it| !it.is_quoted));
-        let mut targets =
-            gains::new_targets(&gains::extraordinary(&own(old)), &gains::extraordinary(&own(new)));
-        if matches!(known(self.new.package(at)), Some(Known::Driver | Known::Probe | Known::Bindings)) {
-            targets.retain(|Held { usage, .. }| match (usage.power, &usage.target) {
-                (Power::Process, Target::Named(program)) => !is_compilers_tool(program),
-                (power, _) => power == Power::Network && !usage.is_doubtful,
-            });
-        }
-        targets
+    /// For a library that build scripts or macros call. It may be any library, so it is held to less than they are.
+    fn new_targets_of_helper(&self, pair: Pair) -> Result<Vec<Held>> {
+        let own = |side: Side, at: usize| -> Result<Vec<Held>> {
+            let reading = side.reading(at)?;
+            Ok(gains::extraordinary(&held(at, reading.library.iter().chain(&reading.hosts))))
+        };
+        let is_known = known(self.new.package(pair.new)).is_some();
+        let mut targets = gains::new_targets(&own(self.old, pair.old)?, &own(self.new, pair.new)?);
+        targets.retain(|Held { usage, .. }| match (usage.power, &usage.target) {
+            (Power::File, Target::Named(path)) => !is_known && is_private(path),
+            // One that drives compilers learns of new ones all the time, and builds their names from parts.
+            (Power::Process, Target::Named(program)) if is_known => {
+                !is_compilers_tool(program) && usage.source.contains(&format!("(\"{program}"))
+            }
+            (Power::Network, _) => !(is_known && usage.is_doubtful),
+            (power, _) => power == Power::Process && !is_known,
+        });
+        Ok(targets)
+    }
+
+    /// What new dependencies let a crate do. One that the project already had has its own reasons to read a file or a
+    /// variable, so that counts only if the crate names the function that does.
+    fn brought_to(&self, at: usize, dependencies: &[usize]) -> Result<Vec<Held>> {
+        let (reading, mut uses) = (self.new.reading(at)?, self.new.brought_by(dependencies)?);
+        let was_locked =
+            |at: usize| self.old.graph.packages.iter().any(|it| it.name == self.new.package(at).name);
+        uses.retain(|Held { holder, usage }| {
+            let is_called =
+                dependencies.contains(holder) && usage.function.as_ref().is_some_and(|it| reading.names(it));
+            is_called || matches!(usage.power, Power::Network | Power::Process) || !was_locked(*holder)
+        });
+        Ok(uses)
     }
 
     fn new_code(&self, at: usize, code: BuildCode, gainer: Option<usize>) -> Result<Offence> {
@@ -205,4 +231,11 @@ impl Judge<'_> {
         let script = reading.script.as_ref().filter(|_| code == BuildCode::BuildScript);
         Ok(Offence::NewBuildCode { code, script: script.map(|script| script.root.clone()), gainer })
     }
+}
+
+/// Libraries look in `/dev`, `/proc` and the like for what the machine offers.
+fn is_private(path: &str) -> bool {
+    let is_outside = path.starts_with(['/', '$', '~']) || path.contains(":\\");
+    is_outside
+        && !["/dev", "/proc", "/sys", "/usr", "/lib", "/opt"].iter().any(|system| path.starts_with(system))
 }

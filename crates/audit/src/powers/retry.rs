@@ -12,7 +12,7 @@ use super::check::{joined, judge_all};
 use super::watch::{Run, Watcher};
 use crate::build_failure;
 use crate::changes::{Changes, Pair};
-use crate::shelf::{Shelf, Side, in_builds};
+use crate::shelf::{Roles, Shelf, Side};
 
 /// `recipe` is that of the release to try, in place of the finding's subject.
 pub fn retry(session: &Session, file: &FindingFile, recipe: &Recipe) -> Result<Option<Finding>> {
@@ -71,8 +71,8 @@ fn watch_again(
 ) -> Result<Vec<Charge>> {
     let is_accused = |pair: &&Pair| Some(&changes.new.packages[pair.new].name) == stored.audited.as_ref();
     let Some(&pair) = changes.rewritten.iter().find(is_accused) else { return Ok(Vec::new()) };
-    let (shelf, names) = (Shelf::default(), in_builds(changes));
-    let sides = [changes.old, changes.new].map(|graph| Side { graph, shelf: &shelf, in_builds: &names });
+    let (shelf, roles) = (Shelf::default(), Roles::of(changes));
+    let sides = [changes.old, changes.new].map(|graph| Side { graph, shelf: &shelf, roles: &roles });
     let (watcher, mut charges) = (Watcher::new(session, changes, recipes, sides), Vec::new());
     for is_script in [true, false] {
         let ruling = watcher.compare(pair, Run { user, is_script })?;

@@ -9,7 +9,7 @@ use super::file::{File, Kind};
 use super::lex::lex;
 use super::usage::Use;
 use crate::package::{Folder, Place, is_beside_the_library};
-use crate::source::{Tests, Tokens, is_keyword};
+use crate::source::{Tests, Tokens};
 
 /// Of one target, at 16 bytes each. The largest crate of bindings has 30 million.
 const MAX_TOKENS: usize = 48_000_000;
@@ -27,6 +27,8 @@ pub struct Code<'a> {
     pub unread: Vec<Use>,
     /// Every file that was looked at, whether it could be read or not.
     pub seen: BTreeSet<String>,
+    /// A build script runs before it is compiled.
+    pub has_script: bool,
     /// It includes a file that the build script writes.
     pub includes_generated: bool,
     tokens: usize,
@@ -58,7 +60,7 @@ struct Inline {
 impl<'a> Code<'a> {
     pub fn new(folder: &'a Folder, tests: Tests) -> Self {
         let (files, unread, seen) = Default::default();
-        Code { folder, tests, files, unread, seen, includes_generated: false, tokens: 0 }
+        Code { folder, tests, files, unread, seen, has_script: false, includes_generated: false, tokens: 0 }
     }
 
     /// Reads a root file, and all that it leads to.
@@ -163,6 +165,10 @@ impl<'a> Code<'a> {
                 self.includes_generated = true;
                 return Vec::new();
             }
+            [_] if file.code(argument.start) == "env" && self.has_script => {
+                self.includes_generated = true;
+                return Vec::new();
+            }
             ["CARGO_MANIFEST_DIR", ref rest @ ..] => {
                 Some(PathBuf::from(rest.concat().trim_start_matches('/')))
             }
@@ -239,7 +245,7 @@ fn holds_items(file: &File) -> bool {
         let starts_well = match file.code(at) {
             "#" | ";" => true,
             "fn" | "mod" | "struct" | "enum" => {
-                file.word(at + 1).is_some_and(|name| name == "async" || !is_keyword(name))
+                file.word(at + 1).is_some() && file.word(at + 2).is_none_or(|next| next == "where")
             }
             // The rest of a declaration that has braces in it, as in `const A: B = B {}.c();`.
             _ if file.before(at, 1) == "}" => true,

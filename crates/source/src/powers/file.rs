@@ -65,8 +65,13 @@ impl File {
         self.tokens.get(at).map_or("", |token| &self.texts[token.text as usize])
     }
 
+    /// Each different spelling, whatever its kind.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().map(|text| &**text)
+    }
+
     pub fn has_word(&self, word: &str) -> bool {
-        self.texts.iter().any(|text| &**text == word)
+        self.words().any(|own| own == word)
     }
 
     pub fn reads(&self, start: usize, code: &[&str]) -> bool {

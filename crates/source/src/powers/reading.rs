@@ -1,7 +1,7 @@
 //! All that one release can do, as its library and as it is built.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
 use dissent_results::Power;
@@ -25,6 +25,8 @@ const SHOWN_COLUMNS: usize = 160;
 pub struct Reading {
     /// In a procedural macro, these run in the compiler.
     pub library: Vec<Use>,
+    /// The addresses that the library spells out, if it runs in builds and can connect.
+    pub hosts: Vec<Use>,
     /// In the code that its macros or its build script write for others to compile.
     pub templates: Vec<Use>,
     /// Absent if it has none.
@@ -39,6 +41,8 @@ pub struct Reading {
     pub has_library: bool,
     /// How many files were read.
     pub files: usize,
+    /// The hashes of the library's words.
+    words: HashSet<u64>,
 }
 
 /// A build script, with its modules.
@@ -57,6 +61,11 @@ impl Reading {
     pub fn of(folder: &Path, runs_in_builds: bool) -> Result<Reading, Error> {
         on_parser_thread(|| read(&Folder::list(folder)?, runs_in_builds))
     }
+
+    /// Whether the library's code has this word.
+    pub fn names(&self, word: &str) -> bool {
+        self.words.contains(&hash_of(word))
+    }
 }
 
 /// The uses in all the Rust under a folder, such as a build script's output. `package` is the crate that compiles it.
@@ -66,6 +75,7 @@ pub fn uses_in_generated(folder: &Path, package: &Path) -> Result<Vec<Use>, Erro
         let manifest = Manifest::read(&package)?;
         // A crate may include a file of any name.
         let mut library = Code::new(&package, Tests::LeaveOut);
+        library.has_script = true;
         library.follow(&manifest.library);
         let is_included = |name: &str| {
             library
@@ -103,6 +113,7 @@ fn read(folder: &Folder, runs_in_builds: bool) -> Result<Reading, Error> {
     });
 
     let mut library = Code::new(folder, if enables_tests { Tests::Keep } else { Tests::LeaveOut });
+    library.has_script = manifest.build_script.is_some();
     library.follow(&manifest.library);
     let mut programs = Code::new(folder, Tests::Keep);
     programs.seen.clone_from(&library.seen);
@@ -122,9 +133,9 @@ fn read(folder: &Folder, runs_in_builds: bool) -> Result<Reading, Error> {
     uses.retain(|usage| match &usage.target {
         Target::Named(name) if usage.what == "env!" => !is_own(name),
         Target::Ordinary => usage.what != "env!",
-        _ => true,
+        _ => !(usage.what == "env!" && usage.is_quoted),
     });
-    let (mut templates, mut uses): (Vec<Use>, Vec<Use>) =
+    let (mut templates, uses): (Vec<Use>, Vec<Use>) =
         uses.into_iter().partition(|it| it.is_quoted && is_traced);
     if manifest.is_macro() {
         templates.extend(uses_in_texts(&library, folder, &manifest));
@@ -132,10 +143,9 @@ fn read(folder: &Folder, runs_in_builds: bool) -> Result<Reading, Error> {
     if library.includes_generated {
         templates.extend(uses_in_texts(&script, folder, &manifest));
     }
-    if is_traced {
-        add_hosts(&mut uses, &library);
-    }
     Ok(Reading {
+        hosts: if is_traced { hosts(&uses, &library) } else { Vec::new() },
+        words: library.files.iter().flat_map(|file| file.words()).map(hash_of).collect(),
         library: uses,
         templates,
         script: manifest.build_script.as_ref().map(|root| read_script(root, &script, folder, &manifest)),
@@ -150,7 +160,7 @@ fn read(folder: &Folder, runs_in_builds: bool) -> Result<Reading, Error> {
 fn read_script(root: &str, code: &Code, folder: &Folder, manifest: &Manifest) -> Script {
     let mut uses = uses_of(code, folder, &manifest.dependencies, true);
     uses.retain(|usage| !usage.is_quoted);
-    add_hosts(&mut uses, code);
+    uses.extend(hosts(&uses, code));
     let has_binaries = folder.names.iter().any(|name| has_extension(name, &LINKABLE));
     uses.extend(with_sources(target::links(&code.files, has_binaries), folder));
     let mut hasher = DefaultHasher::new();
@@ -181,13 +191,15 @@ fn uses_in(
 }
 
 /// An address is nothing to code that can neither connect nor start a program that does.
-fn add_hosts(uses: &mut Vec<Use>, code: &Code) {
+fn hosts(uses: &[Use], code: &Code) -> Vec<Use> {
     let can_connect = |usage: &Use| {
         matches!(usage.power, Power::Network | Power::Process)
             && !matches!(usage.target, Target::Ordinary | Target::Given)
     };
     if uses.iter().any(can_connect) {
-        uses.extend(with_sources(target::hosts(&code.files), code.folder));
+        with_sources(target::hosts(&code.files), code.folder)
+    } else {
+        Vec::new()
     }
 }
 
@@ -236,6 +248,10 @@ fn with_sources(mut uses: Vec<Use>, folder: &Folder) -> Vec<Use> {
         }
     }
     uses
+}
+
+fn hash_of(word: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(word)
 }
 
 fn texts(files: &[File]) -> impl Iterator<Item = &str> {

@@ -52,6 +52,7 @@ pub fn scan(files: &[File], names: &Names, folder: &Folder) -> Vec<Site> {
             has_paths: file.has_word("Path") || file.has_word("PathBuf"),
             has_open_options: false,
             template_end: 0,
+            function: None,
         };
         scanner.run();
         if let Some((_, at)) = names.unsettled.filter(|(file, _)| *file == index) {
@@ -74,12 +75,17 @@ struct Scanner<'a> {
     has_open_options: bool,
     /// The end of the last `quote!`.
     template_end: usize,
+    /// The name of the last function to begin.
+    function: Option<usize>,
 }
 
 impl Scanner<'_> {
     fn run(&mut self) {
         let (file, mut path_end) = (self.file, 0);
         for at in file.all() {
+            if file.code(at) == "fn" && file.word(at + 1).is_some() {
+                self.function = Some(at + 1);
+            }
             self.keyword(at);
             if file.kind(at) == Some(Kind::Word) && file.code(at + 1) == "!" {
                 self.macro_call(at);
@@ -94,6 +100,7 @@ impl Scanner<'_> {
                 self.path(at, &path);
             }
         }
+        self.function = None;
         path::imports(file).iter().for_each(|import| self.import(import));
     }
 
@@ -217,7 +224,7 @@ impl Scanner<'_> {
                 self.add_entry(entry, at, file.arguments(at + 2));
             }
             // As windows-link declares a function.
-            "link" => self.foreign_items(arguments),
+            "link" => self.foreign_items(arguments, false),
             _ => {
                 for entry in self.macros.spelt_by(self.names, file, at) {
                     self.add_entry(entry, at, Vec::new());
@@ -262,7 +269,11 @@ impl Scanner<'_> {
                 let block =
                     (at + 1..at + 4).find(|&at| file.kind(at) == Some(Kind::Open) || file.code(at) == "fn");
                 if let Some(block) = block.filter(|&block| file.code(block) == "{") {
-                    self.foreign_items(file.inside(block));
+                    let has = |word: &str| attributes_of(file, at).any(|at| file.code(at) == word);
+                    // Those functions are JavaScript's.
+                    if !(has("wasm_bindgen") && self.names.is_dependency("wasm_bindgen")) {
+                        self.foreign_items(file.inside(block), has("wasm_import_module"));
+                    }
                 }
             }
             "link_section" if file.code(at + 1) == "=" => match value() {
@@ -293,7 +304,7 @@ impl Scanner<'_> {
         }
     }
 
-    fn foreign_items(&mut self, block: Tokens) {
+    fn foreign_items(&mut self, block: Tokens, is_for_wasm: bool) {
         let file = self.file;
         for at in block.filter(|&at| ["fn", "static"].contains(&file.code(at)) && file.before(at, 1) != "'") {
             let at_name = at + 1 + usize::from(file.code(at + 1) == "mut");
@@ -305,7 +316,7 @@ impl Scanner<'_> {
                         self.foreign_symbol(name, at);
                     }
                 }
-                None if file.code(at_name) == "(" || is_renamed => {}
+                None if file.code(at_name) == "(" || is_renamed || is_for_wasm => {}
                 None => {
                     self.add(Power::Unread, "a symbol whose name a macro builds", at);
                 }
@@ -315,7 +326,7 @@ impl Scanner<'_> {
 
     fn foreign_symbol(&mut self, name: &str, at: usize) {
         if let Some(entry) = symbol(name) {
-            self.add_entry(entry, at, Vec::new());
+            self.add_entry(Entry { takes: Takes::Nothing, ..entry }, at, Vec::new());
         }
     }
 
@@ -326,9 +337,16 @@ impl Scanner<'_> {
     }
 
     fn add_entry(&mut self, entry: Entry, at: usize, arguments: Vec<Tokens>) -> &mut Use {
-        let usage = Use::new(entry.power, entry.path, &self.file.name, self.file.line(at));
-        let is_preliminary = entry.takes == Takes::Nothing && entry.power == Power::File;
-        let usage = Use { is_quoted: at < self.template_end, is_preliminary, ..usage };
+        let what = if entry.power == Power::Unread {
+            "a function that is looked up at run time"
+        } else {
+            entry.path
+        };
+        let usage = Use::new(entry.power, what, &self.file.name, self.file.line(at));
+        let is_preliminary = table::PRELIMINARY.contains(&entry.path);
+        let function =
+            self.function.map(|at| self.file.code(at).to_owned()).filter(|_| entry.power.is_grave());
+        let usage = Use { function, is_quoted: at < self.template_end, is_preliminary, ..usage };
         &mut self.sites.push_mut(Site { usage, takes: entry.takes, file: self.index, arguments }).usage
     }
 }

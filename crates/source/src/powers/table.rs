@@ -28,6 +28,9 @@ pub enum Takes {
 /// The place of a crate that declares the system's functions under their own names.
 pub const SYSTEM: &str = "system";
 
+/// They only make ready for a call of `open`.
+pub const PRELIMINARY: [&str; 2] = ["std::fs::OpenOptions", "std::fs::File::options"];
+
 #[rustfmt::skip]
 const PATHS: &[(Power, Takes, &[&str])] = &[
     (Power::Process, Takes::Program, &["std::process::Command::new", "duct::cmd", "subprocess::Exec"]),
@@ -59,7 +62,7 @@ const PATHS: &[(Power, Takes, &[&str])] = &[
         "std::fs::copy", "std::fs::rename", "std::fs::hard_link", "std::fs::soft_link", "std::fs::symlink",
         "std::fs::symlink_file", "std::fs::symlink_dir",
     ]),
-    (Power::File, Takes::Nothing, &["std::fs::OpenOptions", "std::fs::File::options"]),
+    (Power::File, Takes::Nothing, &PRELIMINARY),
     (Power::File, Takes::Other, &["std::fs::DirBuilder", "tempfile"]),
     (Power::Environment, Takes::Variable, &[
         "std::env::var", "std::env::var_os", "std::env::set_var", "std::env::remove_var",

@@ -85,9 +85,13 @@ pub fn links(files: &[File], has_binaries: bool) -> Vec<Use> {
     let mut uses = Vec::new();
     for (file, at, text) in texts() {
         let is_search = text.contains("rustc-link-search") && (has_binaries || names_a_library);
-        let is_direct = ["rustc-link-lib=static", "link-arg", "rustc-flags", "linker="]
-            .iter()
-            .any(|it| text.contains(it));
+        // An argument can name a file to link, or a program to link with.
+        let argument =
+            text.split_once("link-arg").and_then(|(_, rest)| rest.split_once('=')).map(|(_, it)| it);
+        let names_more =
+            |argument: &str| argument.contains(['/', '.', '{', '@']) || argument.contains("fuse-ld");
+        let is_direct = argument.is_some_and(names_more)
+            || ["rustc-link-lib=static", "rustc-flags", "linker="].iter().any(|it| text.contains(it));
         if is_search || is_direct {
             let usage = Use::new(Power::Foreign, "a directive to the linker", &file.name, file.line(at));
             uses.push(Use { target: Target::Computed, ..usage });

@@ -15,6 +15,8 @@ pub struct Use {
     pub file: String,
     /// Counted from one.
     pub line: usize,
+    /// The function that it lies in, or follows.
+    pub function: Option<String>,
     /// The start of that line's text.
     pub source: String,
     /// It was known by a method's name, or is the mere mention of a type.
@@ -49,6 +51,7 @@ impl Use {
             target: Target::Given,
             file: file.to_owned(),
             line,
+            function: None,
             source: String::new(),
             is_doubtful: false,
             is_preliminary: false,
