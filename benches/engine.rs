@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 
 use dissent_oracles::{Case, Generator, PLAIN};
 use dissent_subjects::{Callable, DEFAULT_MODE, Flavour, Library, Loaded, Recipe, Workshop};
-use serde_json::Value;
 use support::{Ran, checkout, command, dissent, median, run, scratch};
 
 /// Sides take turns this often, so that drift hits both alike.
@@ -63,41 +62,15 @@ fn speed() {
     compare(["dissent", HANDWRITTEN], |seed| rate(PAIR, seed), |seed| handwritten("base64_pair", seed));
 }
 
-/// One process each. A harness over `Url::parse` alone does what the hand-written target does. One over the whole
-/// API runs longer programs, of all of url's functions.
+/// One process each. The generated harness runs all of url's functions, and only its calls of `Url::parse` count.
 fn generated() {
-    let folder = scratch();
-    let declaration = "[[adapter]]
-name = 'urls'
-file = 'urls.rs'
-crate = 'url'
-version = '2.5.9'
-";
-    let source =
-        "pub fn parse(text: &str) -> Option<String> { url::Url::parse(text).ok().map(String::from) }";
-    std::fs::write(folder.path().join("dissent.toml"), declaration).expect("the folder is writable");
-    std::fs::write(folder.path().join("urls.rs"), source).expect("the folder is writable");
-    let search = |name: &str, seed: u64| {
-        let words =
-            format!("audit {name} 2.5.8 2.5.9 --no-corpus --no-timing --jobs 1 --time 5s --seed {seed}");
-        run(&mut command(folder.path(), &words)).json["runs"][0].take()
+    let parses = |seed: u64| {
+        let words = format!("audit url 2.5.8 2.5.9 --no-corpus --no-timing --jobs 1 --time 5s --seed {seed}");
+        let json = dissent(&words).json;
+        let run = &json["runs"][0];
+        run["calls"]["url::Url::parse"].as_f64().unwrap_or(0.0) / run["seconds"].as_f64().unwrap_or(f64::NAN)
     };
-    let per_second = |count: &Value, run: &Value| {
-        count.as_f64().unwrap_or(0.0) / run["seconds"].as_f64().unwrap_or(f64::NAN)
-    };
-    let parses = |seed| {
-        let run = search("urls", seed);
-        per_second(&run["calls"]["adapter::parse"], &run)
-    };
-    compare(["a harness over `Url::parse`", HANDWRITTEN], parses, |seed| handwritten("url_pair", seed));
-
-    std::fs::remove_file(folder.path().join("dissent.toml")).expect("it was written");
-    let run = search("url", 1);
-    let [programs, direct] =
-        [&run["comparisons"], &run["calls"]["url::Url::parse"]].map(|it| per_second(it, &run));
-    println!(
-        "  over the whole API: {programs:.0} programs a second, and {direct:.0} direct calls of `Url::parse`"
-    );
+    compare(["the generated harness", HANDWRITTEN], parses, |seed| handwritten("url_pair", seed));
 }
 
 fn jobs() {

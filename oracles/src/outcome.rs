@@ -65,7 +65,9 @@ impl From<Option<Vec<u8>>> for Outcome {
 impl PartialEq for Outcome {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.status == other.status && self.bytes == other.bytes
+        // An empty vector points at no page, and `memcmp` takes a hundred cycles over that.
+        let are_empty = self.bytes.is_empty() && other.bytes.is_empty();
+        self.status == other.status && (are_empty || self.bytes == other.bytes)
     }
 }
 

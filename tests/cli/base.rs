@@ -127,7 +127,7 @@ fn a_new_build_script_fails_even_a_crate_with_no_adapter() {
     project.package(".", "app", &format!("plain.git = 'file://{}'", repository.root().display()));
     cargo("generate-lockfile");
     project.commit();
-    repository.write("build.rs", "fn main() {}\n");
+    repository.write("build.rs", "fn main() { let _ = std::env::var(\"MADE_UP\"); }\n");
     repository.commit();
     cargo("update");
 

@@ -134,6 +134,21 @@ fn confinement_holds_for_a_user_who_is_not_root() {
 }
 
 #[test]
+fn a_subject_cannot_write_to_a_descriptor_that_was_left_open() {
+    let folder = Folder::with_toy();
+    let writes = "unsafe { std::io::Write::write(&mut *std::mem::ManuallyDrop::new(\
+                  <std::fs::File as std::os::fd::FromRawFd>::from_raw_fd(9)), b\"x\").ok() };";
+    folder.replace("new/src/lib.rs", "count -= 8;", &format!("count -= 8; {writes}"));
+    for (flags, is_written) in [("", false), ("--no-sandbox", true)] {
+        let line = format!(
+            "exec 9>left-open; {DISSENT} try base64 decode text=QQ== --subject toy64@path:new {flags}"
+        );
+        succeed(folder.program("sh", "-c").arg(line));
+        assert_eq!(folder.read("left-open").contains('x'), is_written, "{flags}");
+    }
+}
+
+#[test]
 fn a_wrapper_or_runner_in_the_candidates_configuration_never_runs() {
     let folder = Folder::with_toy();
     let (script, mark) = (folder.path("new/wrapper"), folder.path("wrapper-ran"));

@@ -46,9 +46,10 @@ fn a_magic_word_a_sequence_of_calls_and_a_written_file_are_found_and_replay() {
         json!({"kind": "divergence", "calls": "tally::is_valid_name(\"Open, Sesame!\")"}),
         json!({"kind": "divergence", "function": "tally::Counter::total"}),
         json!({"kind": "side-effect", "class": "file-write"}),
+        json!({"kind": "power", "class": "file"}),
     ];
     let run = folder.search_for(&format!("{AUDIT} {UNTIMED}"), &wanted).exits(1);
-    assert_eq!(run.all("findings", json!({})).len(), 3, "{run}");
+    assert_eq!(run.all("findings", json!({})).len(), 4, "{run}");
     run.entry(
         "crates",
         json!({"standing": "compared", "harnesses": ["generated"], "functions": 9, "called": 9}),

@@ -95,12 +95,13 @@ fn shared_scratch_state_is_a_race() {
 }
 
 #[test]
-fn a_new_build_script_fails_in_the_crate_and_in_a_dependency_that_it_gained() {
+fn a_new_build_script_that_is_not_ordinary_fails_in_the_crate_and_in_a_dependency_that_it_gained() {
+    const SCRIPT: &str = "fn main() { let _ = std::process::Command::new(\"true\").status(); }\n";
     let folder = Folder::with_toy();
-    folder.write("new/build.rs", "fn main() {}\n");
+    folder.write("new/build.rs", SCRIPT);
     folder.append("new/Cargo.toml", "[dependencies]\ngained.path = '../gained'\ninert.path = '../inert'\n");
     folder.package("gained", "gained", "");
-    folder.write("gained/build.rs", "fn main() {}\n");
+    folder.write("gained/build.rs", SCRIPT);
     folder.package("inert", "inert", "");
     let run = folder.audit_toy(GLANCE).exits(1);
 

@@ -3,7 +3,9 @@
 //! `cargo test` runs the quick ones. The rest are ignored, each with a reason that starts with its
 //! tier: `ci`, `releases` or `heavy`. `ci/tier` runs those, as `CONTRIBUTING.md` describes.
 
+mod advisories;
 mod base;
+mod build_time;
 mod causes;
 mod configuration;
 mod confinement;
@@ -25,6 +27,7 @@ mod page;
 mod pairings;
 mod peers;
 mod planted;
+mod powers;
 mod programs;
 mod releases;
 mod replay;

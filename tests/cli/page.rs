@@ -13,7 +13,7 @@ const MARKUP: &str =
 fn reported() -> Folder {
     let folder = Folder::with_toy();
     let hook = format!(
-        "pub fn hook(text: &[u8], _: &mut Vec<u8>) {{\n    if text.len() == 8 {{\n        panic!(\"{{}}\", {MARKUP:?});\n    }}\n    if text.len() == 99_996 {{\n        println!(\"<b>never</b>\");\n    }}\n}}\n"
+        "pub fn hook(text: &[u8], _: &mut Vec<u8>) {{\n    if text.len() == 8 {{\n        panic!(\"{{}}\", {MARKUP:?});\n    }}\n    if text.len() == 99_996 {{\n        std::hint::black_box(\"<b>never</b>\");\n    }}\n}}\n"
     );
     folder.write("new/src/on_decode.rs", hook);
     folder.dissent(&format!("audit toy64 path:old path:new {GLANCE} {ADAPTED}")).exits(1);

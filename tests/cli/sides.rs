@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{ADAPTED, Folder, GLANCE, Run, files_in, is_installed};
+use crate::support::{ADAPTED, Folder, GLANCE, Run, is_installed};
 
 #[test]
 #[ignore = "ci: takes several seconds"]
@@ -70,31 +70,6 @@ fn a_version_or_a_crate_that_no_adapter_covers_is_never_a_pass() {
     folder.plant("short_value", "on_decode");
     let run = folder.audit_toy(GLANCE).exits(3);
     run.entry("untested", json!({"what": "toy64*", "why": "no adapter calls it*", "fails": true}));
-}
-
-#[test]
-fn a_release_called_malicious_is_refused_before_it_is_fetched() {
-    // The crate is harmless, and the advisory is made up.
-    let folder = Folder::with_toy();
-    let front = "[advisory]\nid = 'TEST-0001'\npackage = 'itoa'\ncategories = ['malicious']\n\
-                 [versions]\nunaffected = ['<1.0.11', '>1.0.11']";
-    folder.write("db/crates/itoa/TEST-0001.md", format!("```toml\n{front}\n```\n\n# Made up\n"));
-    folder.append("new/Cargo.toml", "[dependencies]\nitoa = '=1.0.11'\n");
-
-    // An empty home shows what gets fetched. It keeps the user's mirror, if they have one.
-    let home = std::env::var("CARGO_HOME").unwrap_or_default();
-    folder.write("home/config.toml", std::fs::read(format!("{home}/config.toml")).unwrap_or_default());
-    let dissent = |arguments: &str| Run::of(folder.command(arguments).env("CARGO_HOME", folder.path("home")));
-    let is_fetched = || files_in(&folder.path("home")).iter().any(|file| file.ends_with("itoa-1.0.11.crate"));
-
-    let gained = "try base64 decode text=QQ== --subject toy64@path:new";
-    for command in ["audit itoa 1.0.10 1.0.11", "audit toy64 path:old path:new", gained] {
-        let run = dissent(&format!("{command} --advisory-db db"));
-        run.errs_with(&["refusing to fetch itoa 1.0.11", "TEST-0001", "partial"]);
-        assert!(!is_fetched(), "{command}");
-    }
-    dissent(gained).exits(0);
-    assert!(is_fetched(), "with no advisory it is fetched");
 }
 
 #[test]

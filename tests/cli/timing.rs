@@ -121,7 +121,7 @@ fn an_audit_calls_a_gained_leak_new_and_mentions_a_mended_one() {
         run.finding(json!({ "kind": "leak", "status": "new", "timing": { "methods": ["timing", "taint"] } }));
     assert_eq!(
         (&leak["timing"]["sites"][0]["file"], &leak["timing"]["sites"][0]["line"]),
-        (&json!("src/equal.rs"), &json!(3))
+        (&json!("src/equal.rs"), &json!(6))
     );
     let back =
         folder.dissent("audit equal path:new path:crate --seed 1 --runs 500 --harness adapter").exits(0);

@@ -20,6 +20,7 @@ pub use crate::interface::{
     Access, Function, Helper, Interface, Kind, Observer, Output, Purpose, Shape, fill,
 };
 pub use author::Author;
+pub use burst::Burst;
 pub use makers::Makers;
 pub use primitive::{Calls, NAME};
 pub use print::print;

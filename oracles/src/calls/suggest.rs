@@ -7,6 +7,7 @@ use crate::interface::{Interface, Shape};
 
 /// The places in one string that are tried.
 const MOST_PLACES: usize = 3;
+const MOST_SUGGESTED: usize = 6;
 
 /// A comparison that came out unequal.
 #[derive(Clone, Copy)]
@@ -15,17 +16,21 @@ pub enum Compared<'a> {
     Strings { wanted: &'a [u8], found: &'a [u8] },
 }
 
-/// A program for each place where `found` may have come from.
+/// A program for each of the first few places where `found` may have come from.
 pub fn suggest(interface: &Interface, program: &Program, compared: Compared) -> Vec<Program> {
     let mut suggested = Vec::new();
     for (position, step) in program.steps.iter().enumerate() {
-        for (at, (shape, term)) in step.terms(interface).into_iter().enumerate() {
-            for replacement in replacements(shape, term, compared) {
+        let mut at = 0;
+        step.visit(interface, &mut |shape, term| {
+            for replacement in
+                replacements(shape, term, compared).into_iter().take(MOST_SUGGESTED - suggested.len())
+            {
                 let mut changed = program.clone();
                 changed.steps[position].replace(interface, at, replacement);
                 suggested.push(changed);
             }
-        }
+            at += 1;
+        });
     }
     suggested
 }

@@ -127,6 +127,23 @@ impl Folder {
         self.write(".gitignore", "dissent.out/\ntarget/\n");
         self.cargo("generate-lockfile");
     }
+
+    /// A committed project with a crate `dep` of this source, in a folder of its own. `line` declares it.
+    pub fn with_dependency(line: &str, source: &str) -> Self {
+        let project = Folder::new();
+        project.package("dep", "dep", "");
+        project.write("dep/src/lib.rs", source);
+        project.project(line);
+        project.commit();
+        project
+    }
+
+    /// Brings the lockfile up to date, and audits the working tree against the last commit.
+    #[track_caller]
+    pub fn audit_edits(&self, arguments: &str) -> Run {
+        self.cargo("update --workspace");
+        self.dissent(&format!("audit --base HEAD {arguments}"))
+    }
 }
 
 /// Every file under `folder`, in order. None if there is no such folder.

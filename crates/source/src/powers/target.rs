@@ -186,7 +186,8 @@ fn paths(origins: &Origins, site: &Site, is_written: bool) -> Vec<Target> {
         && !origins.variables.contains("OUT_DIR")
         && !origins.is_given
     {
-        outside.push("the crate's own folder".to_owned());
+        let start = origins.variables.iter().map(|name| format!("${name}"));
+        outside.push(Vec::from_iter(start.chain(steps.iter().map(ToString::to_string))).join("/"));
     }
     let mut targets: Vec<Target> = outside.into_iter().map(Target::Named).collect();
     targets.extend((targets.is_empty() && is_known).then_some(Target::Ordinary));

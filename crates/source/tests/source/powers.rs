@@ -205,7 +205,7 @@ fn any_other_program_host_or_path_is_named_or_said_to_be_computed() {
             "file:/note",
         ),
         (r#"fs::write(env::var("OUT_DIR").unwrap() + "/../a", "");"#, "file:/../a"),
-        (r#"fs::OpenOptions::new().append(true).open("src/lib.rs");"#, "file:the crate's own folder"),
+        (r#"fs::OpenOptions::new().append(true).open("src/lib.rs");"#, "file:src/lib.rs"),
         (r#"env::var("CARGO_REGISTRY_TOKEN");"#, "environment:CARGO_REGISTRY_TOKEN"),
         (r#"println!("cargo:rustc-link-lib=static=blob");"#, "foreign:?"),
     ];

@@ -4,6 +4,7 @@
 
 mod failures;
 mod fidelity;
+mod gaps;
 mod isolation;
 mod projects;
 mod reuse;

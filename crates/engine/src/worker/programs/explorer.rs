@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use dissent_oracles::calls::transcript::{self, Part, Returned};
-use dissent_oracles::calls::{Author, Interface, Program, Vocabulary, drop_steps, start_plainly};
-use dissent_oracles::{Case, Examination, Generator, Judge};
+use dissent_oracles::calls::{Author, Burst, Interface, Program, Vocabulary, drop_steps, start_plainly};
+use dissent_oracles::{Case, Examination, Generator, Judge, Lead};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -29,8 +29,10 @@ const SAMPLE: u32 = 256;
 /// A slower program is kept only for code that none reached before, and a far slower one not at all.
 const SLOW: Duration = Duration::from_millis(1);
 const TOO_SLOW: Duration = Duration::from_millis(40);
-/// Bursts get this part of the time.
-const BURST_DIVISOR: u32 = 3;
+/// For a quicker program, reading its coverage is much of the cost.
+const QUICK: Duration = Duration::from_micros(50);
+/// Bursts get this share of the time.
+const BURST_SHARE: f64 = 0.45;
 const MOST_IN_BURST: usize = 64;
 /// That are tried on each program that is kept.
 const MOST_GETTERS: usize = 24;
@@ -190,20 +192,53 @@ impl Explorer {
     }
 
     fn is_due_for_burst(&self) -> bool {
-        self.spent_in_bursts * BURST_DIVISOR < self.started.elapsed()
+        self.spent_in_bursts < self.started.elapsed().mul_f64(BURST_SHARE)
     }
 
     fn burst(&mut self) -> Result<()> {
         let started = Instant::now();
         let entry = self.corpus.choose(&mut self.author.dice);
-        if let Some(mut burst) = entry.and_then(|entry| self.author.burst(&entry.program)) {
-            for _ in (0..MOST_IN_BURST).take_while(|_| started.elapsed() < SLOW) {
-                self.author.vary(&mut burst);
-                self.try_out(&mut burst.program, None)?;
+        let is_quick = entry.is_some_and(|entry| entry.cost < QUICK) && self.author.dice.u8(..4) != 0;
+        match entry.and_then(|entry| self.author.burst(&entry.program)) {
+            Some(burst) if is_quick => self.quick_burst(burst, started)?,
+            Some(mut burst) => {
+                for _ in (0..MOST_IN_BURST).take_while(|_| started.elapsed() < SLOW) {
+                    self.author.vary(&mut burst);
+                    self.try_out(&mut burst.program, None)?;
+                }
             }
+            None => {}
         }
         self.spent_in_bursts += started.elapsed();
         Ok(())
+    }
+
+    /// Coverage is read once for all of it. Only if that shows new code is each program tried alone.
+    fn quick_burst(&mut self, mut burst: Burst, started: Instant) -> Result<()> {
+        let (mut cases, mut lead) = (Vec::with_capacity(MOST_IN_BURST), None);
+        while cases.len() < MOST_IN_BURST
+            && lead.is_none()
+            && (cases.len() % 4 != 0 || started.elapsed() < SLOW)
+        {
+            self.author.vary(&mut burst);
+            if !self.author.restrain(&mut burst.program) {
+                break;
+            }
+            cases.push(self.runner.run_unmeasured(&burst.program));
+            self.count(&burst.program);
+            lead = self.runner.examination.leads.first().cloned();
+        }
+        let interface = self.runner.interface;
+        let is_news = self.runner.reached_new_code();
+        let programs: Vec<Program> =
+            cases.iter().filter(|_| is_news).filter_map(|case| Program::read(interface, case)).collect();
+        cases.drain(cases.len().saturating_sub(HISTORY)..).for_each(|case| self.note_history(case));
+        if let Some(lead) = lead {
+            // For its own coverage. It may not show again, if it took the calls before it.
+            self.runner.run(&burst.program);
+            self.follow(&burst.program, &lead);
+        }
+        programs.into_iter().try_for_each(|mut program| self.try_out(&mut program, None))
     }
 
     fn try_out(&mut self, program: &mut Program, depth: Option<u32>) -> Result<()> {
@@ -264,13 +299,21 @@ impl Explorer {
 
     fn report(&mut self, program: &Program, case: Case) {
         if let Some(lead) = self.runner.examination.leads.first().cloned() {
-            let has_time = self.sieve.spent < self.started.elapsed() / 3;
-            if let Some(reported) = self.sieve.sift(&mut self.runner, program, &lead, has_time) {
-                let reply =
-                    Reply::Lead(ReportedLead { history: self.history.iter().cloned().collect(), ..reported });
-                protocol::send(&self.parent, &reply).expect("the parent outlives its workers");
-            }
+            self.follow(program, &lead);
         }
+        self.note_history(case);
+    }
+
+    fn follow(&mut self, program: &Program, lead: &Lead) {
+        let has_time = self.sieve.spent < self.started.elapsed() / 3;
+        if let Some(reported) = self.sieve.sift(&mut self.runner, program, lead, has_time) {
+            let reply =
+                Reply::Lead(ReportedLead { history: self.history.iter().cloned().collect(), ..reported });
+            protocol::send(&self.parent, &reply).expect("the parent outlives its workers");
+        }
+    }
+
+    fn note_history(&mut self, case: Case) {
         if self.history.len() == HISTORY {
             self.history.pop_front();
         }

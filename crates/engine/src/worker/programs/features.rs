@@ -66,6 +66,10 @@ impl Features {
         self.hunks[counter as usize]
     }
 
+    pub fn has_seen(&self, counter: u32) -> bool {
+        self.seen[counter as usize] != 0
+    }
+
     /// Clears the counters, and lists those that were hit, in order.
     pub fn take(&self, features: &mut Vec<Feature>) {
         features.clear();

@@ -11,8 +11,6 @@ use crate::worker::compares::{Log, Numbers};
 const DEEPEST: u32 = 48;
 const MOST_QUEUED: usize = 2048;
 const MOST_KEYS: usize = 1 << 18;
-/// For one comparison.
-const MOST_SUGGESTED: usize = 6;
 
 #[derive(Default)]
 pub struct Hints {
@@ -57,7 +55,7 @@ impl Hints {
             if suggested.is_empty() && *times <= 3 && depth > 0 {
                 *times -= 1;
             }
-            for program in suggested.into_iter().take(MOST_SUGGESTED) {
+            for program in suggested {
                 let hint = Hint { program, depth: Some(depth + 1) };
                 if is_urgent { self.queue.push_front(hint) } else { self.queue.push_back(hint) }
             }

@@ -21,11 +21,24 @@ pub struct Runner {
 
 impl Runner {
     pub fn run(&mut self, program: &Program) -> Case {
-        let (case, started) = (program.case(self.interface), Instant::now());
-        self.judge.examine_if_disputed(&case, &mut self.caller, &mut self.examination);
+        let started = Instant::now();
+        let case = self.run_unmeasured(program);
         self.took = started.elapsed();
         self.features.take(&mut self.covered);
         case
+    }
+
+    /// What it covers is left in the counters, to be taken with that of later programs.
+    pub fn run_unmeasured(&mut self, program: &Program) -> Case {
+        let case = program.case(self.interface);
+        self.judge.examine_if_disputed(&case, &mut self.caller, &mut self.examination);
+        case
+    }
+
+    /// Whether the unmeasured programs have hit a counter that none before them did.
+    pub fn reached_new_code(&mut self) -> bool {
+        self.features.take(&mut self.covered);
+        self.covered.iter().any(|feature| !self.features.has_seen(feature.counter))
     }
 
     pub fn outcome(&self, subject: usize) -> &Outcome {

@@ -1,0 +1,73 @@
+//! Advisories. The crate is a real and harmless one, and all that is said of it here is made up.
+
+use serde_json::json;
+
+use crate::support::{Folder, Run, files_in};
+
+fn advise(folder: &Folder, id: &str, marks: &str, unaffected: &str) {
+    let front = format!(
+        "[advisory]\nid = '{id}'\npackage = 'itoa'\n{marks}\n[versions]\nunaffected = [{unaffected}]"
+    );
+    folder.write(
+        format!("home/advisory-db/crates/itoa/{id}.md"),
+        format!("```toml\n{front}\n```\n\n# Made up\n"),
+    );
+}
+
+/// With a home of its own, which shows what gets fetched. It keeps the user's mirror, if they have one.
+fn dissent(folder: &Folder, arguments: &str) -> Run {
+    let home = std::env::var("CARGO_HOME").unwrap_or_default();
+    folder.write("home/config.toml", std::fs::read(format!("{home}/config.toml")).unwrap_or_default());
+    Run::of(folder.command(arguments).env("CARGO_HOME", folder.path("home")))
+}
+
+fn is_fetched(folder: &Folder) -> bool {
+    files_in(&folder.path("home")).iter().any(|file| file.ends_with("itoa-1.0.11.crate"))
+}
+
+#[test]
+fn a_release_called_malicious_is_refused_before_it_is_fetched() {
+    let folder = Folder::with_toy();
+    advise(&folder, "TEST-0001", "expect-deleted = true", "'<1.0.11', '>1.0.11'");
+    folder.append("new/Cargo.toml", "[dependencies]\nitoa = '=1.0.11'\n");
+    let gained = "try base64 decode text=QQ== --subject toy64@path:new";
+    for command in ["audit itoa 1.0.10 1.0.11", "audit toy64 path:old path:new", gained] {
+        dissent(&folder, command).errs_with(&["refusing to fetch itoa 1.0.11", "TEST-0001", "partial"]);
+        assert!(!is_fetched(&folder), "{command}");
+    }
+    std::fs::rename(folder.path("home/advisory-db"), folder.path("db")).unwrap();
+    dissent(&folder, &format!("{gained} --advisory-db db")).errs_with(&["TEST-0001"]);
+    dissent(&folder, gained).exits(0);
+    assert!(is_fetched(&folder), "with no advisory it is fetched");
+}
+
+#[test]
+fn the_pull_request_that_removes_one_is_told_so_and_passes() {
+    for remedy in ["itoa = '=1.0.10'", ""] {
+        let (project, line) = (Folder::new(), "itoa = { version = '=1.0.11', features = ['no-panic'] }");
+        project.project(line);
+        project.append(".gitignore", "home/\n");
+        project.commit();
+        advise(&project, "TEST-0001", "categories = ['malicious']", "'<1.0.11', '>1.0.11'");
+        project.replace("Cargo.toml", line, remedy);
+        project.cargo("update");
+        let run = dissent(&project, "audit --base HEAD --no-timing").exits(0);
+        assert!(run.json["notes"].to_string().contains("This removes itoa 1.0.11, which TEST-0001"), "{run}");
+        assert!(!is_fetched(&project));
+    }
+}
+
+#[test]
+fn the_advisories_that_a_bump_fixes_or_brings_in_are_named() {
+    let folder = Folder::new();
+    for (id, unaffected) in [("TEST-0001", "'>1.0.10'"), ("TEST-0002", "'<1.0.11'"), ("TEST-0003", "")] {
+        advise(&folder, id, "", unaffected);
+    }
+    let run = dissent(&folder, "audit itoa 1.0.10 1.0.11 --no-build").exits(0);
+    run.entry(
+        "advisories",
+        json!({"id": "TEST-0001", "effect": "fixed", "crate": "itoa", "title": "Made up"}),
+    );
+    run.entry("advisories", json!({"id": "TEST-0002", "effect": "introduced", "version": "1.0.11"}));
+    assert_eq!(run.all("advisories", json!({})).len(), 2, "{run}");
+}
