@@ -55,6 +55,20 @@ need_linters() {
     fi
 }
 
+# The oldest Rust that adapters and harnesses must compile on.
+need_older_rust() {
+    if [[ -x $tools-rust/bin/rustc ]]; then
+        OLDER_RUST=$tools-rust
+    elif command -v micromamba; then
+        micromamba create --quiet --yes --prefix "$tools-rust" --channel conda-forge rust=1.85
+        OLDER_RUST=$tools-rust
+    else
+        rustup toolchain install 1.85 --profile minimal
+        OLDER_RUST=$(rustup run 1.85 rustc --print sysroot)
+    fi
+    export OLDER_RUST
+}
+
 need_cargo_fuzz() {
     rustup run nightly rustc --version || rustup toolchain install nightly --profile minimal
     cargo fuzz --version || cargo install --locked --debug --root "$tools-fuzz" cargo-fuzz

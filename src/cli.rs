@@ -13,6 +13,7 @@ use dissent_results::Report;
 use dissent_results::{DEFAULT_FOLDER, Shard};
 use dissent_subjects::{Origin, SubjectName};
 
+use crate::in_project::InProject;
 use crate::print::{PROGRESS, Wanted};
 
 const EXIT_CODES: &str = "Exit codes: 0 pass, 1 findings, 2 error, 3 incomplete.";
@@ -64,7 +65,7 @@ pub enum Command {
     /// Search for the inputs that make an operation slowest
     Worst(Worst),
     /// Test this project's own versions of the libraries that it uses, and fail only on what is new
-    Gate(Gate),
+    Gate(Box<Gate>),
     /// Join the findings and corpora of several runs, such as shards
     Merge(Merge),
     /// Write one HTML page from an output folder and a history
@@ -73,6 +74,8 @@ pub enum Command {
     Init(Init),
     /// Record in dissent.toml that a finding has been reviewed
     Accept(Accept),
+    /// Show how much the cache of builds and results holds, or clear it
+    Cache(Cache),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// For work on dissent itself. Not a stable interface
@@ -160,7 +163,7 @@ pub struct Audit {
     pub old: Option<Origin>,
     /// The same
     pub new: Option<Origin>,
-    /// Audit all that differs between this project's lockfile and REV's
+    /// Audit all that differs between this project's lockfile and that of the commit where it left REV
     #[arg(long, value_name = "REV", conflicts_with = "name")]
     pub base: Option<String>,
     /// With --base, take acceptances from the working tree and not from REV
@@ -186,9 +189,17 @@ pub struct Audit {
     pub deny: Vec<DeniableInAudit>,
     #[command(flatten)]
     pub timing: Timing,
+    /// Search again, even where an earlier audit did with the same sources and settings
+    #[arg(long)]
+    pub fresh: bool,
+    /// With --base, take this machine's share of the crates, for `dissent merge`
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["name", "no_build"])]
+    pub shard: Option<Shard>,
     /// Print an entry for cargo-vet's audits.toml, with the report as comments
     #[arg(long)]
     pub vet_draft: bool,
+    #[command(flatten)]
+    pub project: InProject,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
@@ -341,11 +352,25 @@ pub struct Gate {
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
     #[command(flatten)]
+    pub project: InProject,
+    #[command(flatten)]
     pub search: Search,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Cache {
+    #[arg(value_enum, default_value = "show")]
+    pub action: CacheAction,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum CacheAction {
+    Show,
+    Clear,
 }
 
 #[derive(Args)]
@@ -398,6 +423,9 @@ pub struct Init {
     /// Also write the jobs for this service
     #[arg(long, value_enum, value_name = "SERVICE", num_args = 0..=1, default_missing_value = "github", conflicts_with = "adapter")]
     pub workflows: Option<Service>,
+    /// Where the jobs get dissent, as git:URL#COMMIT [default: where this one came from]
+    #[arg(long, value_name = "SOURCE", requires = "workflows")]
+    pub source: Option<Origin>,
     /// Write an adapter of this name
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
@@ -484,6 +512,9 @@ pub struct Trust {
     /// A checkout of the RustSec database [default: the one that cargo-audit keeps, if it is there]
     #[arg(long, value_name = "DIR")]
     pub advisory_db: Option<PathBuf>,
+    /// Keep Cargo off the network
+    #[arg(long)]
+    pub offline: bool,
 }
 
 impl Command {
@@ -495,6 +526,18 @@ impl Command {
             wanted.summary = summary.as_deref();
         }
         wanted
+    }
+
+    /// Moves to the project that `--manifest-path` names.
+    pub fn enter_project(&mut self) -> anyhow::Result<()> {
+        let (project, common, reports, history) = match self {
+            Command::Audit(it) => (&it.project, &mut it.common, &mut it.reports, None),
+            Command::Gate(it) => (&it.project, &mut it.common, &mut it.reports, it.history.as_mut()),
+            _ => return Ok(()),
+        };
+        let optional =
+            [&mut common.trust.advisory_db, &mut reports.sarif, &mut reports.junit, &mut reports.summary];
+        project.enter(optional.into_iter().flatten().chain(history).chain([&mut common.out]))
     }
 
     /// What its result is saved as, for `dissent report`. A later run of the same title takes its place.
@@ -522,10 +565,9 @@ impl Command {
 
     fn reports(&self) -> Option<&Reports> {
         match self {
-            Command::Fuzz(Fuzz { reports, .. })
-            | Command::Gate(Gate { reports, .. })
-            | Command::Merge(Merge { reports, .. }) => Some(reports),
+            Command::Fuzz(Fuzz { reports, .. }) | Command::Merge(Merge { reports, .. }) => Some(reports),
             Command::Audit(audit) => Some(&audit.reports),
+            Command::Gate(gate) => Some(&gate.reports),
             _ => None,
         }
     }
@@ -563,7 +605,11 @@ impl Subjects {
 
 impl Trust {
     pub fn open(&self, report: &mut Report) -> anyhow::Result<Session> {
-        let trust = options::Trust { no_sandbox: self.no_sandbox, advisory_db: self.advisory_db.clone() };
+        let trust = options::Trust {
+            no_sandbox: self.no_sandbox,
+            advisory_db: self.advisory_db.clone(),
+            offline: self.offline,
+        };
         Session::open(&trust, &*PROGRESS, report)
     }
 }

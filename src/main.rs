@@ -2,6 +2,7 @@
 
 mod cli;
 mod commands;
+mod in_project;
 mod print;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -19,7 +20,7 @@ use crate::cli::{Cli, Command, Format};
 
 fn main() -> ExitCode {
     let mut report = Report::default();
-    let cli = match Cli::try_parse() {
+    let mut cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() && cli::asks_for_json() => {
             report.error = Some(usage.to_string().trim_start_matches("error: ").trim_end().to_owned());
@@ -35,7 +36,7 @@ fn main() -> ExitCode {
         tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
     }
 
-    run(&cli.command, &mut report);
+    run(&mut cli.command, &mut report);
     report.findings.iter_mut().for_each(words::finding::fill_in);
     report.sort();
     if let Err(error) = print::write_files(&report, &cli.command.wanted()) {
@@ -52,10 +53,15 @@ fn main() -> ExitCode {
     print::finish(&report, &text)
 }
 
-fn run(command: &Command, report: &mut Report) {
+fn run(command: &mut Command, report: &mut Report) {
     // A panic has printed its own message. It must still end in a report and the exit code of an error.
-    let ended =
-        catch_unwind(AssertUnwindSafe(|| watch_signals().and_then(|()| commands::run(command, report))));
+    let ended = catch_unwind(AssertUnwindSafe(|| {
+        watch_signals()?;
+        command.enter_project()?;
+        commands::run(command, report)?;
+        commands::cache::trim_after(report);
+        anyhow::Ok(())
+    }));
     let ended = ended.unwrap_or_else(|_| Err(anyhow!("dissent has a bug; please report the message above")));
     let was_cut = ended.as_ref().is_err_and(|error| matches!(error.downcast_ref(), Some(Error::Interrupted)));
     if was_cut || process::interrupted() {

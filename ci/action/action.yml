@@ -14,7 +14,11 @@ runs:
       shell: bash
       # Not from the project's folder, whose Cargo configuration could name a program to run.
       working-directory: ${{ runner.temp }}
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH/../.."
+      run: |
+        command -v valgrind || { sudo apt-get update && sudo apt-get install --yes valgrind; }
+        [ -d ~/.cargo/advisory-db ] || git clone --depth 1 https://github.com/RustSec/advisory-db ~/.cargo/advisory-db
+        rustup toolchain install --profile minimal --no-self-update stable
+        cargo +stable install --locked --path "$GITHUB_ACTION_PATH/../.."
     - name: Run dissent
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -22,4 +26,8 @@ runs:
         ARGUMENTS: ${{ inputs.arguments }}
       run: |
         read -r -d '' -a arguments <<< "$ARGUMENTS" || true
-        dissent "${arguments[@]}" --summary "$GITHUB_STEP_SUMMARY"
+        case " ${arguments[*]} " in
+          *" --summary"* | *" --plan "*) ;;
+          " audit "* | " fuzz "* | " gate "* | " merge "*) arguments+=(--summary "$GITHUB_STEP_SUMMARY") ;;
+        esac
+        dissent "${arguments[@]}"

@@ -1,4 +1,6 @@
-FROM gcr.io/oss-fuzz-base/base-builder-rust
+# Licensed under the Apache License, Version 2.0: http://www.apache.org/licenses/LICENSE-2.0
+
+FROM gcr.io/oss-fuzz-base/base-builder-rust:ubuntu-24-04
 
 # The image pins an older nightly than this project needs, and ignores rust-toolchain.toml.
 ENV RUSTUP_TOOLCHAIN=nightly-2026-05-20

@@ -1,4 +1,6 @@
 #!/bin/bash
+# Licensed under the Apache License, Version 2.0: http://www.apache.org/licenses/LICENSE-2.0
+#
 # Builds every cargo-fuzz target into $OUT, with its seeds, dictionary and options.
 # OSS-Fuzz and ClusterFuzzLite both run this file.
 set -euo pipefail

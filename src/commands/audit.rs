@@ -23,7 +23,18 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
         !(denies_cost && arguments.no_timing),
         "--deny cost can't be used with --no-timing, which measures no cost"
     );
+    let project = &arguments.project;
+    ensure!(
+        arguments.base.is_some() || !project.needs_a_project(),
+        "the options under \"In a project\" need --base, but for --plan; name a crate's features as CRATE+FEATURE"
+    );
     let options = AuditOptions {
+        only_plans: project.plan,
+        is_fresh: arguments.fresh,
+        is_seeded: arguments.search.seed.is_some(),
+        project: project.options(),
+        narrowing: project.narrowing(),
+        shard: arguments.shard,
         denies_build_change: arguments.deny.contains(&DeniableInAudit::BuildChange),
         search: arguments.search.options(),
         timing: (!arguments.no_timing).then(|| arguments.timing.options(denies_cost)),
@@ -39,7 +50,10 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
     let session = arguments.common.trust.open(report)?;
     let has_database = session.advisory_db.is_some();
     dissent_audit::audit(session, target, &options, &arguments.common.out, report)?;
-    if has_database && !report.notes.iter().any(|note| matches!(note, Note::RemovesMalicious { .. })) {
+    if has_database
+        && !project.plan
+        && !report.notes.iter().any(|note| matches!(note, Note::RemovesMalicious { .. }))
+    {
         report.note(Note::NoneMalicious);
     }
     Ok(())

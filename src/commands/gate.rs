@@ -13,10 +13,15 @@ use crate::cli::Gate;
 
 pub fn run(arguments: &Gate, report: &mut Report) -> Result<()> {
     let mut session = arguments.common.trust.open(report)?;
+    let project = &arguments.project;
+    session.choose(&project.options());
+    let (search, out) = (arguments.search.options(), &arguments.common.out);
+    let options = Options { search, shard: arguments.shard, out, narrowing: project.narrowing() };
+    if project.plan {
+        return gate::plan(&session, &options, report);
+    }
     dissent_audit::write_harnesses(&mut session, &[])?;
     let costs = GateCosts::open(&session, arguments.history.as_deref(), arguments.deny.is_some())?;
-    let options =
-        Options { search: arguments.search.options(), shard: arguments.shard, out: &arguments.common.out };
     gate::run(&session, &options, &mut Costs(costs), report)
 }
 

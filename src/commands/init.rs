@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use dissent_engine::commands::init::{self, NewAdapter};
+use dissent_engine::commands::workflows::{self, Workflows};
 use dissent_results::Report;
 
 use crate::cli::{Init, Service};
@@ -17,9 +18,10 @@ pub fn run(arguments: &Init, report: &mut Report) -> Result<()> {
         return init::adapter(&wanted, report);
     }
     let service = arguments.workflows.map(|service| match service {
-        Service::Github => init::Service::Github,
-        Service::Gitlab => init::Service::Gitlab,
+        Service::Github => workflows::Service::Github,
+        Service::Gitlab => workflows::Service::Gitlab,
     });
+    let wanted = service.map(|service| Workflows { service, source: arguments.source.clone() });
     // No subject runs, so the report has no confinement to speak of.
-    init::project(&arguments.trust.open(&mut Report::default())?, service, report)
+    init::project(&arguments.trust.open(&mut Report::default())?, wanted, report)
 }

@@ -3,6 +3,7 @@
 mod accept;
 mod audit;
 mod bench;
+pub mod cache;
 mod fuzz;
 mod gate;
 mod html;
@@ -43,6 +44,7 @@ pub fn run(command: &Command, report: &mut Report) -> Result<()> {
         Command::Report(arguments) => html::run(arguments, report),
         Command::Init(arguments) => init::run(arguments, report),
         Command::Accept(arguments) => accept::run(arguments, report),
+        Command::Cache(arguments) => cache::run(arguments, report),
         Command::Maintain(task) => {
             let session = Trust::default().open(report)?;
             match task {

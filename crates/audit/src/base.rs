@@ -16,7 +16,7 @@ use crate::plan::{Job, Plan, PlannedCrate, Recipes, Role, SourceState};
 use crate::powers::{self, Resolvers};
 use crate::revision::Base;
 use crate::underneath::{self, Guest};
-use crate::{advisories, runner, sides};
+use crate::{advisories, rebuilt, runner, scope, sides};
 
 pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
     let session = context.session;
@@ -24,11 +24,15 @@ pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
     session.reporter.event(Event::ReadingGraphs);
     let [old, new] = base.projects(session, report)?;
     advisories::list(session, &base.locked()?, &new.locked, report)?;
-    let changes = base.changes(&old, &new);
-    let unbuilt = check_powers(context, base, [&old, &new], &changes, report)?;
+    context.options.narrowing.check(&new.locked)?;
+    let mut changes = base.changes(&old, &new);
+    let reads_powers = !context.options.only_plans && scope::is_first(context.options.shard);
+    let unbuilt =
+        if reads_powers { check_powers(context, base, [&old, &new], &changes, report)? } else { Vec::new() };
     if !context.options.builds {
         return runner::run(context, &Plan::of(unbuilt, context.options, false), &[], &[], report);
     }
+    rebuilt::mark(session, [&old, &new], &mut changes, report)?;
     let is_member = |pair: &Pair| changes.packages(*pair).1.is_member;
     let rests_on_malice = |pair: Pair| {
         old.graph
@@ -82,7 +86,7 @@ pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
         });
     }
     if harnesses != Harnesses::Generated {
-        add_outside_hosts(session, &crates, harnesses, &mut plan)?;
+        add_outside_hosts(session, [&old, &new], &crates, harnesses, &mut plan)?;
     }
     let mut dependents = Vec::new();
     if harnesses != Harnesses::Adapters {
@@ -111,6 +115,7 @@ pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
         );
     }
     plan.crates.extend(unbuilt);
+    scope::apply(&mut plan, context.options);
     runner::run(context, &plan, &crates, &dependents, report)
 }
 
@@ -144,6 +149,7 @@ fn recipes(session: &Session, [old, new]: [&Project; 2], host: Pair) -> Vec<Reci
 /// A crate that lies under none of the project's own libraries is audited under ours.
 fn add_outside_hosts(
     session: &Session,
+    [old, new]: [&Project; 2],
     crates: &[ChangedCrate],
     harnesses: Harnesses,
     plan: &mut Plan,
@@ -164,7 +170,13 @@ fn add_outside_hosts(
         let guests = [&changed.old, &changed.new]
             .map(|package| Guest { package, features: package.features.iter().cloned().collect() });
         match underneath::jobs(session, guests, false, &[at]) {
-            Ok(jobs) => plan.jobs.extend(jobs),
+            Ok(mut jobs) => {
+                for recipes in jobs.iter_mut().flat_map(|job| &mut job.recipes) {
+                    recipes.old.compilation.clone_from(&old.build.compilation);
+                    recipes.new.compilation.clone_from(&new.build.compilation);
+                }
+                plan.jobs.extend(jobs);
+            }
             Err(error) if ends_audit(&error) => return Err(error),
             Err(error) if harnesses == Harnesses::Both => {
                 tracing::debug!(changed.new.name, "no host: {error:#}")
@@ -192,7 +204,9 @@ fn check_powers(
     let (whole, [old, new]) = (base.changes(wide[0], wide[1]), wide.map(|project| |at| project.recipe(at)));
     powers::check(context, &whole, Resolvers { old: &old, new: &new }, report)?;
     let [old, new] = projects.map(|project| |at| project.recipe(at));
-    powers::watch(context, compiled, Resolvers { old: &old, new: &new }, report)?;
+    let mut watched = compiled.clone();
+    watched.rewritten.retain(|&pair| context.options.narrowing.admits(&compiled.packages(pair).1.name));
+    powers::watch(context, &watched, Resolvers { old: &old, new: &new }, report)?;
 
     let mut unbuilt = Vec::new();
     for (before, now) in whole.rewritten.iter().map(|&pair| whole.packages(pair)) {

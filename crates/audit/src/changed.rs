@@ -13,7 +13,7 @@ pub struct ChangedCrate {
     pub old: Package,
     pub new: Package,
     pub diff: Result<Diff, Error>,
-    /// Nothing that the compiler reads has changed: sources, features, or what its macros expand to.
+    /// Nothing that the compiler reads has changed: sources, features, flags, or what its macros expand to.
     pub is_same_code: bool,
 }
 
@@ -28,7 +28,9 @@ pub fn read(changes: &Changes, pairs: &[Pair]) -> Vec<ChangedCrate> {
     let mut crates = in_parallel(pairs, |&pair| {
         let (old, new) = changes.packages(pair);
         let diff = Diff::between(&old.folder, &new.folder);
-        let is_same_code = old.features == new.features && diff.as_ref().is_ok_and(Diff::is_same_code);
+        let is_same_code = old.features == new.features
+            && !changes.rebuilt.contains(&pair)
+            && diff.as_ref().is_ok_and(Diff::is_same_code);
         ChangedCrate { old: old.clone(), new: new.clone(), diff, is_same_code }
     });
     let is_same = |pair: &Pair| pairs.iter().zip(&crates).any(|(other, it)| other == pair && it.is_same_code);

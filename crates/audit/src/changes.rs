@@ -15,6 +15,7 @@ pub struct Pair {
     pub new: usize,
 }
 
+#[derive(Clone)]
 pub struct Changes<'a> {
     pub old: &'a Graph,
     pub new: &'a Graph,
@@ -23,6 +24,8 @@ pub struct Changes<'a> {
     pub changed: Vec<Pair>,
     /// Those of them whose files may differ, and not only their features.
     pub rewritten: Vec<Pair>,
+    /// Those of them that are compiled in another way.
+    pub rebuilt: Vec<Pair>,
     pub added: Vec<usize>,
     pub removed: Vec<usize>,
 }
@@ -45,6 +48,7 @@ impl<'a> Changes<'a> {
             pairs: BTreeSet::new(),
             changed: Vec::new(),
             rewritten: Vec::new(),
+            rebuilt: Vec::new(),
             added: Vec::new(),
             removed: Vec::new(),
         };
@@ -149,6 +153,7 @@ pub fn describe(before: &Package, now: &Package) -> CrateChange {
         lines: None,
         through: Vec::new(),
         harnesses: Vec::new(),
+        remembered: false,
         functions: None,
     }
 }

@@ -2,16 +2,17 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use dissent_engine::output::Output;
 use dissent_engine::session::Session;
+use dissent_engine::shard;
 use dissent_results::{Note, Report, View};
 use dissent_subjects::{Origin, SubjectName};
 
 use crate::context::{AuditOptions, Context};
 use crate::revision::Base;
 use crate::shelf::Shelf;
-use crate::{base, causes, govern, pair, peers};
+use crate::{base, causes, govern, outlook, pair, peers};
 
 pub enum Target<'a> {
     /// Two releases of a crate, or two executables of a peer.
@@ -36,12 +37,19 @@ pub fn audit(
     let shelf = &Shelf::default();
     match target {
         Target::Base { revision, trusts_acceptances } => {
-            if let Some(base) = Base::find(&session, revision)? {
-                govern::by_base(&mut session, base.config()?, trusts_acceptances, report)?;
+            if options.shard.is_some() {
+                shard::begin(options.shard, 0, &Output::open(out, report)?, report);
+            }
+            if let Some(base) = Base::find(&session, revision, report)? {
+                let config = base.config(&session.workshop.cache)?;
+                govern::by_base(&mut session, config, trusts_acceptances, report)?;
+                session.choose(&options.project);
                 let output = Output::open(out, report)?;
                 base::audit(Context { session: &session, output: &output, options, shelf }, &base, report)?;
             }
             if report.crates.as_ref().is_some_and(Vec::is_empty)
+                && options.shard.is_none()
+                && report.product.is_none()
                 && report.review.is_empty()
                 && report.findings.is_empty()
             {
@@ -56,10 +64,14 @@ pub fn audit(
             let output = Output::open(out, report)?;
             let context = Context { session: &session, output: &output, options, shelf };
             match peers.iter().find(|peer| peer.name == name.library) {
+                Some(_) if options.only_plans => bail!("--plan is for crates, and {name} is a program"),
                 Some(peer) => peers::audit(context, peer, name, [old, new], report)?,
                 None => pair::audit(context, name, old, new, report)?,
             }
         }
+    }
+    if options.only_plans {
+        outlook::finish(report);
     }
     causes::name_other_changes(report)
 }

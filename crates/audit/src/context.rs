@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use dissent_engine::options::{SearchOptions, TimingOptions};
+use dissent_engine::options::{Narrowing, ProjectOptions, SearchOptions, TimingOptions};
 use dissent_engine::output::Output;
 use dissent_engine::session::Session;
+use dissent_results::Shard;
 
 use crate::shelf::Shelf;
 
@@ -20,6 +21,15 @@ pub struct AuditOptions {
     pub harnesses: Harnesses,
     /// For the whole audit. Whatever hasn't begun by then is failed.
     pub limit: Option<Duration>,
+    /// Say what would be done, and do none of it.
+    pub only_plans: bool,
+    /// No earlier search stands in for one of this audit's.
+    pub is_fresh: bool,
+    /// The user chose the seed, so only a search with that one is the same.
+    pub is_seeded: bool,
+    pub project: ProjectOptions,
+    pub narrowing: Narrowing,
+    pub shard: Option<Shard>,
 }
 
 /// Which may run.

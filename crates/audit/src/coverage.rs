@@ -7,12 +7,13 @@ use dissent_results::{LineCount, Unreached, Why};
 use dissent_source::{Coverage, CoverageMap, Reason, Side, Unmeasured};
 use dissent_subjects::process::interrupted;
 use dissent_subjects::{Flavour, Package};
+use serde::{Deserialize, Serialize};
 
 use crate::changed::ChangedCrate;
 use crate::standing::Reached;
 
 /// One crate's coverage. The old side's is measured only where code was deleted.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct BothSides {
     pub old: Option<Coverage>,
     pub new: Coverage,

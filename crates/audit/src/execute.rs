@@ -15,6 +15,9 @@ use crate::standing::{self, Evidence, Reached};
 pub trait Runner {
     type Built;
 
+    /// A job's turn has come, whether or not it is to run.
+    fn begin(&mut self, _job: usize) {}
+
     fn build(&mut self, job: usize, report: &mut Report) -> Result<Build<Self::Built>, BuildFailure>;
 
     /// Searches and measures. Each step of that is a unit of its own, which it plans and closes.
@@ -39,6 +42,7 @@ pub struct Compared {
     pub functions: Option<Functions>,
     /// The library, with its release on each side.
     pub host: String,
+    pub is_remembered: bool,
 }
 
 pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result<()> {
@@ -49,6 +53,7 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
         if interrupted() {
             return Ok(());
         }
+        runner.begin(at);
         let end = match plan.limit.filter(|&limit| started.elapsed() >= limit) {
             _ if !is_needed(job, &evidence, runner) => skip(job, Skip::NotNeeded, report),
             Some(limit) => fail(job, Fault::OutOfTime { limit_seconds: limit.as_secs() }, report),
@@ -60,11 +65,14 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
     }
     let mut changes = Vec::new();
     for (at, (planned, mut evidence)) in plan.crates.iter().zip(evidence).enumerate() {
+        if planned.source == SourceState::InOtherShard {
+            continue;
+        }
         if evidence.comparisons > 0 {
             match planned.source {
                 SourceState::Changed => evidence.reach = measure_reach(plan, at, &evidence, runner, report),
                 SourceState::SameCode => report.reach = Some(report.reach.unwrap_or_default()),
-                SourceState::NotCompiled | SourceState::LeftOut(_) | SourceState::Unreadable(_) => {}
+                _ => {}
             }
         }
         let ruling = standing::decide(planned, &evidence);
@@ -72,6 +80,7 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
         report.ledger.close(&planned.unit(Step::Compare), ruling.end);
         let mut change = planned.change.clone();
         change.standing = ruling.standing;
+        change.remembered = evidence.remembered > 0 && evidence.remembered == evidence.comparisons;
         (change.harnesses, change.functions) = (evidence.harnesses.into_iter().collect(), evidence.functions);
         if let Some(reach) = evidence.reach {
             change.lines = Some(reach.lines);
@@ -93,8 +102,9 @@ enum JobEnd {
 }
 
 fn enter(plan: &Plan, report: &mut Report) {
-    report.crates = Some(plan.crates.iter().map(|planned| planned.change.clone()).collect());
-    for planned in &plan.crates {
+    let own = || plan.crates.iter().filter(|planned| planned.source != SourceState::InOtherShard);
+    report.crates = Some(own().map(|planned| planned.change.clone()).collect());
+    for planned in own() {
         let reading = planned.unit(Step::Read);
         match &planned.source {
             SourceState::Changed | SourceState::SameCode => {
@@ -103,7 +113,7 @@ fn enter(plan: &Plan, report: &mut Report) {
                     .ran(&reading, planned.change.lines.map_or(0, |lines| lines.changed_lines as u64));
             }
             SourceState::Unreadable(cause) => report.ledger.fail(&reading, Fault::error(cause)),
-            SourceState::NotCompiled | SourceState::LeftOut(_) => {}
+            SourceState::NotCompiled | SourceState::LeftOut(_) | SourceState::InOtherShard => {}
         }
         report.ledger.plan(&planned.unit(Step::Compare));
     }
@@ -201,8 +211,9 @@ fn note(evidence: &mut Evidence, job: &Job, at: usize, planned: &PlannedCrate, e
             evidence.excuse = evidence.excuse.take().or(is_its_own.then(|| why.clone()));
             functions.as_ref()
         }
-        JobEnd::Compared(Compared { comparisons, host, functions }) => {
+        JobEnd::Compared(Compared { comparisons, host, functions, is_remembered }) => {
             evidence.comparisons += comparisons;
+            evidence.remembered += if *is_remembered { *comparisons } else { 0 };
             // A generated harness may have called only what the crate exports of others.
             let called_none = functions.as_ref().is_some_and(|it| it.called == 0);
             evidence.is_called |= job.library.package == planned.change.name && !called_none;
@@ -235,10 +246,7 @@ fn measure_reach(
     report.ledger.ran(&unit, reach.lines.ran_lines as u64);
     // A crate that never ran at all is listed whole, and not line by line.
     if evidence.is_called || !reach.through.is_empty() {
-        let total = report.reach.get_or_insert_default();
-        total.changed_lines += reach.lines.changed_lines;
-        total.ran_lines += reach.lines.ran_lines;
-        total.uncompiled_lines += reach.lines.uncompiled_lines;
+        report.reach.get_or_insert_default().add(reach.lines);
         report.unreached.extend(reach.unreached.iter().cloned());
     }
     if plan.require_reach && !reach.unreached.is_empty() {

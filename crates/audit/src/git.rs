@@ -13,6 +13,7 @@ const TREES: &str = "trees/target/package";
 
 const EDITED_TREES: &str = "edited-trees/target/package";
 
+#[derive(Clone)]
 pub struct Repository {
     pub top: PathBuf,
     pub commit: String,
@@ -36,6 +37,21 @@ impl Repository {
             top: path(top.trim_ascii_end()).canonicalize()?,
             commit: String::from_utf8_lossy(commit.trim_ascii()).into_owned(),
         })
+    }
+
+    /// The commit at which the branch that is checked out left this one. `None` if the history doesn't show it.
+    pub fn merge_base(&self) -> Option<Repository> {
+        let commit = git(&self.top, None, &["merge-base", &self.commit, "HEAD"]).ok()?;
+        Some(Repository {
+            top: self.top.clone(),
+            commit: String::from_utf8_lossy(commit.trim_ascii()).into_owned(),
+        })
+    }
+
+    /// Whether the working tree has committed or staged any file in this folder.
+    pub fn tracks_any_in(&self, folder: &Path) -> Result<bool> {
+        let Ok(name) = folder.strip_prefix(&self.top) else { return Ok(false) };
+        Ok(!git(&self.top, None, &["ls-files", "--", &format!(":(literal){}", name.display())])?.is_empty())
     }
 
     /// Whether the revision has this file of the working tree.
@@ -83,6 +99,7 @@ impl Repository {
             check_out(&self.top, &self.commit, &staged.join(inside), &scratch.path().join("index"))?;
             cache.publish(&staged, &entry)?;
         }
+        Cache::note_use(&entry);
         // `git grep` fails when it finds nothing.
         let arguments =
             ["grep", "-h", "--fixed-strings", "../", &self.commit, "--", "*Cargo.toml", "*.cargo/config*"];

@@ -21,7 +21,9 @@ pub fn by_base(
     trusts_acceptances: bool,
     report: &mut Report,
 ) -> Result<()> {
-    let Session { config, libraries, .. } = session;
+    let Session { config, libraries, project, .. } = session;
+    project.selection.widen(&base.selection());
+    project.toolchain.clone_from(&base.toolchain);
     let notes = merge(config, libraries, base, trusts_acceptances)?;
     notes.into_iter().for_each(|note| report.note(note));
     Ok(())

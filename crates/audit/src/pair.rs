@@ -41,18 +41,26 @@ pub fn audit(
         .inspect(package, &Recipe { lockfile: Some(before.lockfile.clone()), ..recipes.new.clone() });
     let now = now.with_context(|| format!("the new side, {package}@{new}"))?;
     let changes = Changes::between_plans(&before, &now);
-    check_powers(context, [&before, &now], &changes, report)?;
+    if !context.options.only_plans {
+        check_powers(context, [&before, &now], &changes, report)?;
+    }
 
     let own = Pair { old: before.own, new: now.own };
-    let crates = changed::read(&changes, &[vec![own], parts_of_a_fork(&changes, own)].concat());
-    let planned = crates.iter().enumerate().map(|(at, changed)| PlannedCrate::of(changed, at == 0));
+    let pairs = [vec![own], parts_of_a_fork(&changes, own)].concat();
+    let crates = changed::read(&changes, if context.options.builds { &pairs } else { &[] });
+    let planned = pairs.iter().enumerate().map(|(at, &pair)| match crates.get(at) {
+        Some(changed) => PlannedCrate::of(changed, at == 0),
+        None => {
+            let (before, now) = changes.packages(pair);
+            PlannedCrate::unread(before, now, SourceState::LeftOut(Skip::NoBuild), at == 0)
+        }
+    });
     let mut plan = Plan::of(planned.collect(), context.options, true);
     let shown = &mut plan.crates[0].change;
     shown.old = old.to_string();
     shown.new = new.to_string();
     shown.features.clear();
     if !context.options.builds {
-        plan.crates.iter_mut().for_each(|planned| planned.source = SourceState::LeftOut(Skip::NoBuild));
         return runner::run(context, &plan, &crates, &[], report);
     }
 

@@ -48,6 +48,7 @@ pub fn audit(
     });
     let name = peer.name.clone();
     report.crates = Some(vec![CrateChange {
+        remembered: false,
         name,
         old,
         new,

@@ -51,6 +51,8 @@ pub enum SourceState {
     /// It is read for powers, and not compared.
     LeftOut(Skip),
     Unreadable(String),
+    /// Another machine reports it.
+    InOtherShard,
 }
 
 /// One library's two sides, compared on one primitive.

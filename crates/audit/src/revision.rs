@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use dissent_engine::config::{self, Config};
 use dissent_engine::project::Project;
+use dissent_engine::project_build::ProjectBuild;
 use dissent_engine::session::{Session, in_parallel};
 use dissent_results::{Note, Report};
 use dissent_subjects::lockfile::Entry;
-use dissent_subjects::{Package, files_of, source_settings};
+use dissent_subjects::{Cache, CargoConfig, Package, Selection, files_of};
 
 use crate::changes::Changes;
 use crate::git::Repository;
@@ -18,24 +19,34 @@ use crate::git::Repository;
 pub struct Base {
     root: PathBuf,
     old_root: PathBuf,
+    /// At the merge base, which is the old side.
     repository: Repository,
+    /// At the revision itself, which may have moved on.
+    tip: Repository,
     old_top: PathBuf,
     changed_files: Vec<PathBuf>,
 }
 
 impl Base {
     /// `None` if no file changed that could change a dependency, or a crate that has an adapter.
-    pub fn find(session: &Session, revision: &str) -> Result<Option<Self>> {
+    pub fn find(session: &Session, revision: &str, report: &mut Report) -> Result<Option<Self>> {
         let root = Project::root()?.context(
             "there is no Cargo.lock here or above; run this in a Cargo project that commits its lockfile",
         )?;
-        let (root, repository) = (root.canonicalize()?, Repository::open(&root, revision)?);
+        let (root, tip) = (root.canonicalize()?, Repository::open(&root, revision)?);
+        let repository = merge_base(&tip, revision, report);
+        let cache = session.workshop.cache.root();
+        ensure!(
+            !tip.tracks_any_in(cache)?,
+            "the repository holds files in {}, which is dissent's cache, so that can't be trusted; remove them from Git",
+            cache.display()
+        );
         let mut changed_files = repository.changed_files()?;
         changed_files.retain(|file| !file.starts_with(session.workshop.cache.root()));
         let is_setting = |file: &PathBuf| {
-            ["Cargo.lock", "Cargo.toml", config::FILE, ".cargo/config", ".cargo/config.toml"]
-                .iter()
-                .any(|name| file.ends_with(name))
+            // Cargo's configuration can include a TOML file of any name.
+            file.extension() == Some("toml".as_ref())
+                || ["Cargo.lock", ".cargo/config", "rust-toolchain"].iter().any(|name| file.ends_with(name))
         };
         let is_committed = repository.has(&root.join("Cargo.lock"))?;
         ensure!(
@@ -52,17 +63,27 @@ impl Base {
             old_root: old_top.join(root.strip_prefix(&repository.top)?),
             root,
             repository,
+            tip,
             old_top,
             changed_files,
         }))
     }
 
-    /// The base revision's `dissent.toml`, as it is found from the current folder.
-    pub fn config(&self) -> Result<Config> {
+    /// The old side's `dissent.toml`, with what the revision has accepted and required since.
+    pub fn config(&self, cache: &Cache) -> Result<Config> {
+        let mut config = self.config_in(&self.old_top)?;
+        if self.tip.commit != self.repository.commit {
+            let latest = self.config_in(&self.tip.export(cache)?)?;
+            (config.acceptances, config.require) = (latest.acceptances, latest.require);
+        }
+        Ok(config)
+    }
+
+    /// As it is found from the current folder.
+    fn config_in(&self, top: &Path) -> Result<Config> {
         let here = std::env::current_dir()?.canonicalize()?;
         let folders = here.ancestors().filter_map(|folder| folder.strip_prefix(&self.repository.top).ok());
-        let file =
-            folders.map(|folder| self.old_top.join(folder).join(config::FILE)).find(|file| file.is_file());
+        let file = folders.map(|folder| top.join(folder).join(config::FILE)).find(|file| file.is_file());
         Ok(file.map(|file| Config::read(&file)).transpose().context("the base revision")?.unwrap_or_default())
     }
 
@@ -83,21 +104,29 @@ impl Base {
             root = top.join(self.root.strip_prefix(&self.repository.top)?);
         }
         // Settings above the repository belong to the machine, and hold for both.
-        let mut settings = source_settings(&root, &top)?;
-        let above = self.repository.top.parent().map(|above| source_settings(above, "/".as_ref()));
-        for (section, entries) in above.transpose()?.unwrap_or_default() {
-            settings.entry(section).or_insert(entries);
+        let inside = root.ancestors().take_while(|folder| folder.starts_with(&top));
+        let old_folders: Vec<&Path> = inside.chain(self.repository.top.ancestors().skip(1)).collect();
+        let mut old = ProjectBuild::read(session, &old_folders).context("the old side")?;
+        let mut new =
+            ProjectBuild::read(session, &Vec::from_iter(self.root.ancestors())).context("the new side")?;
+        check_registries(&old.sources, &new.sources)?;
+        // One side's compiler against the default one would be a change that nobody made.
+        if old.obstacle.is_some() || new.obstacle.is_some() {
+            (old.compilation.toolchain, new.compilation.toolchain) = (None, None);
+            new.obstacle = new.obstacle.or(old.obstacle.take());
         }
         if !malicious.is_empty() {
-            settings = workshop.replace_malicious(&root, &locked, &settings).context("the old side")?;
+            old.sources = workshop.replace_malicious(&root, &locked, &old.sources).context("the old side")?;
         }
         for (entry, ban) in malicious {
             let release = format!("{} {}", entry.name, entry.version);
             report.note(Note::RemovesMalicious { release, advisory: ban.advisory.clone() });
         }
-        let read = in_parallel([true, false], |is_old| match is_old {
-            true => Project::read_with(session, &root, settings.clone()).context("the old side"),
-            false => Project::read(session, &self.root).context("the new side"),
+        let selection = &session.project.selection;
+        let lenient = Selection { is_lenient: true, ..selection.clone() };
+        let sides = [(&root, old, &lenient, "the old side"), (&self.root, new, selection, "the new side")];
+        let read = in_parallel(sides, |(root, build, selection, side)| {
+            Project::read_with(session, root, build, selection).context(side)
         });
         read.into_iter().collect::<Result<Vec<_>>>()?.try_into().ok().context("there are two sides")
     }
@@ -125,6 +154,30 @@ impl Base {
     }
 }
 
+fn merge_base(tip: &Repository, revision: &str, report: &mut Report) -> Repository {
+    let revision = revision.to_owned();
+    let Some(base) = tip.merge_base() else {
+        report.note(Note::NoMergeBase { revision });
+        return tip.clone();
+    };
+    if base.commit != tip.commit {
+        report.note(Note::MergeBase { revision, commit: base.commit.clone() });
+    }
+    base
+}
+
+/// Cargo finds a registry's token by its name, and sends it to whichever index that name has.
+fn check_registries(old: &toml::Table, new: &toml::Table) -> Result<()> {
+    for (name, registry) in new.get("registries").and_then(toml::Value::as_table).into_iter().flatten() {
+        let before = old.get("registries").and_then(|registries| registries.get(name)?.get("index"));
+        ensure!(
+            before.is_none() || before == registry.get("index"),
+            "this branch gives the registry `{name}` another index, to which Cargo would send its token. Review that change, and merge it first"
+        );
+    }
+    Ok(())
+}
+
 /// Whether a package reaches out of its folder, and names one of these files.
 fn may_include_any(package: &Package, files: &[PathBuf]) -> bool {
     let outside = files.iter().filter(|file| !file.starts_with(&package.folder));
@@ -149,7 +202,7 @@ fn is_in_plain_member(session: &Session, root: &Path, file: &Path) -> bool {
         |folder: &Path| std::fs::read_to_string(folder.join("Cargo.toml")).ok()?.parse::<toml::Table>().ok();
     let name_in = |folder: &Path| Some(manifest(folder)?.get("package")?.get("name")?.as_str()?.to_owned());
     let has_patches = manifest(root).is_some_and(|manifest| manifest.contains_key("patch"))
-        || source_settings(root, "/".as_ref()).is_ok_and(|settings| settings.contains_key("patch"));
+        || CargoConfig::read(root.ancestors()).is_ok_and(|config| config.sources().contains_key("patch"));
     let Some((folder, name)) = file.ancestors().find_map(|folder| Some((folder, name_in(folder)?))) else {
         return !file.is_dir() && !has_patches;
     };

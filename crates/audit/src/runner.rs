@@ -1,6 +1,7 @@
 //! Does a plan's work on real subjects: builds both sides, sets them against each other, and sees what ran.
 
 use std::collections::BTreeSet;
+use std::mem::{replace, take};
 use std::thread;
 
 use anyhow::Result;
@@ -9,21 +10,25 @@ use dissent_engine::subject::{self, Subject};
 use dissent_engine::timing::{self, growth_rate};
 use dissent_harness::Census;
 use dissent_oracles::{Lead, Novelty, Status};
-use dissent_results::{Disposition, Event, Finding, Note, Report, Skip, Source, Step, Unit};
-use dissent_subjects::{Flavour, Package, Recipe};
+use dissent_results::{Disposition, Event, Finding, Note, Product, Report, Skip, Step, Unit};
+use dissent_subjects::process::interrupted;
+use dissent_subjects::{Flavour, Recipe};
 
-use crate::build_failure;
 use crate::causes::{self, Namer, Tracer};
 use crate::changed::ChangedCrate;
 use crate::changes::Changes;
 use crate::context::Context;
-use crate::coverage::{self, Gathered};
+use crate::coverage::{self, BothSides, Gathered};
 use crate::execute::{self, Build, Compared, Runner};
 use crate::generated::{self, Dependents, Preparation, Queue};
+use crate::memory::{self, Memory};
+use crate::outlook::{self, Forecast};
 use crate::plan::{Job, Plan, Role};
 use crate::powers::{self, Resolvers, recipe_under};
+use crate::record::{KeptFinding, Record};
 use crate::sides::{BuildFailure, Lost, Sides};
 use crate::standing::Reached;
+use crate::{build_failure, reviewed};
 
 /// A search of programs gains little from more processes than this.
 const MOST_JOBS: usize = 8;
@@ -39,6 +44,16 @@ struct RealRunner<'a> {
     queue: Queue<Preparation>,
     /// The functions that generated harnesses have called.
     called: BTreeSet<String>,
+    memory: Memory,
+    forecast: Forecast,
+    /// The crates for which an earlier search stood in.
+    remembered: BTreeSet<String>,
+}
+
+struct Searched {
+    record: Record,
+    /// For each of the crates that the job watched.
+    coverage: Vec<Result<BothSides>>,
 }
 
 struct Built {
@@ -46,6 +61,8 @@ struct Built {
     /// Both sides crash when fully optimised, and so were built with less optimisation.
     is_lightened: bool,
     census: Option<Census>,
+    /// With one, the sides are only resolved.
+    record: Option<Record>,
 }
 
 /// `crates` are the first of the plan's crates: those whose sources are at hand. `dependents` has, for those of
@@ -59,21 +76,36 @@ pub fn run(
 ) -> Result<()> {
     let budgets = plan.budgets(&context.options.search);
     let coverage = crates.iter().map(|_| Gathered::default()).collect();
-    // Whether the others are needed turns on what comes before them.
-    let is_certain = |job: &Job| {
-        let is_rival =
-            |other: &Job| other.role.generated_for().is_none() && other.library.package == job.audited;
-        matches!(job.role, Role::Generated(_)) && !plan.jobs.iter().any(is_rival)
-    };
-    let certain = (0..plan.jobs.len()).filter(|&at| is_certain(&plan.jobs[at])).collect();
+    let memory = Memory::open(context, plan, crates, dependents, &budgets);
+    let forecast = Forecast::new(plan, &budgets, |job| memory.has(job));
+    if context.options.only_plans {
+        report.product = Some(Product::Plan(forecast.outlook(plan, &budgets)));
+        return Ok(());
+    }
+    let certain =
+        (0..plan.jobs.len()).filter(|&at| outlook::is_certain(plan, &plan.jobs[at]) && !memory.has(at));
+    let certain = certain.collect();
     thread::scope(|scope| {
         let queue = Queue::start(scope, certain, |at| prepare(context, &plan.jobs[at], crates));
-        let called = BTreeSet::new();
-        execute::run(
+        let (called, remembered) = Default::default();
+        let mut runner = RealRunner {
+            context,
             plan,
-            &mut RealRunner { context, plan, crates, dependents, budgets, coverage, queue, called },
-            report,
-        )
+            crates,
+            dependents,
+            budgets,
+            coverage,
+            queue,
+            called,
+            memory,
+            forecast,
+            remembered,
+        };
+        let ended = execute::run(plan, &mut runner, report);
+        if !runner.remembered.is_empty() {
+            report.note(Note::Remembered { crates: Vec::from_iter(runner.remembered) });
+        }
+        ended
     })
 }
 
@@ -90,14 +122,24 @@ fn traces_old(job: &Job, crates: &[ChangedCrate]) -> bool {
 impl Runner for RealRunner<'_> {
     type Built = Built;
 
+    fn begin(&mut self, job: usize) {
+        if self.crates.len() > 1 {
+            self.context.session.reporter.event(self.forecast.progress(self.plan, job));
+        }
+    }
+
     fn build(&mut self, at: usize, report: &mut Report) -> Result<Build<Built>, BuildFailure> {
         let job = &self.plan.jobs[at];
+        if let record @ Some(_) = self.memory.take(at) {
+            let sides = self.resolve(job, report)?;
+            return Ok(Build::Built(Built { sides, is_lightened: false, census: None, record }));
+        }
         if job.library.interface.is_none() {
             return self.build_adapter(job, report).map(Build::Built);
         }
         match self.queue.take(at).unwrap_or_else(|| prepare(self.context, job, self.crates)) {
             Preparation::Ready { sides, census } => {
-                Ok(Build::Built(Built { sides, is_lightened: false, census: Some(census) }))
+                Ok(Build::Built(Built { sides, is_lightened: false, census: Some(census), record: None }))
             }
             Preparation::Skipped { why, census } => Ok(Build::Skipped {
                 why,
@@ -110,83 +152,28 @@ impl Runner for RealRunner<'_> {
         }
     }
 
-    fn compare(
-        &mut self,
-        at: usize,
-        Built { sides, is_lightened, census }: Built,
-        report: &mut Report,
-    ) -> Result<Compared> {
-        let Context { session, output, options, .. } = self.context;
+    fn compare(&mut self, at: usize, built: Built, report: &mut Report) -> Result<Compared> {
         let job = &self.plan.jobs[at];
-        let watched = self.watched(job);
-        let lineup = self.lineup(job, &sides)?;
-
-        let before = report.comparisons;
-        let (tracer, aim) = (Tracer::new(&lineup, &watched), generated::aim(&lineup, &watched));
         let earlier: Vec<Finding> =
             report.findings.iter().filter(|it| it.change.is_some()).cloned().collect();
-        let campaign = Campaign::run_with_causes(
-            &lineup,
-            self.budget(at, &lineup),
-            aim,
-            Some(&Namer::new(&tracer)),
-            output,
-            report,
-        )?;
-        let comparisons = report.comparisons - before;
-        match options.timing {
-            None => skip_timing(Unit::new, Skip::NoTiming, report),
-            Some(timing) if lineup.interface().is_some() => {
-                session.reporter.event(Event::ComparingCosts);
-                growth_rate::check(
-                    &lineup,
-                    &campaign.programs(),
-                    timing.denies_cost,
-                    options.search.seed,
-                    output,
-                    report,
-                )?;
+        let is_remembered = built.record.is_some();
+        let Searched { record, coverage } = match built.record {
+            Some(mut record) => {
+                record.account(report);
+                record.replay(self.context, report)?;
+                self.remembered.insert(job.audited.clone());
+                Searched { coverage: record.coverage.drain(..).map(Ok).collect(), record }
             }
-            Some(_) if is_lightened => skip_timing(|step| job.unit(step), Skip::CrashesWhenOptimised, report),
-            Some(_) if !lineup.is_typical() => timing::leave_out(&lineup, report),
-            Some(timing) => timing::audit(&lineup, timing, options.search.seed, output, report)?,
+            None => self.search_and_keep(at, &built, report)?,
+        };
+        if job.role.generated_for().is_some() {
+            drop_repeats(&mut report.findings, job, &earlier)?;
         }
-
-        session.reporter.event(Event::FindingReach);
-        let own: BTreeSet<String> =
-            report.findings.iter().filter(|it| it.change.is_none()).map(|it| it.id.clone()).collect();
-        let of_findings = causes::attribute(&tracer, report)?;
-        if let Some(changed) = job.role.generated_for() {
-            let is_own = |it: &mut Finding| own.contains(&it.id) && it.primitive == job.primitive;
-            let mut findings: Vec<Finding> = report.findings.extract_if(.., is_own).collect();
-            drop_repeats(&mut findings, &earlier)?;
-            for at in self
-                .dependents
-                .get(changed)
-                .into_iter()
-                .flatten()
-                .flat_map(|it| generated::exempt(&tracer, &campaign, it, &mut findings))
-                .collect::<Vec<_>>()
-            {
-                session.reporter.word(&mut findings[at]);
-                causes::amend_file(&findings[at], |_| {})?;
-            }
-            report.findings.extend(findings);
-        }
-        let of_corpus = coverage::of_corpus(&lineup, &|at| campaign.profile(at), &watched)?;
-        for ((&at, mut found), more) in job.watched.iter().zip(of_corpus).zip(of_findings) {
-            if let Ok(found) = &mut found {
-                found.merge(more);
-            }
-            self.coverage[at].add(found, sides.label());
-        }
-        if !matches!(job.role, Role::Wider(_)) {
-            self.called.clear();
-        }
-        self.called.extend(campaign.called.counts.keys().cloned());
-        let functions =
-            census.filter(|_| job.library.is_generated()).map(|it| generated::functions(&it, &self.called));
-        Ok(Compared { comparisons, host: sides.label(), functions })
+        let host = built.sides.label();
+        job.watched.iter().zip(coverage).for_each(|(&at, found)| self.coverage[at].add(found, host.clone()));
+        self.called = record.called;
+        let comparisons = record.runs.iter().map(|run| run.comparisons).sum();
+        Ok(Compared { comparisons, host, functions: record.functions, is_remembered })
     }
 
     fn reach(&mut self, changed: usize) -> Result<Reached> {
@@ -195,19 +182,113 @@ impl Runner for RealRunner<'_> {
 }
 
 impl<'a> RealRunner<'a> {
-    fn build_adapter(&self, job: &Job, report: &mut Report) -> Result<Built, BuildFailure> {
+    /// The job's units and notes are gathered apart from the report's, and then join them however it ends.
+    fn search_and_keep(&self, at: usize, built: &Built, report: &mut Report) -> Result<Searched> {
+        let (ledger, notes, runs) = (take(&mut report.ledger), take(&mut report.notes), report.runs.len());
+        let mut record = Record::default();
+        let coverage = self.search(at, built, &mut record, report);
+        let own = replace(&mut report.ledger, ledger);
+        record.units = own.entries().iter().map(|entry| (entry.unit.clone(), entry.end.clone())).collect();
+        record.notes = replace(&mut report.notes, notes);
+        record.runs = report.runs[runs..].to_vec();
+        record.account(report);
+
+        let coverage = coverage?;
+        record.coverage = coverage.iter().flatten().cloned().collect();
+        if record.coverage.len() == coverage.len() && !built.is_lightened && !interrupted() {
+            self.memory.keep(self.context, at, &record)?;
+        }
+        Ok(Searched { record, coverage })
+    }
+
+    fn search(
+        &self,
+        at: usize,
+        built: &Built,
+        record: &mut Record,
+        report: &mut Report,
+    ) -> Result<Vec<Result<BothSides>>> {
+        let Context { session, output, .. } = self.context;
+        let job = &self.plan.jobs[at];
+        let (watched, lineup) = (self.watched(job), self.lineup(job, &built.sides)?);
+        let (tracer, aim) = (Tracer::new(&lineup, &watched), generated::aim(&lineup, &watched));
+        let (budget, namer) = (self.budget(at, &lineup), Namer::new(&tracer));
+        let campaign = Campaign::run_with_causes(&lineup, budget, aim, Some(&namer), output, report)?;
+        self.measure(job, &lineup, &campaign, built.is_lightened, report)?;
+
+        session.reporter.event(Event::FindingReach);
+        let is_new = |it: &&Finding| it.change.is_none() && it.primitive == job.primitive;
+        let files: BTreeSet<_> = report.findings.iter().filter(is_new).map(|it| it.file.clone()).collect();
+        let of_findings = causes::attribute(&tracer, report)?;
+        let mut findings: Vec<Finding> =
+            report.findings.extract_if(.., |it| files.contains(&it.file)).collect();
+        let dependents = job.role.generated_for().and_then(|changed| self.dependents.get(changed)?.as_ref());
+        let exempt = dependents.map(|it| generated::exempt(&tracer, &campaign, it, &mut findings));
+        exempt.into_iter().flatten().for_each(|at| session.reporter.word(&mut findings[at]));
+        report.findings.extend(findings.iter().cloned());
+        for finding in &findings {
+            causes::amend_file(finding, |file| record.findings.push(KeptFinding::of(finding, file.clone())))?;
+        }
+        record.dependents = (!findings.is_empty()).then(|| memory::digest_of(job, self.dependents));
+
+        if matches!(job.role, Role::Wider(_)) {
+            record.called.clone_from(&self.called);
+        }
+        record.called.extend(campaign.called.counts.keys().cloned());
+        let census = built.census.as_ref().filter(|_| job.library.is_generated());
+        record.functions = census.map(|census| generated::functions(census, &record.called));
+
+        let mut coverage = coverage::of_corpus(&lineup, &|at| campaign.profile(at), &watched)?;
+        for (found, more) in coverage.iter_mut().zip(of_findings) {
+            if let Ok(found) = found {
+                found.merge(more);
+            }
+        }
+        Ok(coverage)
+    }
+
+    /// Leaks and costs.
+    fn measure(
+        &self,
+        job: &Job,
+        lineup: &Lineup,
+        campaign: &Campaign,
+        is_lightened: bool,
+        report: &mut Report,
+    ) -> Result<()> {
+        let Context { session, output, options, .. } = self.context;
+        let seed = options.search.seed;
+        match options.timing {
+            None => skip_timing(Unit::new, Skip::NoTiming, report),
+            Some(timing) if lineup.interface().is_some() => {
+                session.reporter.event(Event::ComparingCosts);
+                growth_rate::check(lineup, &campaign.programs(), timing.denies_cost, seed, output, report)?;
+            }
+            Some(_) if is_lightened => skip_timing(|step| job.unit(step), Skip::CrashesWhenOptimised, report),
+            Some(_) if !lineup.is_typical() => timing::leave_out(lineup, report),
+            Some(timing) => timing::audit(lineup, timing, seed, output, report)?,
+        }
+        Ok(())
+    }
+
+    fn resolve(&self, job: &Job, report: &mut Report) -> Result<Sides, BuildFailure> {
         let as_failure = |error| BuildFailure { error, lost: Lost::NewSide };
-        let mut sides = Sides::resolve(self.context.session, job)?;
+        let sides = Sides::resolve(self.context.session, job)?;
+        let is_named = self.plan.subjects_are_named && job.library.package == job.audited;
         // The features that an adapter turns on can bring in more than the bare crate does.
-        if let Some(old) =
-            sides.old_side().filter(|_| self.plan.subjects_are_named && job.library.package == job.audited)
-        {
+        if let Some(old) = sides.old_side().filter(|_| is_named && job.library.interface.is_none()) {
             let (session, plans) = (self.context.session, [&old.plan, &sides.new_side().plan]);
             let [old, new] = plans.map(|plan| move |at| recipe_under(session, plan, at));
             let (changes, recipes) =
                 (Changes::between_plans(plans[0], plans[1]), Resolvers { old: &old, new: &new });
             powers::check(self.context, &changes, recipes, report).map_err(as_failure)?;
         }
+        Ok(sides)
+    }
+
+    fn build_adapter(&self, job: &Job, report: &mut Report) -> Result<Built, BuildFailure> {
+        let as_failure = |error| BuildFailure { error, lost: Lost::NewSide };
+        let mut sides = self.resolve(job, report)?;
         let traces_old = traces_old(job, self.crates);
         if let Err(failure) = sides.build(self.context.session, traces_old) {
             return Err(self.record_if_confined(job, &sides, failure, report));
@@ -216,7 +297,7 @@ impl<'a> RealRunner<'a> {
         if is_lightened {
             sides.build(self.context.session, traces_old)?;
         }
-        Ok(Built { sides, is_lightened, census: None })
+        Ok(Built { sides, is_lightened, census: None, record: None })
     }
 
     /// Makes a finding of a new side that confinement kept from building.
@@ -232,7 +313,7 @@ impl<'a> RealRunner<'a> {
         }
         let record =
             |sources| build_failure::record(self.context, job, sides, &failure.error, sources, report);
-        match self.sources(job, sides).and_then(record) {
+        match reviewed::sources(self.crates, job, sides).and_then(record) {
             Ok(true) => BuildFailure { lost: Lost::NewSideToConfinement, ..failure },
             Ok(false) => failure,
             Err(error) => BuildFailure { error, ..failure },
@@ -262,30 +343,8 @@ impl<'a> RealRunner<'a> {
             sides.0.clone(),
             Some(job.audited.clone()),
         );
-        lineup.sources = self.sources(job, sides)?;
+        lineup.sources = reviewed::sources(self.crates, job, sides)?;
         Ok(lineup)
-    }
-
-    /// Both sides of every crate that differs in the job's builds, which is what an acceptance is bound to.
-    fn sources(&self, job: &Job, sides: &Sides) -> Result<Vec<Source>> {
-        let Some(old) = sides.old_side() else { return Ok(Vec::new()) };
-        let (old, new) = (&old.plan, &sides.new_side().plan);
-        let known = |package: &Package| {
-            self.crates.iter().find(|it| it.new.name == package.name && it.new.version == package.version)
-        };
-        let changes = Changes::between((&old.graph, &[old.own]), (&new.graph, &[new.own]), |_, now| {
-            known(now).is_some()
-        });
-        let mut packages: Vec<&Package> = Vec::new();
-        for &pair in &changes.changed {
-            let (before, now) = changes.packages(pair);
-            if !known(now).is_some_and(|changed| changed.is_same_code) {
-                packages.extend([before, now]);
-            }
-        }
-        packages.extend(changes.added.iter().map(|&at| &new.graph.packages[at]));
-        let is_named = |package: &Package| package.name == job.library.package || package.name == job.audited;
-        packages.into_iter().map(|package| subject::source_of(package, is_named(package))).collect()
     }
 
     /// Code with undefined behaviour can crash on every input under a newer compiler than it was written
@@ -317,12 +376,14 @@ impl<'a> RealRunner<'a> {
 }
 
 /// One cause, one entry: a change that an earlier job has reported needs no second example, and no second acceptance.
-fn drop_repeats(findings: &mut Vec<Finding>, earlier: &[Finding]) -> Result<()> {
+fn drop_repeats(findings: &mut Vec<Finding>, job: &Job, earlier: &[Finding]) -> Result<()> {
     let is_repeat = |finding: &mut Finding| {
         let stands_for = |other: &Finding| {
             other.change == finding.change && other.kind == finding.kind && other.id != finding.id
         };
-        !finding.lines.is_empty()
+        finding.primitive == job.primitive
+            && earlier.iter().all(|other| other.file != finding.file)
+            && !finding.lines.is_empty()
             && earlier
                 .iter()
                 .any(|other| stands_for(other) && (other.fails || other.status == Disposition::Accepted))

@@ -21,6 +21,8 @@ pub struct Evidence {
     pub reach: Option<Reached>,
     pub harnesses: BTreeSet<HarnessKind>,
     pub functions: Option<Functions>,
+    /// Of the comparisons, those of earlier runs.
+    pub remembered: u64,
     /// Why its generated harness compared nothing.
     pub excuse: Option<Skip>,
 }
@@ -51,6 +53,7 @@ pub fn decide(planned: &PlannedCrate, evidence: &Evidence) -> Ruling {
         SourceState::NotCompiled if planned.is_demanded => return failed(Fault::RequiredButNotCompiled),
         SourceState::NotCompiled => return read(Skip::NotCompiled),
         SourceState::LeftOut(why) => return read(why.clone()),
+        SourceState::InOtherShard => return failed(Fault::Missing),
         SourceState::Changed => {}
     }
     let reach = evidence.reach.as_ref();
@@ -105,6 +108,7 @@ pub mod tests {
             through: Vec::new(),
             lines: None,
             harnesses: Vec::new(),
+            remembered: false,
             functions: None,
         };
         PlannedCrate { change, source, is_demanded, obstacle: None, is_macro: false }

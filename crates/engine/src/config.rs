@@ -7,7 +7,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 use dissent_oracles::calls::{self, Interface};
 use dissent_results::Acceptance;
-use dissent_subjects::{Adapter, DEFAULT_MODE, Library, Origin, SubjectName, make_absolute};
+use dissent_subjects::{
+    Adapter, DEFAULT_MODE, Library, MemberFeature, Origin, Selection, SubjectName, make_absolute,
+};
 use jiff::civil::Date;
 use semver::{Version, VersionReq};
 use serde::{Deserialize, Deserializer};
@@ -30,6 +32,19 @@ pub struct Config {
     /// An audit that can't test one of these crates is incomplete.
     #[serde(default)]
     pub require: Vec<String>,
+    /// These are as Cargo's options of the same names.
+    #[serde(default)]
+    packages: Vec<String>,
+    #[serde(default)]
+    features: Vec<String>,
+    #[serde(default, alias = "all-features")]
+    all_features: bool,
+    #[serde(default, alias = "no-default-features")]
+    no_default_features: bool,
+    #[serde(default)]
+    pub offline: bool,
+    /// In place of the one that the project pins.
+    pub toolchain: Option<String>,
     #[serde(default, rename = "adapter")]
     pub adapters: Vec<OwnAdapter>,
     #[serde(default, rename = "program")]
@@ -136,6 +151,28 @@ impl Config {
             .map(|it| Library::of_program(&it.name, &it.command, &self.folder, &it.primitives));
         let peers = Library::peers().iter().cloned().chain(programs);
         Library::built_in().iter().cloned().map(Ok).chain(own).chain(peers.map(Ok)).collect()
+    }
+
+    /// With the features that the adapters turn on in the project's crates, as those can bring in others.
+    pub fn selection(&self) -> Selection {
+        let mut adapters_features = Vec::new();
+        for adapter in self.adapters.iter().filter(|it| it.path.is_none() && it.version.is_none()) {
+            let package = adapter.package.as_ref().unwrap_or(&adapter.name);
+            adapters_features.extend(
+                adapter
+                    .features
+                    .iter()
+                    .map(|feature| MemberFeature { package: package.clone(), feature: feature.clone() }),
+            );
+        }
+        Selection {
+            packages: self.packages.clone(),
+            features: self.features.clone(),
+            all_features: self.all_features,
+            no_default_features: self.no_default_features,
+            adapters_features,
+            ..Selection::default()
+        }
     }
 
     pub fn seeds_of(&self, library: &str) -> Option<PathBuf> {

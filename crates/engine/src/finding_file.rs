@@ -81,7 +81,8 @@ impl FindingFile {
         seed: Option<u64>,
     ) -> Self {
         reproduction.keep_functions_of(&finding);
-        let compiler = session.workshop.compiler().to_owned();
+        let toolchain = session.workshop.toolchain_for(&reproduction.subject.recipe.compilation);
+        let compiler = toolchain.map_or_else(|_| session.workshop.compiler().to_owned(), |it| it.version);
         let environment = Environment {
             dissent: env!("CARGO_PKG_VERSION").to_owned(),
             compiler,

@@ -18,6 +18,7 @@ pub mod options;
 pub mod output;
 pub mod primitives;
 pub mod project;
+pub mod project_build;
 pub mod retrial;
 pub mod saved;
 pub mod session;

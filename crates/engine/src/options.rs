@@ -3,12 +3,58 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::{Result, ensure};
+use dissent_subjects::Selection;
+use dissent_subjects::lockfile::Entry;
+
 /// How far to trust the code under test.
 #[derive(Clone, Default)]
 pub struct Trust {
     pub no_sandbox: bool,
     /// A checkout of the RustSec database.
     pub advisory_db: Option<PathBuf>,
+    pub offline: bool,
+}
+
+/// How the user's project is to be built, beyond what its own files say.
+#[derive(Clone, Default)]
+pub struct ProjectOptions {
+    pub selection: Selection,
+    /// In place of the one that it pins.
+    pub toolchain: Option<String>,
+    /// Have rustup install a toolchain that is missing.
+    pub installs_toolchain: bool,
+}
+
+/// The crates that a run is narrowed to.
+#[derive(Clone, Default)]
+pub struct Narrowing {
+    pub only: Vec<String>,
+    pub skip: Vec<String>,
+}
+
+impl Narrowing {
+    pub fn is_whole(&self) -> bool {
+        self.only.is_empty() && self.skip.is_empty()
+    }
+
+    pub fn admits(&self, package: &str) -> bool {
+        let is_it = |name: &String| is_same_name(name, package);
+        (self.only.is_empty() || self.only.iter().any(is_it)) && !self.skip.iter().any(is_it)
+    }
+
+    /// A misspelt name would leave nothing to test.
+    pub fn check(&self, locked: &[Entry]) -> Result<()> {
+        for name in &self.only {
+            let is_locked = locked.iter().any(|entry| is_same_name(name, &entry.name));
+            ensure!(is_locked, "--only names `{name}`, which isn't in Cargo.lock");
+        }
+        Ok(())
+    }
+}
+
+fn is_same_name(one: &str, other: &str) -> bool {
+    one.replace('_', "-").eq_ignore_ascii_case(&other.replace('_', "-"))
 }
 
 #[derive(Clone)]

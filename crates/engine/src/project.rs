@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use dissent_subjects::lockfile::{self, Entry};
-use dissent_subjects::{
-    Error, Extent, Graph, Library, Origin, Package, Pin, Recipe, make_absolute, source_settings,
-};
+use dissent_subjects::{Error, Graph, Library, Origin, Package, Pin, Recipe, Selection, make_absolute};
 use toml::{Table, Value};
 
 use crate::files;
+use crate::project_build::{ProjectBuild, read_toml};
 use crate::session::Session;
 
 const LIMIT_MIB: u64 = 64;
@@ -19,6 +18,7 @@ const LIMIT_MIB: u64 = 64;
 pub struct Project {
     pub graph: Graph,
     pub locked: Vec<Entry>,
+    pub build: ProjectBuild,
     lockfile: String,
     manifest: PathBuf,
     /// All of Cargo's configuration that is passed on.
@@ -44,32 +44,39 @@ impl Project {
     }
 
     pub fn read(session: &Session, root: &Path) -> Result<Self> {
-        Self::read_with(session, root, source_settings(root, "/".as_ref())?)
+        let build = ProjectBuild::read(session, &Vec::from_iter(root.ancestors()))?;
+        Self::read_with(session, root, build, &session.project.selection)
     }
 
-    /// `settings` is the part of Cargo's configuration that says where sources are.
-    pub fn read_with(session: &Session, root: &Path, mut settings: Table) -> Result<Self> {
+    pub fn read_with(
+        session: &Session,
+        root: &Path,
+        mut build: ProjectBuild,
+        selection: &Selection,
+    ) -> Result<Self> {
+        let mut settings = build.sources.clone();
         let (lockfile, locked) = Self::locked_in(root)?;
         session.workshop.screen(&locked)?;
         let manifest = root.join("Cargo.toml");
         let configuration = settings.to_string();
-        let graph = session.workshop.project_graph(&manifest, &configuration, Extent::Compiled);
+        let graph =
+            session.workshop.project_graph(&manifest, &configuration, &build.compilation, Some(selection));
         let graph = graph.map_err(|error| match error {
             Error::Resolve(output) => {
                 let advice = if output.contains("--locked") {
                     "Cargo.lock is out of date; run `cargo update --workspace`"
                 } else {
-                    "Mend the project until `cargo metadata --locked` works"
+                    "Check the packages and features that were chosen, or mend the project until `cargo metadata --locked` works"
                 };
                 anyhow!("Cargo can't read the project:\n{output}\n{advice}")
             }
             other => other.into(),
         })?;
 
-        let mut own = files::parse_toml::<Table>(&files::read_text(&manifest, LIMIT_MIB)?)
-            .with_context(|| format!("can't use {}", manifest.display()))?
-            .remove("patch")
-            .unwrap_or(Table::new().into());
+        let members = graph.packages.iter().filter(|package| package.is_member);
+        build.compilation.set_members(members.map(|package| package.name.clone()).collect());
+
+        let mut own = read_toml(&manifest)?.remove("patch").unwrap_or(Table::new().into());
         make_absolute(&mut own, root);
         let mut patch = Table::new();
         // As in Cargo, the configuration's patches win over the manifest's.
@@ -82,12 +89,17 @@ impl Project {
                 merged.extend(crates.clone());
             }
         }
-        Ok(Project { graph, locked, lockfile, manifest, configuration, settings, patch })
+        Ok(Project { graph, locked, build, lockfile, manifest, configuration, settings, patch })
     }
 
     /// With all of its lockfile in its graph, for every platform and feature.
     pub fn widened(&self, session: &Session) -> Result<Project> {
-        let graph = session.workshop.project_graph(&self.manifest, &self.configuration, Extent::Whole)?;
+        let graph = session.workshop.project_graph(
+            &self.manifest,
+            &self.configuration,
+            &self.build.compilation,
+            None,
+        )?;
         Ok(Project { graph, ..self.clone() })
     }
 
@@ -138,6 +150,7 @@ impl Project {
         patch.retain(|_, crates| crates.as_table().is_some_and(|crates| !crates.is_empty()));
         Recipe {
             lightly_optimised: false,
+            compilation: self.build.compilation.clone(),
             watched: None,
             origin: packages[at].origin(),
             features: features(&packages[at]),

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use dissent_results::{Confinement, Report, Reporter};
-use dissent_subjects::{Library, Workshop, confine, source_settings};
+use dissent_subjects::{CargoConfig, Library, Workshop, confine};
 
 use crate::advisory_db::AdvisoryDb;
 use crate::catalogue;
 use crate::config::Config;
-use crate::options::Trust;
+use crate::options::{ProjectOptions, Trust};
 
 pub struct Session {
     pub workshop: Workshop,
@@ -20,6 +20,8 @@ pub struct Session {
     pub reporter: &'static dyn Reporter,
     /// The mirrors that Cargo would use in the current folder.
     pub mirrors: String,
+    /// `dissent.toml`'s, with the command line's laid over them.
+    pub project: ProjectOptions,
 }
 
 impl Session {
@@ -34,14 +36,31 @@ impl Session {
         let advisory_db = AdvisoryDb::find(trust.advisory_db.as_deref())?;
         let mut banned = catalogue::malicious();
         banned.extend(advisory_db.as_ref().map(AdvisoryDb::malicious).transpose()?.unwrap_or_default());
+        let mut workshop = Workshop::open(!trust.no_sandbox, banned)?;
+        if trust.offline || config.offline {
+            workshop.go_offline();
+        }
+        let project = ProjectOptions {
+            selection: config.selection(),
+            toolchain: config.toolchain.clone(),
+            installs_toolchain: false,
+        };
         Ok(Session {
+            project,
             libraries: config.libraries()?,
             config,
             advisory_db,
-            workshop: Workshop::open(!trust.no_sandbox, banned)?,
+            workshop,
             reporter,
             mirrors: mirrors()?,
         })
+    }
+
+    /// Lays the command line's options over those of `dissent.toml`.
+    pub fn choose(&mut self, options: &ProjectOptions) {
+        self.project.selection.overlay(&options.selection);
+        self.project.toolchain = options.toolchain.clone().or(self.project.toolchain.take());
+        self.project.installs_toolchain = options.installs_toolchain;
     }
 
     /// Workers are confined wherever they can be, as that is also how side effects are seen.
@@ -75,7 +94,7 @@ pub fn in_parallel<T: Send, R: Send>(
 
 /// A vendor folder holds only the project's own crates, so it is no source for any others.
 fn mirrors() -> Result<String> {
-    let mut settings = source_settings(&std::env::current_dir()?, "/".as_ref())?;
+    let mut settings = CargoConfig::read(std::env::current_dir()?.ancestors())?.sources();
     let sources = settings.get("source").and_then(toml::Value::as_table).into_iter().flatten();
     if sources.into_iter().any(|(_, source)| source.get("directory").is_some()) {
         settings.remove("source");

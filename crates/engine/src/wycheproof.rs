@@ -32,6 +32,9 @@ struct Group {
     curve: Option<String>,
     sha: Option<String>,
     tag_size: Option<usize>,
+    /// These two are for BLS.
+    ciphersuite: Option<String>,
+    dst: Option<String>,
     tests: Vec<Test>,
 }
 
@@ -118,6 +121,20 @@ impl Group {
                     .push(("format", if self.kind.contains("P1363") { "fixed" } else { "der" }.to_owned()));
                 layout
             }
+            ("bls", _) if self.kind == "BlsHashToG2" => {
+                let fixed = vec![("dst", hex::encode(self.dst.as_deref().context("a group has no `dst`")?))];
+                Layout { fixed, ..layout("bls12-381", "hash-to-g2", &[("message", "msg")], Some("expected")) }
+            }
+            ("bls", _) => {
+                let (primitive, suite) = self.bls_scheme()?;
+                let lists = &[("public_keys", "pubkeys"), ("messages", "messages"), ("signature", "sig")];
+                let mut layout = match self.kind.as_str() {
+                    "BlsAggregateVerify" => layout(primitive, "aggregate-verify", lists, None),
+                    _ => signed(primitive, "pk")?,
+                };
+                layout.fixed.push(("suite", suite.to_owned()));
+                layout
+            }
             ("xdh", Some("curve25519")) if self.kind == "XdhComp" => layout(
                 "x25519",
                 "agree",
@@ -140,10 +157,26 @@ impl Group {
             }
             _ => bail!(
                 "it holds `{algorithm}` tests of a kind that can't be imported. These can: Ed25519, ECDSA on P-256 \
-                 and secp256k1, raw X25519, AES-GCM, ChaCha20-Poly1305, HMAC and HKDF"
+                 and secp256k1, raw X25519, AES-GCM, ChaCha20-Poly1305, HMAC, HKDF and BLS"
             ),
         })
     }
+
+    /// Our primitive and suite for the group's ciphersuite.
+    fn bls_scheme(&self) -> Result<(&'static str, &'static str)> {
+        let name = self.ciphersuite.as_deref().context("a group has no `ciphersuite`")?;
+        let primitive = if name.starts_with("BLS_SIG_BLS12381G1") { "bls-min-sig" } else { "bls-min-pk" };
+        match name.split_once("_XMD:SHA-256_SSWU_RO_") {
+            Some((_, "NUL_")) => Ok((primitive, "basic")),
+            Some((_, "POP_")) => Ok((primitive, "proof-of-possession")),
+            _ => bail!("tests of the ciphersuite `{name}` can't be imported"),
+        }
+    }
+}
+
+/// Bitcoin refuses a signature whose `s` is in the upper half, and SEC 1 doesn't. The search holds each library to its own rule.
+fn is_bitcoins_own_rule(test: &Json) -> bool {
+    test["flags"].as_array().into_iter().flatten().any(|flag| flag == "SignatureMalleabilityBitcoin")
 }
 
 impl Layout {
@@ -157,6 +190,7 @@ impl Layout {
             input.0.insert(ours.to_owned(), value);
         }
         let expected = match (test["result"].as_str().unwrap_or_default(), self.answer) {
+            ("invalid", _) if is_bitcoins_own_rule(test) => None,
             ("valid", Some(field)) => {
                 let answer = test[field].as_str().with_context(|| format!("it has no `{field}`"))?;
                 Some(Outcome::ok(hex::decode(answer).with_context(|| format!("its `{field}` is not hex"))?))

@@ -93,6 +93,13 @@ pub fn nanoseconds(ns: f64) -> String {
     }
 }
 
+pub fn roughly(seconds: f64) -> String {
+    match seconds {
+        ..90.0 => format!("about {:.0} s", (seconds / 5.0).ceil() * 5.0),
+        _ => format!("about {:.0} min", seconds / 60.0),
+    }
+}
+
 /// A list with commas, cut to its first few.
 pub fn some_of(items: &[String], most: usize) -> String {
     match items.len().saturating_sub(most) {

@@ -1,17 +1,22 @@
 //! Progress on standard error: a bar on a terminal, and plain lines anywhere else.
 
 use std::io::Write;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use dissent_results::{Event, Finding, Reporter};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::page::{printable, thousands};
+use crate::page::{plural, printable, roughly, thousands};
 use crate::words;
 
 const BAR_STEPS: u64 = 1000;
 
-pub struct Progress(ProgressBar);
+pub struct Progress {
+    bar: ProgressBar,
+    /// How far the whole audit is. It stands before each step.
+    overall: Mutex<String>,
+}
 
 impl Reporter for Progress {
     fn event(&self, event: Event) {
@@ -23,6 +28,14 @@ impl Reporter for Progress {
             Event::StartingPeer { name, primitive } => self.step(&format!("starting {name} for {primitive}")),
             Event::Generating { name } => self.step(&format!("writing a harness for {name}")),
             Event::FindingReach => self.step("finding the changed lines that never ran"),
+            Event::Crates { done, all, left } => {
+                let words =
+                    format!("{done} of {} done, {} left", plural(all, "crate"), roughly(left.as_secs_f64()));
+                if self.bar.is_hidden() {
+                    self.say(&words);
+                }
+                *self.overall.lock().unwrap_or_else(PoisonError::into_inner) = format!("[{words}] ");
+            }
             Event::Urgent(finding) => {
                 self.say(&format!("{}: {} {}", finding.kind.name(), finding.subject, finding.summary))
             }
@@ -30,8 +43,8 @@ impl Reporter for Progress {
             Event::Building { subject } => self.step(&format!("building {subject}")),
             Event::Searching { primitive } => self.measured_step(&format!("fuzzing {primitive}")),
             Event::Searched { share, comparisons, findings } => {
-                self.0.set_position((share * BAR_STEPS as f64) as u64);
-                self.0.set_message(format!("{} comparisons, {findings} findings", thousands(comparisons)));
+                self.bar.set_position((share * BAR_STEPS as f64) as u64);
+                self.bar.set_message(format!("{} comparisons, {findings} findings", thousands(comparisons)));
             }
             Event::Sweeping => self.step("checking the uninstrumented builds"),
             Event::Stressing => self.step("calling from several threads, and many times over"),
@@ -55,7 +68,7 @@ impl Reporter for Progress {
 
 impl Default for Progress {
     fn default() -> Self {
-        Progress(ProgressBar::new_spinner())
+        Progress { bar: ProgressBar::new_spinner(), overall: Mutex::default() }
     }
 }
 
@@ -66,30 +79,31 @@ impl Progress {
     }
 
     fn measured_step(&self, what: &str) {
-        self.0.set_length(BAR_STEPS);
-        self.0.set_position(0);
+        self.bar.set_length(BAR_STEPS);
+        self.bar.set_position(0);
         self.start(what, "{prefix} [{bar:24}] {wide_msg}");
     }
 
     /// A line that stays on the screen.
     fn say(&self, line: &str) {
         // Progress that can't be written is no reason to stop.
-        let _ = self.0.suspend(|| writeln!(std::io::stderr(), "{}", printable(line)));
+        let _ = self.bar.suspend(|| writeln!(std::io::stderr(), "{}", printable(line)));
     }
 
     fn start(&self, what: &str, template: &str) {
-        if self.0.is_hidden() {
+        if self.bar.is_hidden() {
             return self.say(what);
         }
-        self.0.set_style(
+        self.bar.set_style(
             ProgressStyle::with_template(template).expect("the templates are valid").progress_chars("=> "),
         );
-        self.0.set_prefix(printable(what));
-        self.0.enable_steady_tick(Duration::from_millis(200));
+        let overall = self.overall.lock().unwrap_or_else(PoisonError::into_inner);
+        self.bar.set_prefix(format!("{overall}{}", printable(what)));
+        self.bar.enable_steady_tick(Duration::from_millis(200));
     }
 
     /// Takes the bar off the screen, before the report is printed.
     pub fn finish(&self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }

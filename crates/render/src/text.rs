@@ -1,6 +1,6 @@
 //! The report for a terminal. The verdict comes last, where the eye lands.
 
-use dissent_results::{Disposition, Report, Untested, Verdict, View};
+use dissent_results::{Disposition, End, Report, Skip, Untested, Verdict, View};
 
 use crate::page::{Page, plural, thousands};
 use crate::{changes, detail, table, words};
@@ -85,6 +85,10 @@ pub(crate) fn verdict_line(report: &Report) -> String {
     }];
     if let Some(crates) = &report.crates {
         parts.push(crate::crates::coverage(crates));
+    }
+    parts.extend(report.shard.map(|shard| format!("shard {}/{}", shard.index, shard.count)));
+    if report.ledger.entries().iter().any(|entry| entry.end == End::Skipped(Skip::Narrowed)) {
+        parts.push("narrowed by --only or --skip".to_owned());
     }
     if !report.runs.is_empty() {
         parts.push(format!("{} comparisons in {:.0} s", thousands(report.comparisons), report.seconds));

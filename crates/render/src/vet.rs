@@ -101,6 +101,7 @@ mod tests {
             ("broken", Standing::Failed),
         ];
         let change = |(name, standing): (&str, Standing)| CrateChange {
+            remembered: false,
             name: name.into(),
             old: "1.0.0".into(),
             new: "1.0.1".into(),

@@ -40,6 +40,29 @@ pub fn apply_acceptances(acceptances: &[Acceptance], finding: &mut Finding, toda
     finding.remarks.extend(lapse.map(Remark::Lapsed));
 }
 
+/// Extends each acceptance to the other findings of the same `kin`.
+pub fn share_acceptances(findings: &mut [&mut Finding]) {
+    for at in 0..findings.len() {
+        let kin = findings.iter().filter(|other| other.kin.is_some() && other.kin == findings[at].kin);
+        let mut remarks = kin.flat_map(|other| &other.remarks);
+        let acceptance = remarks.find(|remark| matches!(remark, Remark::Accepted { .. })).cloned();
+        let finding = &mut findings[at];
+        if let Some(acceptance) = acceptance.filter(|_| finding.fails) {
+            (finding.status, finding.fails) = (Disposition::Accepted, false);
+            finding.remarks.push(acceptance);
+        }
+    }
+}
+
+/// Takes a finding back to what it was before any acceptance was applied.
+pub fn undo_acceptances(finding: &mut Finding) {
+    if finding.status == Disposition::Accepted {
+        (finding.status, finding.fails) = (Disposition::New, true);
+    }
+    finding.remarks.retain(|remark| !matches!(remark, Remark::Accepted { .. } | Remark::Lapsed(_)));
+    finding.remark = None;
+}
+
 impl Acceptance {
     fn lapse(&self, finding: &Finding, today: Date) -> Option<Lapse> {
         if self.versions != finding.versions {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CrateChange {
     pub name: String,
     pub old: String,
@@ -10,7 +10,7 @@ pub struct CrateChange {
     /// Features gained and lost, after `+` and `-`.
     pub features: Vec<String>,
     /// It gives the fields `standing` and `tested`.
-    #[serde(flatten, serialize_with = "with_tested")]
+    #[serde(flatten, serialize_with = "with_tested", deserialize_with = "without_tested")]
     pub standing: Standing,
     /// The libraries under which its code ran.
     pub through: Vec<String>,
@@ -19,12 +19,15 @@ pub struct CrateChange {
     pub lines: Option<LineCount>,
     /// Those that compared something.
     pub harnesses: Vec<HarnessKind>,
+    /// No search of it was run, since an earlier one had the same sources and settings.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub remembered: bool,
     /// Present if a harness was generated for it.
     #[serde(flatten)]
     pub functions: Option<Functions>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum HarnessKind {
     /// Someone wrote it. Only such a one can have a specification behind it.
@@ -33,7 +36,7 @@ pub enum HarnessKind {
 }
 
 /// A crate's safe public functions.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Functions {
     /// Those that both releases have.
     pub functions: usize,
@@ -44,7 +47,7 @@ pub struct Functions {
 }
 
 /// How far a changed crate was examined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Standing {
     /// Both sides ran on the same inputs, and changed lines ran. With none to count, its own code did.
@@ -98,6 +101,14 @@ pub enum Why {
     NoCoverage,
 }
 
+impl LineCount {
+    pub fn add(&mut self, other: LineCount) {
+        self.changed_lines += other.changed_lines;
+        self.ran_lines += other.ran_lines;
+        self.uncompiled_lines += other.uncompiled_lines;
+    }
+}
+
 impl CrateChange {
     /// Its two sides, as a unit's `part`. A project can hold several releases of one crate.
     pub fn sides(&self) -> String {
@@ -105,11 +116,16 @@ impl CrateChange {
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct StandingFields {
+    standing: Standing,
+    tested: bool,
+}
+
 fn with_tested<S: serde::Serializer>(standing: &Standing, serializer: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Fields {
-        standing: Standing,
-        tested: bool,
-    }
-    Fields { standing: *standing, tested: *standing == Standing::Compared }.serialize(serializer)
+    StandingFields { standing: *standing, tested: *standing == Standing::Compared }.serialize(serializer)
+}
+
+fn without_tested<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Standing, D::Error> {
+    Ok(StandingFields::deserialize(deserializer)?.standing)
 }

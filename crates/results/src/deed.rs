@@ -1,5 +1,7 @@
 //! What a finding says, before it is put into words.
 
+use serde::{Deserialize, Serialize};
+
 /// What a subject was seen to do. A finding's `summary` and `explanation` are worded from it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Deed {
@@ -89,7 +91,7 @@ pub enum CostShift {
 }
 
 /// A finding's `remark` is worded from these.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Remark {
     /// The catalogue's entry on a known difference.
     Catalogue {
@@ -145,7 +147,7 @@ pub enum Remark {
 }
 
 /// Why an acceptance of a finding's id doesn't hold.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Lapse {
     OtherVersions {
         accepted: Vec<String>,

@@ -29,6 +29,12 @@ pub enum Event<'a> {
         name: &'a str,
     },
     FindingReach,
+    /// How many of the crates that are to be searched have been.
+    Crates {
+        done: usize,
+        all: usize,
+        left: std::time::Duration,
+    },
     /// A finding that should be seen before anything is built.
     Urgent(&'a Finding),
 

@@ -81,6 +81,9 @@ pub struct Finding {
     /// It sets a new side against an old one.
     #[serde(skip)]
     pub is_change: bool,
+    /// The id of the plainest program that shows the same change. An acceptance of one covers them all.
+    #[serde(skip)]
+    pub kin: Option<String>,
     #[serde(skip)]
     pub remarks: Vec<Remark>,
 }
@@ -194,6 +197,7 @@ impl Finding {
             lines: Vec::new(),
             deed: None,
             is_change: false,
+            kin: None,
             remarks: Vec::new(),
         }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::{Answer, Call};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Groups {
     pub members: Vec<Vec<String>>,
     /// The cases that were put to all subjects.
@@ -15,7 +15,7 @@ pub struct Groups {
     pub pairs: Vec<Pair>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Witness {
     pub class: String,
     #[serde(flatten)]
@@ -25,7 +25,7 @@ pub struct Witness {
 }
 
 /// Groups and inputs are named by their positions.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Pair {
     pub groups: [usize; 2],
     /// The inputs that the first accepts, and the second doesn't.

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::reasons::{Fault, Skip};
 
@@ -27,7 +27,7 @@ pub struct Entry {
 
 /// One step, for one crate under one harness. Units are told apart by their fields, so the code that plans
 /// one and the code that closes it need only name it alike.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Unit {
     pub step: Step,
     /// The changed crate, in an audit.
@@ -43,7 +43,7 @@ pub struct Unit {
     pub part: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Step {
     /// The command as a whole.
@@ -60,6 +60,8 @@ pub enum Step {
     /// Finding which changed lines ran.
     Reach,
 
+    /// Taking up the project's own compiler and flags.
+    Toolchain,
     /// Resolving and building subjects.
     Build,
     /// The search for inputs, guided by coverage.
@@ -104,7 +106,7 @@ pub enum Step {
     Write,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "end", rename_all = "kebab-case")]
 pub enum End {
     /// Planned, and not closed. It counts as failed.

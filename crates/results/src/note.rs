@@ -2,11 +2,35 @@
 
 use std::path::PathBuf;
 
-#[derive(Clone, Debug, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Note {
     // Audits.
     NothingChanged {
         revision: String,
+    },
+    /// The revision has moved on since the branch left it.
+    MergeBase {
+        revision: String,
+        commit: String,
+    },
+    NoMergeBase {
+        revision: String,
+    },
+    /// The project doesn't use the default compiler and Cargo's own release profile.
+    BuiltWith {
+        compiler: String,
+        flags: Vec<String>,
+    },
+    /// The two sides aren't compiled alike. `compilers` are the old one and the new, if they differ.
+    BuildChanged {
+        compilers: Option<[String; 2]>,
+        gained: Vec<String>,
+        lost: Vec<String>,
+    },
+    Remembered {
+        crates: Vec<String>,
     },
     NoneMalicious,
     RemovesMalicious {
@@ -93,6 +117,14 @@ pub enum Note {
         name: String,
         was_there: bool,
     },
+    /// The jobs were written with no word of where to get dissent.
+    UnknownSource,
+    CacheNotTrimmed {
+        error: String,
+    },
+    ToolchainUnusable {
+        message: String,
+    },
     Wrote {
         file: String,
     },
@@ -122,7 +154,7 @@ pub enum Note {
 }
 
 /// What a branch has done to one of the project's adapters.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AdapterEdit {
     Added,
     Removed,

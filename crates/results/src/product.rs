@@ -41,6 +41,52 @@ pub enum Product {
     Bisection(Box<Bisection>),
     Advisory(AdvisoryCheck),
     Benchmark(Benchmark),
+    /// `--plan`.
+    Plan(Outlook),
+    /// `cache`.
+    Cache(CacheSize),
+}
+
+/// What an audit or a gate would do. Every name here is a part of the published format.
+#[derive(Default, Serialize)]
+pub struct Outlook {
+    pub searches: Vec<PlannedSearch>,
+    pub unsearched: Vec<Unsearched>,
+    /// Roughly, with the builds, on two cores and from an empty cache.
+    pub seconds: f64,
+}
+
+#[derive(Serialize)]
+pub struct PlannedSearch {
+    #[serde(rename = "crate")]
+    pub package: String,
+    /// In an audit.
+    pub old: Option<String>,
+    pub new: String,
+    pub harness: crate::crates::HarnessKind,
+    pub library: String,
+    pub primitive: String,
+    /// Absent where the budget is in cases.
+    pub search_seconds: Option<f64>,
+    /// It runs only if the searches before it leave changed lines to reach.
+    pub if_needed: bool,
+    pub remembered: bool,
+}
+
+#[derive(Serialize)]
+pub struct Unsearched {
+    #[serde(rename = "crate")]
+    pub package: String,
+    #[serde(flatten)]
+    pub why: crate::reasons::Skip,
+}
+
+#[derive(Serialize)]
+pub struct CacheSize {
+    pub folder: PathBuf,
+    pub bytes: u64,
+    pub limit_bytes: u64,
+    pub bytes_by_kind: std::collections::BTreeMap<&'static str, u64>,
 }
 
 pub struct Listing {

@@ -1,17 +1,23 @@
 //! Why a unit didn't run, or didn't finish.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::abridge::abridge;
 
 /// The only reasons for which a unit that didn't run still passes. `docs/verdicts.md` lists them.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
 pub enum Skip {
     /// `--no-timing` was given.
     NoTiming,
     /// `--no-build` was given.
     NoBuild,
+    /// `--only` or `--skip` left it out.
+    Narrowed,
+    /// Compiler flags that both sides have, and that could name a file or a program.
+    FlagsLeftOut { flags: Vec<String> },
+    /// The project ships no library for the hash that this primitive rests on.
+    NotUsed,
     /// Side effects are seen only in confined subjects.
     Unconfined,
     /// An optional tool or peer that the user didn't name.
@@ -94,7 +100,7 @@ pub enum Skip {
 }
 
 /// Why a unit failed. Each makes the run incomplete.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
 pub enum Fault {
     Interrupted,
@@ -109,6 +115,14 @@ pub enum Fault {
         package: String,
     },
     RequiredButNotCompiled,
+    /// The project's toolchain can't be used, so the default one was. `message` says why.
+    OtherToolchain {
+        message: String,
+    },
+    /// Compiler flags that only one side has, and that aren't safe to pass on.
+    FlagsChanged {
+        flags: Vec<String>,
+    },
     /// The crate is required, and none of its code ran under these libraries.
     NeverRan {
         under: Vec<String>,

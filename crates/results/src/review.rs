@@ -1,37 +1,37 @@
 //! What an audit lists for a person to read. It fails nothing. Every name here is a part of the published format.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::changed_line::ChangedLine;
 use crate::powers::Power;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Review {
     pub what: ReviewKind,
     /// For a new use.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub power: Option<Power>,
     #[serde(rename = "crate")]
     pub package: String,
     /// A file, a release, or the items that are newly used.
     pub detail: String,
     /// The first few of a new use's.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<ChangedLine>,
     /// These three are for an added crate.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub build_code: Option<BuildCode>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub powers: Vec<Power>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub brought_by: Vec<String>,
     /// Only the project's tests, examples and benches need the crate.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub for_development: bool,
 }
 
 /// The most worrying first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ReviewKind {
     /// Of a power that the crate had, or of one whose gain doesn't fail.
@@ -48,7 +48,7 @@ pub enum ReviewKind {
 }
 
 /// Code that runs as a crate is compiled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BuildCode {
     BuildScript,
@@ -56,7 +56,7 @@ pub enum BuildCode {
 }
 
 /// A RustSec advisory that covers only one side of a changed crate.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AdvisoryChange {
     pub effect: AdvisoryEffect,
     #[serde(rename = "crate")]
@@ -68,7 +68,7 @@ pub struct AdvisoryChange {
     pub title: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum AdvisoryEffect {
     Introduced,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::groups::Groups;
 
 /// One search.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Run {
     pub primitive: String,
     #[serde(rename = "crate", skip_serializing_if = "Option::is_none")]
@@ -28,6 +28,9 @@ pub struct Run {
     /// Under a generated harness: how many calls of each function were compared.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub calls: BTreeMap<String, u64>,
+    /// It was made by an earlier audit, with the same sources and settings.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub remembered: bool,
     /// Where there are such subjects.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub groups: Option<Groups>,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::crates::{LineCount, Unreached};
 use crate::finding::Finding;
 use crate::measurement::Measurement;
+use crate::review::{AdvisoryChange, Review};
 use crate::run::Run;
 use crate::shard::Shard;
 use crate::verdict::Verdict;
@@ -34,6 +35,11 @@ pub struct Saved {
     pub notes: Vec<String>,
     #[serde(default)]
     pub measurements: Vec<Measurement>,
+    /// These two are an audit's.
+    #[serde(default)]
+    pub review: Vec<Review>,
+    #[serde(default)]
+    pub advisories: Vec<AdvisoryChange>,
     /// All that only one command has to say.
     #[serde(flatten)]
     pub details: serde_json::Map<String, serde_json::Value>,

@@ -44,6 +44,14 @@ pub enum Error {
         /// The limit that it passed.
         limit_bytes: u64,
     },
+    /// A source file, or a folder's sources together, would take too much memory to parse.
+    #[error("{} holds more than {limit} tokens; review it by hand", path.display())]
+    TooManyTokens {
+        /// The file or folder.
+        path: PathBuf,
+        /// The limit that it passed.
+        limit: usize,
+    },
     /// The system refused the thread on which sources are parsed.
     #[error("can't start a thread to parse the sources: {0}")]
     Thread(#[source] io::Error),

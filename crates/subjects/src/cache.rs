@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
@@ -12,7 +12,11 @@ use tempfile::TempDir;
 use crate::{Error, process};
 
 #[derive(Clone)]
-pub struct Cache(PathBuf);
+pub struct Cache {
+    root: PathBuf,
+    /// Every run holds a shared lock on it, so that nothing is removed from under one.
+    pub(crate) in_use: Arc<File>,
+}
 
 /// A private folder, removed when dropped. One that a killed run left behind is removed by the next.
 pub struct Scratch {
@@ -35,8 +39,10 @@ impl Cache {
     pub fn at(root: &Path) -> Result<Self, Error> {
         let unusable = |cause| Error::Cache { folder: root.to_owned(), cause };
         fs::create_dir_all(root.join("scratch")).map_err(unusable)?;
-        let cache = Cache(root.canonicalize().map_err(unusable)?);
-        let tag = cache.0.join("CACHEDIR.TAG");
+        let in_use = File::open(root).map_err(unusable)?;
+        in_use.lock_shared().map_err(unusable)?;
+        let cache = Cache { root: root.canonicalize().map_err(unusable)?, in_use: Arc::new(in_use) };
+        let tag = cache.root.join("CACHEDIR.TAG");
         if !tag.exists() {
             // The signature that backup tools, and our own walk over a package, look for: https://bford.info/cachedir/
             write_atomically(&tag, b"Signature: 8a477f597d28d172789f06886806bc55\n")
@@ -48,15 +54,15 @@ impl Cache {
     }
 
     pub fn root(&self) -> &Path {
-        &self.0
+        &self.root
     }
 
     pub fn path(&self, kind: &str, key: &str) -> PathBuf {
-        self.0.join(kind).join(key)
+        self.root.join(kind).join(key)
     }
 
     pub fn scratch(&self) -> Result<Scratch, Error> {
-        let parent = self.0.join("scratch");
+        let parent = self.root.join("scratch");
         let claim = || {
             // Held so that no sweep sees the folder between its creation and its claim.
             let guard = File::open(&parent)?;
@@ -72,7 +78,7 @@ impl Cache {
     /// Waits until no other run is making this entry, so that the work is done once.
     pub(crate) fn claim(&self, key: &str) -> Result<File, Error> {
         let path = self.path("claims", key);
-        let file = fs::create_dir_all(self.0.join("claims"))
+        let file = fs::create_dir_all(self.root.join("claims"))
             .and_then(|()| File::create(&path))
             .map_err(|cause| self.unusable(cause))?;
         while let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
@@ -92,7 +98,7 @@ impl Cache {
     }
 
     pub(crate) fn unusable(&self, cause: io::Error) -> Error {
-        Error::Cache { folder: self.0.clone(), cause }
+        Error::Cache { folder: self.root.clone(), cause }
     }
 
     /// Turns a failure on one of the cache's files into one that says what to do about it.
@@ -100,7 +106,7 @@ impl Cache {
         use io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
         match error {
             Error::File { path, cause }
-                if path.starts_with(&self.0)
+                if path.starts_with(&self.root)
                     && matches!(
                         cause.kind(),
                         PermissionDenied | QuotaExceeded | ReadOnlyFilesystem | StorageFull
@@ -114,7 +120,7 @@ impl Cache {
 
     pub(crate) fn has_less_room_than(&self, bytes: u64) -> bool {
         // Some file systems report no size at all.
-        rustix::fs::statvfs(&self.0).is_ok_and(|disk| {
+        rustix::fs::statvfs(&self.root).is_ok_and(|disk| {
             let lacks_blocks = disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < bytes;
             lacks_blocks || (disk.f_files > 0 && disk.f_favail == 0)
         })
@@ -124,7 +130,7 @@ impl Cache {
     /// briefly. The rest goes on beside it, and the next command takes up what is left when this one ends.
     fn sweep(&self, remove: impl Fn(&Path) + Send + 'static) {
         const PATIENCE: Duration = Duration::from_millis(500);
-        let parent = self.0.join("scratch");
+        let parent = self.root.join("scratch");
         let Some(guard) = File::open(&parent).ok().filter(|guard| guard.try_lock().is_ok()) else { return };
         let unclaimed = |path: PathBuf| {
             File::open(&path).ok().filter(|folder| folder.try_lock().is_ok()).map(|claim| (path, claim))
@@ -169,7 +175,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     write().map_err(Error::at(path))
 }
 
-pub(crate) fn key_of(contents: &impl serde::Serialize) -> String {
+pub fn key_of(contents: &impl serde::Serialize) -> String {
     let bytes = serde_json::to_vec(contents).expect("keys are plain data");
     hex::encode(&Sha256::digest(bytes)[..16])
 }

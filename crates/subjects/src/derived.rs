@@ -7,9 +7,9 @@ use std::path::Path;
 use dissent_oracles::{FAMILIES, Family};
 use toml::{Table, Value};
 
-use crate::cargo::Toolchain;
 use crate::declaration::{DEFAULT_MODE, Declaration};
 use crate::library::DECLARATIONS;
+use crate::toolchain::Toolchain;
 use crate::{Error, Library, write_atomically};
 
 const FUZZ_MANIFEST: &str = "fuzz/Cargo.toml";
@@ -47,7 +47,7 @@ pub fn renew_derived_files(checkout: &Path) -> Result<Vec<&'static str>, Error> 
     // Cargo adds to the lockfile what the manifest has gained, and leaves the other versions as they are.
     let manifest = checkout.join(FUZZ_MANIFEST);
     let manifest = std::path::absolute(&manifest).map_err(Error::at(&manifest))?;
-    Toolchain::find()?.fetch("update", &manifest, "", &["--workspace"])?;
+    Toolchain::find("rustc".as_ref(), &[])?.fetch("update", &manifest, "", &["--workspace"])?;
     Ok(renewed)
 }
 

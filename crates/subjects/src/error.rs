@@ -12,6 +12,17 @@ pub enum Error {
     )]
     NoCompiler(String),
     #[error(
+        "the toolchain `{0}` isn't installed. Run `rustup toolchain install {0}`, or name another with --toolchain"
+    )]
+    NoToolchain(String),
+    #[error(
+        "the toolchain `{0}` is older than Rust {oldest}, which dissent needs. Name a newer one with --toolchain, or with `toolchain` in dissent.toml",
+        oldest = crate::toolchain::OLDEST_RUST
+    )]
+    OldToolchain(String),
+    #[error("the compiler refuses the project's flags: {0}")]
+    BadFlags(String),
+    #[error(
         "Cargo can't reach its registry or repository:\n{0}\nCheck the network, or Cargo's mirror and proxy settings, and run again"
     )]
     Network(String),
@@ -43,6 +54,8 @@ pub enum Error {
     Killed(String),
     #[error("can't use the cache in {}: {cause}. {}", folder.display(), cache_advice(cause))]
     Cache { folder: PathBuf, cause: std::io::Error },
+    #[error("another run of dissent is using the cache; clear it when that has ended")]
+    CacheInUse,
     #[error("Cargo ran out of disk space:\n{0}\nFree some, and run again")]
     DiskFull(String),
     #[error(
@@ -102,6 +115,8 @@ impl Error {
         matches!(
             self,
             Error::NoCompiler(_)
+                | Error::NoToolchain(_)
+                | Error::OldToolchain(_)
                 | Error::Network(_)
                 | Error::NoConfinement(_)
                 | Error::Killed(_)

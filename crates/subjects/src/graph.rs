@@ -7,8 +7,9 @@ use cargo_metadata::{DependencyKind, Metadata, MetadataCommand};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use crate::cargo::Toolchain;
+use crate::selection::Selection;
 use crate::task::{CargoPlan, Manifests, Task};
+use crate::toolchain::Toolchain;
 use crate::{Error, Origin};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,11 +45,22 @@ impl Graph {
         toolchain: &Toolchain,
         manifest: &Path,
         settings: &str,
+        selection: &Selection,
     ) -> Result<Self, Error> {
-        let metadata = metadata(toolchain, manifest, settings, &[])?;
-        let plan = |arguments| CargoPlan::parse(&toolchain.plan_build(manifest, settings, &[], arguments)?);
-        let (shipped, tested) = (plan(&["--workspace"])?, plan(&["--workspace", "--all-targets"])?);
-        Ok(Self::compiled(&metadata, &[&shipped, &tested]).0)
+        let mut selection = selection.clone();
+        if selection.names_anything() {
+            let arguments = ["--no-deps", "--format-version", "1"];
+            selection =
+                selection.fitted_to(&parse(toolchain.fetch("metadata", manifest, settings, &arguments)?)?);
+        }
+        let metadata = parse(toolchain.describe(manifest, settings, &[], &selection.feature_arguments())?)?;
+        let plan = |arguments: &[String]| {
+            CargoPlan::parse(&toolchain.plan_build(manifest, settings, &[], arguments)?)
+        };
+        let mut arguments = selection.build_arguments();
+        let shipped = plan(&arguments)?;
+        arguments.push("--all-targets".to_owned());
+        Ok(Self::compiled(&metadata, &[&shipped, &plan(&arguments)?], selection.packages.is_empty()).0)
     }
 
     /// Every package in a workspace's lockfile, whatever platform or feature it is for. This downloads them all.
@@ -65,16 +77,20 @@ impl Graph {
         cfg: &[String],
         unused: &str,
     ) -> Result<(Self, Vec<Task>), Error> {
-        let metadata = metadata(toolchain, manifest, settings, cfg)?;
+        let metadata = parse(toolchain.describe(manifest, settings, cfg, &[])?)?;
         let plan = CargoPlan::parse(&toolchain.plan_build(manifest, settings, cfg, &[])?)?;
-        let (graph, manifests) = Self::compiled(&metadata, &[&plan]);
+        let (graph, manifests) = Self::compiled(&metadata, &[&plan], true);
         Ok((graph, plan.tasks(&manifests, unused)?))
     }
 
     /// `cargo metadata` merges in the features that only tests and build scripts ask for, and lists
     /// optional crates that are never compiled. So a package keeps only what the plans have: the features
     /// with which the first plan links it in, or failing that, all with which it is compiled.
-    fn compiled<'a>(metadata: &'a Metadata, plans: &[&CargoPlan]) -> (Self, Manifests<'a>) {
+    fn compiled<'a>(
+        metadata: &'a Metadata,
+        plans: &[&CargoPlan],
+        keeps_members: bool,
+    ) -> (Self, Manifests<'a>) {
         let (mut linked, mut compiled) = (HashMap::new(), HashMap::new());
         for (at, plan) in plans.iter().enumerate() {
             for unit in &plan.units {
@@ -91,7 +107,7 @@ impl Graph {
         let nodes = metadata.resolve.iter().flat_map(|resolve| &resolve.nodes);
         for (node, package) in nodes.zip(&mut graph.packages) {
             let features = linked.get(&node.id).or(compiled.get(&node.id));
-            let is_kept = features.is_some() || package.is_member;
+            let is_kept = features.is_some() || (keeps_members && package.is_member);
             kept.push(is_kept);
             if is_kept {
                 package.features = features.cloned().unwrap_or_default();
@@ -191,15 +207,6 @@ impl Package {
     pub fn is_downloaded(&self) -> bool {
         self.source.is_some() && home::cargo_home().is_ok_and(|home| self.folder.starts_with(home))
     }
-}
-
-fn metadata(
-    toolchain: &Toolchain,
-    manifest: &Path,
-    settings: &str,
-    cfg: &[String],
-) -> Result<Metadata, Error> {
-    parse(toolchain.describe(manifest, settings, cfg)?)
 }
 
 fn parse(json: String) -> Result<Metadata, Error> {

@@ -3,12 +3,14 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use crate::cache::key_of;
+use crate::compilation::Compilation;
 use crate::error::Error;
 use crate::graph::{Graph, Package};
 use crate::lockfile::{self, Entry};
 use crate::project::Project;
 use crate::sources;
 use crate::task::{Kind, Task};
+use crate::toolchain::Toolchain;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -20,6 +22,8 @@ pub struct Plan {
     pub is_trusted: bool,
     /// For a peer, which has no crates.
     pub program: Option<crate::Program>,
+    pub toolchain: Toolchain,
+    pub(crate) compilation: Compilation,
     pub(crate) project: Project,
     pub(crate) cfg: Vec<String>,
     pub(crate) lightly_optimised: bool,
@@ -104,8 +108,11 @@ impl Plan {
             Ok(format!("{}@{}{features}{digest}", package.name, package.version))
         };
         let adapter: Vec<_> = self.project.0.iter().filter(|(path, _)| path.ends_with(".rs")).collect();
+        let build = (!self.compilation.is_default())
+            .then(|| Ok(format!("build@{:.8}", key_of(&(&self.toolchain.version, &self.compilation)))));
         self.packages()
             .map(word)
+            .chain(build)
             .chain([Ok(format!("adapter@{:.8}", key_of(&(adapter, &self.cfg))))])
             .collect()
     }

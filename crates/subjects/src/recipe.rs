@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Origin;
+use crate::{Compilation, Origin};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
@@ -15,6 +15,8 @@ pub struct Recipe {
     /// It is built at `opt-level` 1, since it crashes when it is fully optimised.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lightly_optimised: bool,
+    #[serde(default, skip_serializing_if = "Compilation::is_default")]
+    pub compilation: Compilation,
     /// Crates beneath the library that must be just so.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pins: Vec<Pin>,

@@ -13,7 +13,9 @@ use crate::places::Places;
 use crate::plan::Plan;
 use crate::project::{self, Project};
 use crate::sealed::Sealed;
+use crate::selection::Selection;
 use crate::task::Task;
+use crate::toolchain::Toolchain;
 use crate::workshop::Workshop;
 
 const KIND: &str = "resolutions";
@@ -51,28 +53,32 @@ enum Question<'a> {
         #[serde(skip)]
         manifest: &'a Path,
         lockfile: String,
-        extent: Extent,
+        /// With none, the graph has the whole lockfile.
+        selection: Option<&'a Selection>,
     },
 }
 
 /// Which of a lockfile's packages a graph has.
 #[derive(Clone, Copy, PartialEq, Serialize)]
-pub enum Extent {
-    /// Those that are compiled for this machine, with the default features.
+enum Extent {
+    /// Those that are compiled for this machine.
     Compiled,
     Whole,
 }
 
 impl Workshop {
     /// The graph of a user's project, as its lockfile has it. Nothing in the project is run or changed.
+    /// With no `selection` it has every package, whatever platform or feature that is for.
     pub fn project_graph(
         &self,
         manifest: &Path,
         source_settings: &str,
-        extent: Extent,
+        compilation: &crate::Compilation,
+        selection: Option<&Selection>,
     ) -> Result<Graph, Error> {
         let lockfile = fs::read_to_string(manifest.with_file_name("Cargo.lock")).unwrap_or_default();
-        Ok(self.answer(&Question::UsersProject { manifest, lockfile, extent }, source_settings)?.graph)
+        let question = Question::UsersProject { manifest, lockfile, selection };
+        Ok(self.answer(&self.toolchain_for(compilation)?, &question, source_settings)?.graph)
     }
 
     /// The plan with the crates of every platform in its graph. It is to look at, and can't be built.
@@ -80,7 +86,7 @@ impl Workshop {
         let mut seed = Seed::default();
         seed.offer(lockfile::read(&plan.lockfile)?);
         let question = Question::Subject { project: &plan.project, seed, cfg: &[], extent: Extent::Whole };
-        let graph = self.answer(&question, source_settings)?.graph;
+        let graph = self.answer(&plan.toolchain, &question, source_settings)?.graph;
         let own = graph.packages.iter().position(|package| package.folder == plan.package().folder);
         let own = own
             .ok_or_else(|| Error::Resolve("    it resolved to another release the second time".to_owned()))?;
@@ -90,22 +96,38 @@ impl Workshop {
     /// Nothing that is banned gets downloaded, or comes back from the cache.
     pub(crate) fn resolve_project(
         &self,
+        toolchain: &Toolchain,
         project: &Project,
         seed: Seed,
         cfg: &[String],
         source_settings: &str,
     ) -> Result<Resolution, Error> {
-        let resolution = self
-            .answer(&Question::Subject { project, seed, cfg, extent: Extent::Compiled }, source_settings)?;
+        let resolution = self.answer(
+            toolchain,
+            &Question::Subject { project, seed, cfg, extent: Extent::Compiled },
+            source_settings,
+        )?;
         self.screen(&lockfile::read(&resolution.lockfile)?)?;
         Ok(resolution)
     }
 
-    fn answer(&self, question: &Question, settings: &str) -> Result<Resolution, Error> {
+    fn answer(
+        &self,
+        toolchain: &Toolchain,
+        question: &Question,
+        settings: &str,
+    ) -> Result<Resolution, Error> {
         let places = question.places(settings);
         let home = home::cargo_home().unwrap_or_default();
         let own_settings = ["config", "config.toml"].map(|name| fs::read_to_string(home.join(name)).ok());
-        let cargo = (&self.toolchain.version, &self.toolchain.host, home.as_os_str(), own_settings);
+        let cargo = (
+            &toolchain.version,
+            &toolchain.host,
+            &toolchain.cfg_flags,
+            toolchain.is_named,
+            home.as_os_str(),
+            own_settings,
+        );
         let key = key_of(&(REVISION, &places.findings, question, cargo));
         let entry = Sealed::find(&self.cache, KIND, &key);
         if let Some(resolution) = entry.and_then(|entry| Kept::load(&entry.files.join(FILE), &places)) {
@@ -113,7 +135,8 @@ impl Workshop {
             return Ok(resolution);
         }
 
-        let resolution = self.ask_cargo(question, settings).map_err(|error| self.cache.explain(error))?;
+        let resolution =
+            self.ask_cargo(toolchain, question, settings).map_err(|error| self.cache.explain(error))?;
         let kept = Kept::new(resolution, &places);
         if question.is_settled_by(&kept) && !places.is_partial && places == question.places(settings) {
             let json = serde_json::to_string(&kept).expect("it is plain data");
@@ -128,25 +151,30 @@ impl Workshop {
         Ok(kept.resolution)
     }
 
-    fn ask_cargo(&self, question: &Question, settings: &str) -> Result<Resolution, Error> {
+    fn ask_cargo(
+        &self,
+        toolchain: &Toolchain,
+        question: &Question,
+        settings: &str,
+    ) -> Result<Resolution, Error> {
         match question {
-            Question::UsersProject { manifest, lockfile, extent } => {
-                let graph = match extent {
-                    Extent::Compiled => Graph::of_workspace(&self.toolchain, manifest, settings)?,
-                    Extent::Whole => Graph::of_lockfile(&self.toolchain, manifest, settings)?,
+            Question::UsersProject { manifest, lockfile, selection } => {
+                let graph = match selection {
+                    Some(selection) => Graph::of_workspace(toolchain, manifest, settings, selection)?,
+                    None => Graph::of_lockfile(toolchain, manifest, settings)?,
                 };
                 Ok(Resolution { graph, lockfile: lockfile.clone(), tasks: Vec::new() })
             }
             Question::Subject { project, seed, cfg, extent } => {
                 let scratch = self.cache.scratch()?;
-                let lockfile = self.lock(project, seed.clone(), scratch.path(), settings)?;
+                let lockfile = Self::lock(toolchain, project, seed.clone(), scratch.path(), settings)?;
                 self.screen(&lockfile::read(&lockfile)?)?;
                 let manifest = scratch.path().join("Cargo.toml");
                 let (graph, tasks) = match extent {
                     Extent::Compiled => {
-                        Graph::of_build(&self.toolchain, &manifest, settings, cfg, project::PINS_PACKAGE)?
+                        Graph::of_build(toolchain, &manifest, settings, cfg, project::PINS_PACKAGE)?
                     }
-                    Extent::Whole => (Graph::of_lockfile(&self.toolchain, &manifest, settings)?, Vec::new()),
+                    Extent::Whole => (Graph::of_lockfile(toolchain, &manifest, settings)?, Vec::new()),
                 };
                 Ok(Resolution { graph, lockfile, tasks })
             }
@@ -155,7 +183,7 @@ impl Workshop {
 
     /// Has Cargo complete the seed, adding yanked dependencies as it asks for them.
     fn lock(
-        &self,
+        toolchain: &Toolchain,
         project: &Project,
         mut seed: Seed,
         folder: &Path,
@@ -163,7 +191,7 @@ impl Workshop {
     ) -> Result<String, Error> {
         loop {
             project.write(folder, &seed.text())?;
-            match self.toolchain.fetch("update", &folder.join("Cargo.toml"), settings, &["--workspace"]) {
+            match toolchain.fetch("update", &folder.join("Cargo.toml"), settings, &["--workspace"]) {
                 Ok(_) => return fs::read_to_string(folder.join("Cargo.lock")).map_err(Error::at(folder)),
                 Err(Error::Resolve(error)) if seed.admit_yanked(&error) => {}
                 Err(error) => return Err(error),

@@ -92,8 +92,9 @@ impl Workshop {
         let cfg: Vec<String> =
             adapters.iter().flat_map(|(adapter, _)| &adapter.cfg).chain(cfg).cloned().collect();
 
+        let toolchain = self.toolchain_for(&recipe.compilation)?;
         let Resolution { graph, lockfile, tasks } =
-            self.resolve_project(&project, seed, &cfg, &recipe.source_settings)?;
+            self.resolve_project(&toolchain, &project, seed, &cfg, &recipe.source_settings)?;
         let root = graph.packages.iter().find(|candidate| candidate.name == project::PACKAGE);
         let own =
             root.and_then(|root| root.linked.iter().copied().find(|&at| graph.packages[at].name == package));
@@ -105,6 +106,8 @@ impl Workshop {
             lockfile,
             is_trusted: false,
             program: None,
+            toolchain,
+            compilation: recipe.compilation,
             project,
             cfg,
             lightly_optimised,

@@ -71,6 +71,8 @@ impl Workshop {
             lockfile: String::new(),
             is_trusted,
             program: Some(program),
+            toolchain: self.toolchain.clone(),
+            compilation: Default::default(),
             project: Project(Vec::new()),
             cfg: Vec::new(),
             lightly_optimised: false,

@@ -44,6 +44,7 @@ impl Sealed {
         if !is_intact {
             tracing::debug!(kind, key, "an entry of the cache is damaged");
         }
+        Cache::note_use(&cache.path(kind, key));
         is_intact.then_some(entry)
     }
 

@@ -5,15 +5,18 @@ use std::sync::{Mutex, PoisonError};
 
 use semver::{Version, VersionReq};
 
-use crate::cargo::Toolchain;
-use crate::{Cache, Error, lockfile};
+use crate::toolchain::{self, Toolchain};
+use crate::{Cache, Compilation, Error, lockfile};
 
 pub struct Workshop {
     pub cache: Cache,
     /// Confine what isn't our own pinned code. Off only by the user's `--no-sandbox`.
     pub sandbox: bool,
     pub banned: Vec<Banned>,
+    /// The default one.
     pub(crate) toolchain: Toolchain,
+    /// The others that this run has used, by their names and flags.
+    toolchains: Mutex<HashMap<String, Toolchain>>,
     /// For each library that this run has handed out, the subjects that got it.
     users: Mutex<HashMap<String, Vec<String>>>,
 }
@@ -31,7 +34,43 @@ impl Workshop {
     }
 
     pub fn with_cache(cache: Cache, sandbox: bool, banned: Vec<Banned>) -> Result<Self, Error> {
-        Ok(Workshop { toolchain: Toolchain::find()?, cache, sandbox, banned, users: Mutex::default() })
+        let toolchain = Toolchain::find("rustc".as_ref(), &[])?;
+        Ok(Workshop {
+            toolchain,
+            toolchains: Mutex::default(),
+            cache,
+            sandbox,
+            banned,
+            users: Mutex::default(),
+        })
+    }
+
+    /// Keeps Cargo off the network.
+    pub fn go_offline(&mut self) {
+        self.toolchain.is_offline = true;
+    }
+
+    pub fn is_offline(&self) -> bool {
+        self.toolchain.is_offline
+    }
+
+    pub fn toolchain_for(&self, compilation: &Compilation) -> Result<Toolchain, Error> {
+        let (name, flags) = (compilation.toolchain.as_deref(), compilation.cfg_flags());
+        if name.is_none() && flags.is_empty() {
+            return Ok(self.toolchain.clone());
+        }
+        let key = format!("{name:?} {flags:?}");
+        let mut known = self.toolchains.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(found) = known.get(&key) {
+            return Ok(found.clone());
+        }
+        let rustc = name.map_or(Ok(self.toolchain.tool("rustc")), |name| self.toolchain.rustc_named(name))?;
+        let found = Toolchain::find(&rustc, &flags)?;
+        if let Some(name) = name.filter(|_| toolchain::is_too_old(found.release())) {
+            return Err(Error::OldToolchain(name.to_owned()));
+        }
+        let found = Toolchain { is_named: name.is_some(), is_offline: self.is_offline(), ..found };
+        Ok(known.entry(key).or_insert(found).clone())
     }
 
     /// How many other subjects asked for this library before this one first did.

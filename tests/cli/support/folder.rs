@@ -138,6 +138,25 @@ impl Folder {
         project
     }
 
+    /// A project whose working tree has harmless edits in `outer` and in `inner` beneath it, and a change in `apart`.
+    pub fn with_three_changes() -> Self {
+        let project = Folder::new();
+        for (name, dependencies) in [("inner", ""), ("outer", "inner.path = '../inner'"), ("apart", "")] {
+            project.package(name, name, dependencies);
+        }
+        let write = |[inner, outer, apart]: [&str; 3]| {
+            project.write("inner/src/lib.rs", format!("pub fn f(n: u8) -> u8 {{ {inner} }}"));
+            project.write("outer/src/lib.rs", format!("pub fn g(n: u8) -> u8 {{ {outer} }}"));
+            project.write("apart/src/lib.rs", format!("pub fn halve(n: u8) -> u8 {{ {apart} }}"));
+        };
+        write(["n", "inner::f(n)", "n / 2"]);
+        project.project("outer.path = 'outer'\napart.path = 'apart'");
+        project.write("src/lib.rs", "pub use apart::halve;");
+        project.commit();
+        write(["n & n", "inner::f(n & n)", "n.div_ceil(2)"]);
+        project
+    }
+
     /// Brings the lockfile up to date, and audits the working tree against the last commit.
     #[track_caller]
     pub fn audit_edits(&self, arguments: &str) -> Run {

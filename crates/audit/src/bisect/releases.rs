@@ -47,6 +47,7 @@ impl<'a> Releases<'a> {
         let mut recipe = Recipe {
             origin: Origin::Release(release.clone()),
             source_settings: session.mirrors.clone(),
+            compilation: stored.recipe.compilation.clone(),
             ..Recipe::default()
         };
         let bare = session.workshop.inspect(self.package, &recipe)?;

@@ -5,7 +5,7 @@ use dissent_engine::campaign::{Calls, Lineup};
 use dissent_engine::finding_file::{FindingFile, Stored};
 use dissent_engine::primitives::family_of;
 use dissent_oracles::{Case, Kind, Status};
-use dissent_results::{Disposition, Finding, Needs, Remark, Report};
+use dissent_results::{Disposition, Finding, Needs, Remark, Report, share_acceptances};
 use dissent_source::{Coverage, Diff};
 use dissent_subjects::process::interrupted;
 use dissent_subjects::write_atomically;
@@ -94,22 +94,16 @@ fn join_kin(accusations: &mut [Accusation]) {
         firsts.push(first);
     }
     for (at, &first) in firsts.iter().enumerate() {
-        let kin = accusations.iter().zip(&firsts).filter(|(_, other)| **other == first);
-        let mut remarks = kin.flat_map(|(other, _)| &other.finding.remarks);
-        let acceptance = remarks.find(|remark| matches!(remark, Remark::Accepted { .. })).cloned();
         let plain = &accusations[first].finding;
         let change = plain
             .change
             .clone()
             .or_else(|| (first != at || firsts[at + 1..].contains(&at)).then(|| group::id_of(&plain.class)));
-        let lines = plain.lines.clone();
+        let (lines, kin) = (plain.lines.clone(), format!("{} {}", plain.id, plain.subject));
         let finding = &mut accusations[at].finding;
-        (finding.change, finding.lines) = (change, lines);
-        if let Some(acceptance) = acceptance.filter(|_| finding.fails) {
-            (finding.status, finding.fails) = (Disposition::Accepted, false);
-            finding.remarks.push(acceptance);
-        }
+        (finding.change, finding.lines, finding.kin) = (change, lines, Some(kin));
     }
+    share_acceptances(&mut Vec::from_iter(accusations.iter_mut().map(|it| &mut *it.finding)));
 }
 
 /// Findings that no lines gather are one change where they are one class of one operation, or end in one function.

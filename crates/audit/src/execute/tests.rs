@@ -76,6 +76,7 @@ impl Runner for Fake<'_> {
         match self.mishap(&job.unit(Step::Compare)) {
             Some(Mishap::Error) => bail!("planted"),
             mishap => Ok(Compared {
+                is_remembered: false,
                 comparisons: u64::from(mishap.is_none()),
                 host: "host".into(),
                 functions: None,

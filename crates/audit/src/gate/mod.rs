@@ -1,22 +1,28 @@
 //! `dissent gate`: all the checks of one side, on the libraries as the project has them.
 
+mod shares;
 mod stored;
 mod subjects;
 
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use dissent_engine::campaign::{Budget, Campaign, Lineup};
 use dissent_engine::finding_file::FindingFile;
-use dissent_engine::options::SearchOptions;
+use dissent_engine::options::{Narrowing, SearchOptions};
 use dissent_engine::output::Output;
 use dissent_engine::project::Project;
 use dissent_engine::session::Session;
 use dissent_engine::{saved, shard, timing};
 use dissent_oracles::Generator;
-use dissent_results::{Fault, Note, Report, Shard, Skip, Step, Unit, View};
+use dissent_results::{
+    Fault, HarnessKind, Note, Outlook, PlannedSearch, Product, Report, Shard, Skip, Step, Unit, View,
+};
 use dissent_subjects::process::interrupted;
+
+use crate::outlook::BUILD_SECONDS;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(300);
 /// Of the budget: leaks and costs get this share, and this much of the rest is left for the checks that follow a search.
@@ -30,6 +36,7 @@ pub struct Options<'a> {
     pub search: SearchOptions,
     pub shard: Option<Shard>,
     pub out: &'a Path,
+    pub narrowing: Narrowing,
 }
 
 /// The gate's step that measures costs.
@@ -49,14 +56,14 @@ pub trait Costs {
 }
 
 pub fn run(session: &Session, options: &Options, costs: &mut dyn Costs, report: &mut Report) -> Result<()> {
-    let root =
-        Project::root()?.context("there is no Cargo.lock here or above; run this in a Cargo project")?;
+    let root = root()?;
     let output = Output::open(options.out, report)?;
     let seed = shard::begin(options.shard, options.search.seed, &output, report);
     (report.view, report.seed) = (View::Table, Some(seed));
     let project = Unit::new(Step::Command).part(root.display());
     report.ledger.plan(&project);
-    let lineups = subjects::of_project(session, &Project::read(session, &root)?, report)?;
+    let lineups =
+        subjects::of_project(session, &read(session, options, report)?, &options.narrowing, report)?;
     lineups.iter().for_each(|lineup| report.ledger.plan(&unit_of(lineup)));
     match lineups.len() {
         0 => report.ledger.fail(&project, Fault::NoLibrary),
@@ -66,17 +73,56 @@ pub fn run(session: &Session, options: &Options, costs: &mut dyn Costs, report: 
     let stored = saved::findings(&output, report);
     let whole = Budget::of(&options.search, DEFAULT_TIME, 1, seed);
     let deadline = whole.time.map(|time| Instant::now() + time);
+    let shares = shares::of(lineups.iter().map(|lineup| lineup.spec().name.as_str()));
     for (at, lineup) in lineups.iter().enumerate().take_while(|_| !interrupted()) {
         // What one primitive leaves over, or runs over, falls to those after it.
         let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        let budget = Budget { time: left.map(|left| left / (lineups.len() - at) as u32), ..whole.clone() };
+        let share = shares[at] / shares[at..].iter().sum::<f64>();
+        let budget = Budget { time: left.map(|left| left.mul_f64(share)), ..whole.clone() };
         check(lineup, budget, &stored, costs, &output, report)?;
     }
     costs.finish(&lineups, &output, report)?;
-    if !interrupted() {
+    if !interrupted() && options.narrowing.is_whole() {
         note_unused_acceptances(session, report);
     }
     Ok(())
+}
+
+/// Says what [`run`] would do, and builds nothing.
+pub fn plan(session: &Session, options: &Options, report: &mut Report) -> Result<()> {
+    let project = read(session, options, report)?;
+    let wanted = subjects::wanted(session, &project, &options.narrowing, report);
+    let primitives: BTreeSet<&str> = wanted.iter().map(|it| it.primitive).collect();
+    let shares: BTreeMap<&str, f64> =
+        primitives.iter().copied().zip(shares::of(primitives.iter().copied())).collect();
+    let whole = Budget::of(&options.search, DEFAULT_TIME, 1, 0).time.map(|time| time.as_secs_f64());
+    let search = |it: &subjects::Wanted| PlannedSearch {
+        package: it.library.package.clone(),
+        old: None,
+        new: it.place.map(|at| project.graph.packages[at].version.to_string()).unwrap_or_default(),
+        harness: HarnessKind::Adapter,
+        library: it.library.name.clone(),
+        primitive: it.primitive.to_owned(),
+        search_seconds: whole.map(|whole| whole * shares[it.primitive]),
+        if_needed: false,
+        remembered: false,
+    };
+    let libraries: BTreeSet<&str> = wanted.iter().map(|it| it.library.name.as_str()).collect();
+    let seconds = whole.unwrap_or_default() + libraries.len() as f64 * BUILD_SECONDS;
+    let searches = wanted.iter().map(search).collect();
+    report.product = Some(Product::Plan(Outlook { searches, unsearched: Vec::new(), seconds }));
+    Ok(())
+}
+
+fn root() -> Result<PathBuf> {
+    Project::root()?.context("there is no Cargo.lock here or above; run this in a Cargo project")
+}
+
+fn read(session: &Session, options: &Options, report: &mut Report) -> Result<Project> {
+    let project = Project::read(session, &root()?)?;
+    options.narrowing.check(&project.locked)?;
+    project.build.account(session, report)?;
+    Ok(project)
 }
 
 /// All the steps for one primitive. With no model, each library is checked apart.

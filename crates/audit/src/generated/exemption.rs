@@ -9,7 +9,7 @@ use dissent_engine::campaign::{Calls, Campaign};
 use dissent_oracles::calls::{Interface, Shape};
 use dissent_oracles::{Case, Kind, Status};
 use dissent_results::{Finding, Remark};
-use dissent_subjects::{Graph, Package, files_of};
+use dissent_subjects::{Graph, Package, files_of, key_of};
 
 use crate::causes::Tracer;
 
@@ -22,6 +22,13 @@ pub struct Dependents<'a> {
 impl<'a> Dependents<'a> {
     pub fn new(graph: &'a Graph, package: usize) -> Self {
         Dependents { graph, package }
+    }
+
+    /// Stands for all that an exemption rests on.
+    pub fn digest(&self) -> String {
+        let packages = self.packages();
+        let names: Vec<&str> = packages.iter().map(|package| package.name.as_str()).collect();
+        key_of(&(names, words(&packages).map(BTreeSet::from_iter)))
     }
 
     /// Those that depend on it, and on each of them that exports it again.

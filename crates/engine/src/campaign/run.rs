@@ -371,6 +371,7 @@ impl<'a> Campaign<'a> {
                 .map(|&(at, count)| (lineup.subjects[at].label.clone(), count))
                 .collect(),
             calls: lineup.interface().map(|it| Called::of(it, &searched.tally).counts).unwrap_or_default(),
+            remembered: false,
             groups: None,
         }
     }

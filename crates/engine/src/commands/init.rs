@@ -9,16 +9,11 @@ use dissent_results::{Note, Product, Report};
 use dissent_subjects::write_atomically;
 use toml_edit::{Array, Table, value};
 
+use super::workflows::Workflows;
 use crate::config::{self, FILE};
 use crate::project::Project;
 use crate::session::Session;
 use crate::{config_edit, primitives};
-
-#[derive(Clone, Copy)]
-pub enum Service {
-    Github,
-    Gitlab,
-}
 
 pub struct NewAdapter<'a> {
     pub name: &'a str,
@@ -30,15 +25,18 @@ pub struct NewAdapter<'a> {
 }
 
 /// Requires each crate of the project that an adapter covers, and writes the jobs for a service.
-pub fn project(session: &Session, service: Option<Service>, report: &mut Report) -> Result<()> {
+pub fn project(session: &Session, workflows: Option<Workflows>, report: &mut Report) -> Result<()> {
     let file = &config_edit::place()?;
-    if let Some(service) = service {
-        add_workflows(service, file, report)?;
-    }
     let root = Project::root()?.context(
         "there is no Cargo.lock here or above; run this in a Cargo project, after `cargo generate-lockfile`",
     )?;
+    if let Some(workflows) = workflows {
+        workflows.write(&root, report)?;
+    }
     let project = Project::read(session, &root)?;
+    if let Some(message) = project.build.obstacle.clone() {
+        report.note(Note::ToolchainUnusable { message });
+    }
     let shipped = project.shipped().into_iter().map(|at| &project.graph.packages[at].name);
     let used: BTreeSet<&String> = shipped
         .filter(|&name| {
@@ -60,30 +58,6 @@ pub fn project(session: &Session, service: Option<Service>, report: &mut Report)
     })?;
     report.product =
         Some(Product::Requirements { file: file.clone(), require: used.into_iter().cloned().collect() });
-    Ok(())
-}
-
-/// They go at the top of the repository. One that is there already is the user's, and stays as it is.
-fn add_workflows(service: Service, config: &Path, report: &mut Report) -> Result<()> {
-    let files: &[(&str, &str)] = match service {
-        Service::Github => &[
-            (".github/workflows/dissent-audit.yml", include_str!("../../../../ci/github/audit.yml")),
-            (".github/workflows/dissent-nightly.yml", include_str!("../../../../ci/github/nightly.yml")),
-        ],
-        Service::Gitlab => &[(".gitlab/dissent.yml", include_str!("../../../../ci/gitlab/dissent.yml"))],
-    };
-    let top = config
-        .ancestors()
-        .find(|folder| folder.join(".git").exists())
-        .or(config.parent())
-        .context("there is no project here")?;
-    for (name, text) in files {
-        let was_there = top.join(name).exists();
-        if !was_there {
-            write_atomically(&top.join(name), text.as_bytes())?;
-        }
-        report.note(Note::Workflow { name: name.to_string(), was_there });
-    }
     Ok(())
 }
 

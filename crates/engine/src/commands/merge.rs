@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use dissent_results::{
-    Confinement, Fault, Finding, Note, Report, Run, Saved, Shard, Skip, Step, Unit, Untested, Verdict, View,
+    Confinement, CrateChange, Fault, Finding, Note, Report, Run, Saved, Shard, Skip, Step, Unit, Untested,
+    Verdict, View,
 };
 
 use crate::campaign::merge_corpora;
@@ -31,7 +32,7 @@ pub fn run(folders: &[PathBuf], out: &Path, report: &mut Report) -> Result<()> {
             continue;
         }
         seen.push(place);
-        let saved = saved::read(&part.path(RESULT))?;
+        let mut saved = saved::read(&part.path(RESULT))?;
         if let Some(shard) = saved.shard {
             ensure!(
                 shard.is_valid() && shards.iter().all(|other| other.count == shard.count),
@@ -44,6 +45,7 @@ pub fn run(folders: &[PathBuf], out: &Path, report: &mut Report) -> Result<()> {
         merge_corpora(&part, &output)?;
         close_part(&saved, &unit_of(folder), report);
         add_confinement(&saved, &mut report.confinement);
+        add_audit(&mut saved, report).with_context(|| format!("{} is damaged", folder.display()))?;
         saved.untested.into_iter().for_each(|more| add_untested(more, &mut untested));
         saved.notes.into_iter().for_each(|note| report.note(Note::Recorded(note)));
         saved.runs.into_iter().for_each(|run| add_run(run, report));
@@ -63,7 +65,7 @@ pub fn run(folders: &[PathBuf], out: &Path, report: &mut Report) -> Result<()> {
         report.ledger.fail(&Unit::new(Step::Shard).part(format!("{index}/{count}")), Fault::Missing);
     }
     match report.comparisons {
-        0 => report.ledger.fail(&whole, Fault::NoComparison),
+        0 if report.crates.is_none() => report.ledger.fail(&whole, Fault::NoComparison),
         comparisons => report.ledger.ran(&whole, comparisons),
     }
     report.note(Note::Merged { runs: seen.len(), into: out.to_owned() });
@@ -84,9 +86,25 @@ fn close_part(saved: &Saved, unit: &Unit, report: &mut Report) {
         None if saved.verdict != Verdict::Pass && !shows_why => {
             report.ledger.fail(unit, Fault::NoFinishedRun)
         }
-        None if saved.comparisons == 0 && !shows_why => report.ledger.fail(unit, Fault::NoComparison),
+        // An audit's crates may leave a shard nothing to search.
+        None if saved.comparisons == 0 && !shows_why && !saved.details.contains_key("crates") => {
+            report.ledger.fail(unit, Fault::NoComparison)
+        }
         None => report.ledger.ran(unit, saved.comparisons),
     }
+}
+
+/// Each shard of an audit has its own crates.
+fn add_audit(saved: &mut Saved, report: &mut Report) -> Result<()> {
+    let Some(crates) = saved.details.remove("crates") else { return Ok(()) };
+    report.view = View::Changes;
+    report.crates.get_or_insert_default().extend(serde_json::from_value::<Vec<CrateChange>>(crates)?);
+    report.review.append(&mut saved.review);
+    report.advisories.append(&mut saved.advisories);
+    report.unreached.append(&mut saved.unreached);
+    report.unreached.sort_by_key(|unreached| unreached.why);
+    saved.reach.into_iter().for_each(|reach| report.reach.get_or_insert_default().add(reach));
+    Ok(())
 }
 
 /// A run that is known to have been unconfined speaks for all. Otherwise each level is named.

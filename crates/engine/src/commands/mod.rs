@@ -4,3 +4,5 @@ pub mod init;
 pub mod list;
 pub mod maintain;
 pub mod merge;
+mod provenance;
+pub mod workflows;

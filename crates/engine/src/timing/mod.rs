@@ -21,7 +21,7 @@ mod sites;
 pub mod taint;
 mod target;
 mod unmeasured;
-mod valgrind;
+pub mod valgrind;
 pub mod worst;
 pub mod worst_command;
 

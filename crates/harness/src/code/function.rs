@@ -15,7 +15,7 @@ use crate::ty::{ELIDED, STATIC, Ty, last_segment};
 use crate::types::{Lifetimes, owner_of};
 
 /// Around a call that takes a formatter. What it writes is mostly for `Debug` or for errors, and isn't compared.
-const FORMATTING: &str = "format!(\"{}\", std::fmt::from_fn(|f| {0}))";
+const FORMATTING: &str = "format!(\"{}\", Formatted(|f| {0}))";
 
 /// How a call is written. Each is tried if the compiler refuses the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]

@@ -7,14 +7,16 @@ use crate::types::{RECORDER, SEEDED, World, is_of_serde};
 const FILLED: &str = "fn filled<A: Default + AsMut<[u8]>>(bytes: &[u8]) -> A { let mut a = A::default(); a.as_mut().iter_mut().zip(bytes).for_each(|(to, from)| *to = *from); a }";
 const PADDED: &str = "fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] { std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)) }";
 const IF_READY: &str = "fn if_ready<F: IntoFuture>(future: F) -> Option<F::Output> { match Future::poll(std::pin::pin!(future.into_future()), &mut std::task::Context::from_waker(std::task::Waker::noop())) { std::task::Poll::Ready(value) => Some(value), _ => None } }";
+const FORMATTED: &str = "struct Formatted<F: Fn(&mut std::fmt::Formatter<'_>) -> std::fmt::Result>(F); impl<F: Fn(&mut std::fmt::Formatter<'_>) -> std::fmt::Result> std::fmt::Display for Formatted<F> { fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result { (self.0)(f) } }";
 const GENERATOR: &str = "#[derive(Clone, Debug)] struct Seeded(u64);
 impl Seeded { fn word(&mut self) -> u64 { self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407); self.0 ^ self.0 >> 29 } }";
 
 pub fn helpers(world: &World) -> Vec<Helper> {
     let helper = |name: &str, source: String| Helper { name: name.to_owned(), source };
-    let mut helpers: Vec<Helper> = [("filled(", FILLED), ("padded(", PADDED), ("if_ready(", IF_READY)]
-        .map(|(name, source)| helper(name, source.to_owned()))
-        .into();
+    let mut helpers: Vec<Helper> =
+        [("filled(", FILLED), ("padded(", PADDED), ("if_ready(", IF_READY), ("Formatted(", FORMATTED)]
+            .map(|(name, source)| helper(name, source.to_owned()))
+            .into();
     helpers.extend(generator_impls(world).map(|impls| helper(SEEDED, format!("{GENERATOR}\n{impls}"))));
     let serde =
         world.dependencies.iter().find(|api| api.traits.keys().any(|name| is_of_serde(name, "Serializer")));

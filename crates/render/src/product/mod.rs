@@ -2,6 +2,7 @@
 
 mod benchmark;
 mod listing;
+mod plan;
 
 use dissent_results::{Bisection, Product};
 use serde_json::{Value, json};
@@ -13,6 +14,16 @@ pub fn write(page: &mut Page, product: &Product) {
     match product {
         Product::Listing(listed) => listing::write(page, listed),
         Product::Benchmark(measured) => benchmark::write(page, measured),
+        Product::Plan(outlook) => plan::write(page, outlook),
+        Product::Cache(cache) => {
+            let size = |bytes| indicatif::DecimalBytes(bytes).to_string();
+            page.line(
+                0,
+                format!("{}: {} of {}", cache.folder.display(), size(cache.bytes), size(cache.limit_bytes)),
+            );
+            let rows = cache.bytes_by_kind.iter().map(|(kind, &bytes)| vec![(*kind).to_owned(), size(bytes)]);
+            page.columns(2, &Vec::from_iter(rows));
+        }
         Product::Requirements { file, require } => {
             let file = file.display();
             let sentence = if require.is_empty() {
@@ -66,6 +77,8 @@ pub fn fields(product: &Product) -> Value {
         Product::Completions { script } => json!({ "script": script }),
         Product::Test { file } => json!({ "test": file.to_string_lossy() }),
         Product::Bisection(bisection) => json!(bisection),
+        Product::Plan(outlook) => json!({ "plan": outlook }),
+        Product::Cache(cache) => json!({ "cache": cache }),
         Product::Advisory(advisory) => {
             json!({ "advisory": advisory.id, "project_affected": advisory.project_affected })
         }

@@ -39,6 +39,7 @@ pub fn unit(unit: &Unit) -> String {
         }
         Step::Powers => ("the powers", "of"),
         Step::Watch => ("the build-time code", "of"),
+        Step::Toolchain => ("the project's own build", "with"),
         Step::Reach => ("the changed lines", "of"),
         Step::Coverage => ("coverage", "in"),
         Step::Peers => ("the peers", "of"),
@@ -60,10 +61,15 @@ pub fn unit(unit: &Unit) -> String {
     if name.is_empty() { step.to_owned() } else { format!("{step} {link} {name}") }
 }
 
-fn skip(reason: &Skip) -> String {
+pub fn skip(reason: &Skip) -> String {
     match reason {
         Skip::NoTiming => "--no-timing was given".to_owned(),
         Skip::NoBuild => "--no-build was given".to_owned(),
+        Skip::Narrowed => "--only or --skip left it out".to_owned(),
+        Skip::FlagsLeftOut { flags } => {
+            format!("only known flags are passed to the compiler, and not {}", flags.join(" "))
+        }
+        Skip::NotUsed => "the project ships no library for its hash".to_owned(),
         Skip::Unconfined => "they are seen only in confined subjects".to_owned(),
         Skip::NotInstalled { name } => format!("{name} is not installed"),
 
@@ -108,7 +114,7 @@ fn skip(reason: &Skip) -> String {
         }
 
         Skip::SameCode => "nothing that the compiler reads has changed".to_owned(),
-        Skip::NotCompiled => "locked, but not compiled for this target with the default features".to_owned(),
+        Skip::NotCompiled => "locked, but not compiled for this target and these features".to_owned(),
         Skip::NoAdapter => "no adapter calls it".to_owned(),
         Skip::NotCovered { version, covered } => format!("its adapters cover {covered}, and not {version}"),
         Skip::OldSideIsMalicious => "the old side holds a malicious release, which is never built".to_owned(),
@@ -144,8 +150,12 @@ pub fn fault(reason: &Fault) -> String {
             )
         }
         Fault::RequiredButNotCompiled => {
-            "dissent.toml requires it, and it isn't compiled for this target with the default features"
+            "dissent.toml requires it, and it isn't compiled for this target and these features"
                 .to_owned()
+        }
+        Fault::OtherToolchain { message } => format!("{message}. The default compiler was used in its place"),
+        Fault::FlagsChanged { flags } => {
+            format!("only one side has {}, and only known flags are passed to the compiler; review that by hand", flags.join(" "))
         }
         Fault::NeverRan { under } => format!("none of its code ran under {}", under.join(" or ")),
         Fault::HarnessFailed => "a step of its comparison failed".to_owned(),

@@ -8,6 +8,24 @@ pub fn sentence(note: &Note) -> String {
     match note {
         // Audits.
         Note::NothingChanged { revision } => format!("No dependency has changed since {revision}."),
+        Note::MergeBase { revision, commit } => {
+            format!("The old side is {commit:.12}, where this branch left {revision}.")
+        }
+        Note::NoMergeBase { revision } => format!(
+            "The history here doesn't show where this branch left {revision}, so the old side is {revision} itself."
+        ),
+        Note::BuiltWith { compiler, flags } if flags.is_empty() => format!("Built with {compiler}."),
+        Note::BuiltWith { compiler, flags } => format!("Built with {compiler} and {}.", flags.join(" ")),
+        Note::BuildChanged { compilers, gained, lost } => {
+            let mut parts = Vec::from_iter(compilers.as_ref().map(|[old, new]| format!("Rust {old} → {new}")));
+            parts.extend((!gained.is_empty()).then(|| format!("now with {}", gained.join(" "))));
+            parts.extend((!lost.is_empty()).then(|| format!("no longer with {}", lost.join(" "))));
+            format!("The build has changed: {}. The crates that this bears on most count as changed.", parts.join("; "))
+        }
+        Note::Remembered { crates } => format!(
+            "Remembered from an earlier run with the same sources and settings: {}. --fresh searches again.",
+            crates.join(", ")
+        ),
         Note::NoneMalicious => {
             "No release here is listed as malicious, but such lists are partial.".to_owned()
         }
@@ -85,9 +103,10 @@ pub fn sentence(note: &Note) -> String {
 
         // Setting up, and chores.
         Note::Workflow { name, was_there: true } => format!("Left {name} as it is."),
-        Note::Workflow { name, was_there: false } => {
-            format!("Wrote {name}. Its first lines say what to set.")
-        }
+        Note::Workflow { name, was_there: false } => format!("Wrote {name}."),
+        Note::UnknownSource => "Set the variables DISSENT_GIT and DISSENT_REV to dissent's Git URL and a commit of it. A fork's pull request gets no variables, so better remove the files and write them again with --source git:URL#COMMIT.".to_owned(),
+        Note::CacheNotTrimmed { error } => format!("The cache wasn't trimmed: {error}."),
+        Note::ToolchainUnusable { message } => format!("An audit here would be incomplete, as {message}."),
         Note::Wrote { file } => format!("Wrote {file}."),
         Note::ReleasesChecked { library, family, passed, all } => {
             format!(

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 /// Execution counts for the source of one crate. The default is empty, as a start for merging.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Coverage {
     /// By path relative to the crate. Counts are summed over instantiations, profiles and builds.
     files: BTreeMap<Arc<str>, Counted>,
@@ -53,7 +55,7 @@ impl Coverage {
 }
 
 /// The coverage of one file.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Counted {
     /// The count at a place is the sum over the regions that contain it.
     pub regions: BTreeMap<Region, u64>,
@@ -70,7 +72,7 @@ impl Counted {
 }
 
 /// From one line and byte column up to another, all counted from one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Region {
     pub start: (u64, u64),
     pub end: (u64, u64),

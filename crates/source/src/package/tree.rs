@@ -5,15 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::folder::Folder;
 use super::references::{How, Reference, References};
 use crate::error::Error;
-use crate::source::{Source, Tests};
+use crate::source::{Source, Tests, most_tokens};
 
 const MAX_TOTAL_BYTES: u64 = 256 << 20;
+/// The parser holds up to 500 bytes for each token of the file in hand, and about 70 are kept.
+const MAX_FILE_TOKENS: usize = 2_000_000;
+const MAX_TOTAL_TOKENS: usize = 24_000_000;
 
 /// The files that have been parsed so far, by name.
 pub struct Tree<'a> {
     folder: &'a Folder,
     tests: Tests,
     total_bytes: u64,
+    total_tokens: usize,
     pub files: BTreeMap<String, Parsed>,
 }
 
@@ -34,7 +38,7 @@ pub enum Builds {
 
 impl<'a> Tree<'a> {
     pub fn new(folder: &'a Folder, tests: Tests) -> Self {
-        Tree { folder, tests, total_bytes: 0, files: BTreeMap::new() }
+        Tree { folder, tests, total_bytes: 0, total_tokens: 0, files: BTreeMap::new() }
     }
 
     /// The Rust files that `roots` lead to, themselves included.
@@ -58,6 +62,17 @@ impl<'a> Tree<'a> {
             self.total_bytes += bytes.len() as u64;
             if self.total_bytes > MAX_TOTAL_BYTES {
                 return Err(Error::TooLarge { path: self.folder.root.clone(), limit_bytes: MAX_TOTAL_BYTES });
+            }
+            let tokens = most_tokens(&bytes);
+            self.total_tokens += tokens;
+            if tokens > MAX_FILE_TOKENS {
+                return Err(Error::TooManyTokens {
+                    path: self.folder.root.join(name),
+                    limit: MAX_FILE_TOKENS,
+                });
+            }
+            if self.total_tokens > MAX_TOTAL_TOKENS {
+                return Err(Error::TooManyTokens { path: self.folder.root.clone(), limit: MAX_TOTAL_TOKENS });
             }
             let source = Source::rust(&bytes, self.tests);
             let references = References::of(name, &source, self.folder);

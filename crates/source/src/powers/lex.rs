@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
 use super::file::{File, Kind, Token};
-use crate::source::{Tests, attribute, is_documentation, is_test};
+use crate::source::{Tests, attribute, is_documentation, is_test, most_tokens};
 
 /// Real code stays under a hundred.
 const MAX_DEPTH: usize = 1000;
@@ -166,14 +166,6 @@ fn value_of(literal: &proc_macro2::Literal) -> Option<String> {
         syn::Lit::CStr(text) => Some(text.value().to_string_lossy().into_owned()),
         _ => None,
     }
-}
-
-/// A bound that is quick to work out: each mark may be a token, and so may each run of other characters.
-fn most_tokens(bytes: &[u8]) -> usize {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
-    let starts_token =
-        |pair: &&[u8]| !(pair[1].is_ascii_whitespace() || (is_plain(pair[0]) && is_plain(pair[1])));
-    bytes.windows(2).filter(starts_token).count()
 }
 
 /// The line break stays, so that lines keep their numbers.

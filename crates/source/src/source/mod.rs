@@ -16,4 +16,4 @@ pub use attributes::{is_documentation, is_test};
 pub use branches::Condition;
 pub use file::{Source, Tests};
 pub use outline::{Declaration, Declared, Import, Module, Role};
-pub use token::{Bytes, Kind, Tokens, attribute, is_keyword, is_primitive};
+pub use token::{Bytes, Kind, Tokens, attribute, is_keyword, is_primitive, most_tokens};

@@ -64,3 +64,11 @@ pub fn attribute(trees: &[TokenTree]) -> Option<(usize, TokenStream)> {
 pub fn is_block(tree: &TokenTree) -> bool {
     matches!(tree, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
 }
+
+/// A bound that is quick to work out: each mark may be a token, and so may each run of other characters.
+pub fn most_tokens(bytes: &[u8]) -> usize {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
+    let starts_token =
+        |pair: &&[u8]| !(pair[1].is_ascii_whitespace() || (is_plain(pair[0]) && is_plain(pair[1])));
+    bytes.windows(2).filter(starts_token).count()
+}

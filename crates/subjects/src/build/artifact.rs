@@ -83,6 +83,12 @@ impl Workshop {
         Ok(artifacts)
     }
 
+    /// A digest of all that goes into a plan's plain build: sources, adapter, features, flags and compiler.
+    pub fn fingerprint(&self, plan: &Plan) -> Result<String, Error> {
+        let jobs = Jobs::new(self, plan, &[Flavour::Plain])?;
+        Ok(jobs.list[jobs.roots[0]].key.clone())
+    }
+
     /// The public API of one of a plan's crates, in rustdoc's JSON. `basis` is how its dependencies are built.
     pub fn document(&self, plan: &Plan, basis: Flavour, which: &LinkedCrate) -> Result<Vec<u8>, Error> {
         self.read_variant(plan, basis, which.task, Emit::Documentation)

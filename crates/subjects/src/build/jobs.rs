@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::flavour::Flavour;
+use super::project_flags;
 use super::snapshot::Snapshot;
 use crate::bundled_c;
 use crate::cache::key_of;
@@ -13,6 +14,7 @@ use crate::graph::Package;
 use crate::plan::Plan;
 use crate::project::{Project, RUNTIME_PACKAGE};
 use crate::task::{Kind, Task};
+use crate::toolchain::Toolchain;
 use crate::workshop::Workshop;
 
 pub(super) const KIND: &str = "builds";
@@ -42,6 +44,7 @@ pub(super) struct Jobs<'a> {
     /// By position in the graph.
     pub snapshots: BTreeMap<usize, Snapshot>,
     pub environment: BTreeMap<&'static str, String>,
+    pub toolchain: &'a Toolchain,
     /// The job of each task, in the last flavour.
     by_task: Vec<usize>,
 }
@@ -98,6 +101,7 @@ impl<'a> Jobs<'a> {
             roots: Vec::new(),
             snapshots,
             environment: environment.collect(),
+            toolchain: &plan.toolchain,
             by_task: Vec::new(),
         };
         let mut by_key = HashMap::new();
@@ -166,10 +170,11 @@ impl<'a> Jobs<'a> {
         };
         let flavour = if is_flavoured { flavour } else { Flavour::Plain };
         let emit = if flavour == Flavour::Check { Emit::Metadata } else { Emit::Code };
-        let (mut opt_level, mut flags) = (0, Vec::new());
+        let mut opt_level = 0;
+        let mut flags = if is_runtime(package) { Vec::new() } else { project_flags::of(plan, task, flavour) };
         if !work.is_build_time {
             opt_level = optimisation(plan, work.kind, flavour);
-            flags = flavour.flags();
+            flags.extend(flavour.flags());
             if plan.has_interface && flavour == Flavour::Guided {
                 // They tell which counters lie in changed lines.
                 flags.extend(Flavour::Plain.flags());
@@ -194,7 +199,7 @@ impl<'a> Jobs<'a> {
         let symbol_suffix = key_of(&(&package.source, work, suffixes))[..16].to_owned();
         let needed: Vec<(&str, &str)> =
             task.needs.iter().zip(&needs).map(|(need, &at)| (&*need.name, &*self.list[at].key)).collect();
-        let toolchain = &workshop.toolchain;
+        let toolchain = &plan.toolchain;
         // With no sandbox a build can take in what a confined one can't, so the two never share an entry.
         // An entry names its own folder, so it is of no use in a cache that has moved.
         let setting = (REVISION, workshop.sandbox, workshop.cache.root().as_os_str(), &self.environment);

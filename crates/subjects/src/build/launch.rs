@@ -12,6 +12,7 @@ use super::jobs::{self, Emit, Job, Jobs};
 use super::schedule;
 use crate::bundled_c;
 use crate::error::Error;
+use crate::rustflags;
 use crate::sealed::Sealed;
 use crate::task::Kind;
 use crate::workshop::Workshop;
@@ -34,7 +35,7 @@ pub(super) struct Launcher<'a> {
 impl Launcher<'_> {
     /// `scratch` is the job's temporary folder.
     pub fn command(&self, at: usize, scratch: &Path) -> Result<Command, Error> {
-        let (job, toolchain) = (&self.jobs.list[at], &self.workshop.toolchain);
+        let (job, toolchain) = (&self.jobs.list[at], self.jobs.toolchain);
         let is_script = job.kind() == Kind::RunScript;
         let program = match self.direct(job, Kind::CompileScript).next() {
             Some(script) if is_script => self.product(script),
@@ -118,7 +119,7 @@ impl Launcher<'_> {
             // The variable opens the gate for this one command, which makes no code.
             command
                 .env("RUSTC_BOOTSTRAP", "1")
-                .args(job.flags.iter().filter(|flag| flag.starts_with("--cfg=")));
+                .args(job.flags.iter().filter(|flag| rustflags::bears_on_cfg(flag)));
         }
         if job.emit == Emit::Documentation {
             command.args(["-Zunstable-options", "--output-format=json", "--out-dir"]).arg(self.output(job));
@@ -183,12 +184,13 @@ impl Launcher<'_> {
     }
 
     fn run_script(&self, job: &Job, command: &mut Command, scratch: &Path) -> Result<(), Error> {
-        let (work, toolchain) = (&job.task.work, &self.workshop.toolchain);
+        let (work, toolchain) = (&job.task.work, self.jobs.toolchain);
+        let own_level = job.flags.iter().find_map(|flag| flag.strip_prefix("-Copt-level="));
         command
             .env("OUT_DIR", self.output(job))
             .envs([("TARGET", &toolchain.host), ("HOST", &toolchain.host)])
             .envs([("PROFILE", "release"), ("DEBUG", "false")])
-            .env("OPT_LEVEL", job.opt_level.to_string())
+            .env("OPT_LEVEL", own_level.map_or_else(|| job.opt_level.to_string(), str::to_owned))
             .env("NUM_JOBS", schedule::width().to_string())
             .env("RUSTDOC", toolchain.tool("rustdoc"))
             .env("CARGO_ENCODED_RUSTFLAGS", job.flags.join("\x1f"))
@@ -198,6 +200,9 @@ impl Launcher<'_> {
         let features = work.features.iter().map(String::as_str).collect();
         let mut settings: BTreeMap<&str, Vec<&str>> = BTreeMap::from([("feature", features)]);
         let added = job.flags.iter().filter_map(|flag| flag.strip_prefix("--cfg="));
+        let asserts = job.flags.iter().any(|flag| flag == "-Cdebug-assertions=on");
+        let added = added.chain(asserts.then_some("debug_assertions"));
+        let added = added.filter(|&cfg| toolchain.cfg.iter().all(|known| known != cfg));
         for cfg in toolchain.cfg.iter().map(String::as_str).chain(added) {
             let (name, value) = cfg.split_once('=').map_or((cfg, None), |(name, value)| (name, Some(value)));
             settings

@@ -11,6 +11,7 @@ mod directives;
 mod flavour;
 mod jobs;
 mod launch;
+mod project_flags;
 mod run;
 mod schedule;
 mod snapshot;

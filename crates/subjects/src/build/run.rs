@@ -69,7 +69,7 @@ impl<'a> Build<'a> {
             return process::run(&mut command);
         }
         let mut read: Vec<PathBuf> = self.inputs(at).iter().map(|entry| entry.files.clone()).collect();
-        read.extend(["bin", "lib", "libexec"].map(|part| workshop.toolchain.sysroot.join(part)));
+        read.extend(["bin", "lib", "libexec"].map(|part| self.plan.toolchain.sysroot.join(part)));
         let access = Access {
             read,
             write: vec![files.join(WRITABLE), scratch.path().to_owned()],

@@ -27,7 +27,12 @@ fn lay_out(yard: &Yard, side: &str) {
 }
 
 fn graph(yard: &Yard, side: &str) -> Result<Graph, dissent_subjects::Error> {
-    yard.workshop().project_graph(&yard.path(side).join("Cargo.toml"), "", dissent_subjects::Extent::Compiled)
+    yard.workshop().project_graph(
+        &yard.path(side).join("Cargo.toml"),
+        "",
+        &Default::default(),
+        Some(&Default::default()),
+    )
 }
 
 #[test]
