@@ -7,10 +7,9 @@
 mod support;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde_json::Value;
+use support::clones::{Checkout, list, projects};
 use support::{command, run};
 
 /// Different bumps that are taken from each project, the latest first.
@@ -74,40 +73,4 @@ fn speed() {
         seconds += ran.wall_seconds;
     }
     println!("  {crates} changed or added crates in {seconds:.1} s");
-}
-
-fn projects() -> Vec<PathBuf> {
-    std::env::split_paths(&std::env::var_os("PROJECTS").expect("PROJECTS names some clones")).collect()
-}
-
-fn list<'a>(report: &'a Value, field: &str) -> impl Iterator<Item = &'a Value> {
-    report[field].as_array().into_iter().flatten()
-}
-
-struct Checkout(tempfile::TempDir);
-
-impl Checkout {
-    fn of(project: &Path) -> Self {
-        // Inside this workspace, Cargo would take the project for a part of it.
-        let clone = Checkout(tempfile::tempdir().expect("there is a temporary folder"));
-        clone.git(&["clone", "--quiet", &project.to_string_lossy(), "."]);
-        clone
-    }
-
-    fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    fn lockfile_commits(&self) -> Vec<String> {
-        self.git(&["log", "--no-merges", "--format=%H", "--", "Cargo.lock"])
-            .lines()
-            .map(str::to_owned)
-            .collect()
-    }
-
-    fn git(&self, arguments: &[&str]) -> String {
-        let output = Command::new("git").current_dir(self.path()).args(arguments).output().expect("Git runs");
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8_lossy(&output.stdout).into_owned()
-    }
 }

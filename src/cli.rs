@@ -9,6 +9,7 @@ use dissent_engine::options::{self, SearchOptions, TimingOptions};
 use dissent_engine::session::Session;
 use dissent_engine::subject::{Choice, Peers};
 use dissent_engine::timing::cost::DEFAULT_THRESHOLD;
+use dissent_oracles::Kind;
 use dissent_results::Report;
 use dissent_results::{DEFAULT_FOLDER, Shard};
 use dissent_subjects::{Origin, SubjectName};
@@ -28,7 +29,7 @@ pub struct Cli {
     /// How to print the result
     #[arg(long, global = true, value_enum, default_value = "text")]
     pub format: Format,
-    /// Log each step on standard error
+    /// Fold nothing in the report, and log each step on standard error
     #[arg(short, long, global = true)]
     pub verbose: bool,
 }
@@ -199,13 +200,15 @@ pub struct Audit {
     #[arg(long)]
     pub vet_draft: bool,
     #[command(flatten)]
-    pub project: InProject,
+    pub allowing: Allowing,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
     pub search: Search,
     #[command(flatten)]
     pub common: Common,
+    #[command(flatten)]
+    pub project: InProject,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -224,7 +227,7 @@ pub struct Bisect {
 
 #[derive(Args)]
 pub struct Reproduce {
-    /// Such as RUSTSEC-2022-0093. `dissent list` shows them all
+    /// A RUSTSEC, CVE or GHSA id. All but those in `dissent list` need the RustSec database
     pub advisory: String,
     #[command(flatten)]
     pub common: Common,
@@ -352,13 +355,22 @@ pub struct Gate {
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
     #[command(flatten)]
-    pub project: InProject,
+    pub allowing: Allowing,
     #[command(flatten)]
     pub search: Search,
     #[command(flatten)]
     pub reports: Reports,
     #[command(flatten)]
     pub common: Common,
+    #[command(flatten)]
+    pub project: InProject,
+}
+
+#[derive(Args)]
+pub struct Allowing {
+    /// List findings of these kinds, such as divergence or power, and don't fail on them
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kind)]
+    pub allow: Vec<Kind>,
 }
 
 #[derive(Args)]
@@ -444,9 +456,12 @@ pub struct Init {
 
 #[derive(Args)]
 pub struct Accept {
-    /// A finding's id or file
-    #[arg(value_name = "ID")]
-    pub finding: PathBuf,
+    /// A finding's id or file, or the id of a change, which stands for all of its findings
+    #[arg(value_name = "ID", required_unless_present = "packages")]
+    pub findings: Vec<PathBuf>,
+    /// Accept all that failed in this crate, in the last run
+    #[arg(long = "crate", value_name = "NAME")]
+    pub packages: Vec<String>,
     /// Why it is acceptable
     #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub reason: String,
@@ -626,6 +641,10 @@ fn time(text: &str) -> Result<Duration, String> {
         Ok(time) if !time.is_zero() && time <= LONGEST_TIME => Ok(time),
         _ => Err("write a time with its unit, above zero and up to a year, such as 30s, 5m or 2h".to_owned()),
     }
+}
+
+fn kind(text: &str) -> Result<Kind, String> {
+    serde_json::from_value(text.into()).map_err(|error| error.to_string())
 }
 
 fn percent(text: &str) -> Result<f64, String> {

@@ -45,7 +45,7 @@ fn main() -> ExitCode {
     }
     let is_for_vet = matches!(&cli.command, Command::Audit(audit) if audit.vet_draft);
     let text = match (cli.format, is_for_vet) {
-        (Format::Text, false) => text::render(&report),
+        (Format::Text, false) => text::render_on(&report, print::screen(cli.verbose)),
         (Format::Text, true) => print::vet_draft(&report),
         (Format::Json, false) => json::render(&report),
         (Format::Json, true) => json::with_vet_draft(&report, &print::vet_draft(&report)),

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use dissent_engine::output::RESULT;
 use dissent_engine::{files, saved};
-use dissent_render::{Progress, json, junit, printable_lines, sarif, summary, vet};
+use dissent_render::{Progress, Screen, json, junit, printable_lines, sarif, summary, vet};
 use dissent_results::{Report, Verdict};
 use dissent_subjects::write_atomically;
 
@@ -47,6 +47,14 @@ pub fn write_files(report: &Report, wanted: &Wanted) -> Result<()> {
         written.push(saved::keep(&report.out, title, json::document(report)));
     }
     written.into_iter().collect()
+}
+
+/// Standard output. Colour follows https://no-color.org.
+pub fn screen(is_verbose: bool) -> Screen {
+    let columns = terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| usize::from(width.0));
+    let is_plain = std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty())
+        || std::env::var_os("TERM").is_some_and(|it| it == "dumb");
+    Screen { columns, has_colour: columns.is_some() && !is_plain, is_verbose }
 }
 
 pub fn vet_draft(report: &Report) -> String {

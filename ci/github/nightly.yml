@@ -98,10 +98,14 @@ jobs:
         if: ${{ !cancelled() }}
         continue-on-error: true
         run: |
+          arguments=()
           for history in shards/*/history; do
-            if [ -d "$history" ]; then cp -r "$history" dissent.out; fi
+            if [ -n "$(ls -A "$history" 2>/dev/null)" ]; then
+              cp -r "$history" dissent.out
+              arguments=(--history dissent.out/history)
+            fi
           done
-          ~/dissent/bin/dissent report --history dissent.out/history
+          ~/dissent/bin/dissent report "${arguments[@]}"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:

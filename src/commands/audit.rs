@@ -29,6 +29,7 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
         "the options under \"In a project\" need --base, but for --plan; name a crate's features as CRATE+FEATURE"
     );
     let options = AuditOptions {
+        allowed: arguments.allowing.allow.clone(),
         only_plans: project.plan,
         is_fresh: arguments.fresh,
         is_seeded: arguments.search.seed.is_some(),

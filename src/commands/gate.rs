@@ -7,6 +7,7 @@ use dissent_audit::gate::{self, Options};
 use dissent_bench::gate::GateCosts;
 use dissent_engine::campaign::Lineup;
 use dissent_engine::output::Output;
+use dissent_oracles::Kind;
 use dissent_results::Report;
 
 use crate::cli::Gate;
@@ -22,7 +23,10 @@ pub fn run(arguments: &Gate, report: &mut Report) -> Result<()> {
     }
     dissent_audit::write_harnesses(&mut session, &[])?;
     let costs = GateCosts::open(&session, arguments.history.as_deref(), arguments.deny.is_some())?;
-    gate::run(&session, &options, &mut Costs(costs), report)
+    gate::run(&session, &options, &mut Costs(costs), report)?;
+    session.config.allow.retain(|kind| *kind != Kind::Cost || arguments.deny.is_none());
+    report.allow(&[session.config.allow.as_slice(), &arguments.allowing.allow].concat());
+    Ok(())
 }
 
 /// Joins two crates that don't know each other.

@@ -10,16 +10,17 @@ mod html;
 mod init;
 mod leak;
 mod replay;
+mod reproduce;
 mod try_input;
 mod worst;
 
 use anyhow::Result;
 use clap::CommandFactory;
-use dissent_audit::{bisect, reproduce};
+use dissent_audit::bisect;
 use dissent_engine::commands::{list, maintain, merge};
 use dissent_results::{Product, Report};
 
-use crate::cli::{Bisect, Cli, Command, Maintain, Reproduce, Trust};
+use crate::cli::{Bisect, Cli, Command, Maintain, Trust};
 
 pub fn run(command: &Command, report: &mut Report) -> Result<()> {
     match command {
@@ -33,9 +34,7 @@ pub fn run(command: &Command, report: &mut Report) -> Result<()> {
         Command::Bisect(Bisect { finding, common }) => {
             bisect::run(&common.trust.open(report)?, finding, &common.out, report)
         }
-        Command::Reproduce(Reproduce { advisory, common }) => {
-            reproduce::run(&common.trust.open(report)?, advisory, &common.out, report)
-        }
+        Command::Reproduce(arguments) => reproduce::run(arguments, report),
         Command::Leak(arguments) => leak::run(arguments, report),
         Command::Bench(arguments) => bench::run(arguments, report),
         Command::Worst(arguments) => worst::run(arguments, report),

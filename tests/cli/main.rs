@@ -9,6 +9,7 @@ mod build_time;
 mod causes;
 mod configuration;
 mod confinement;
+mod deciding;
 mod differences;
 mod elsewhere;
 mod errors;

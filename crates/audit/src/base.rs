@@ -16,7 +16,7 @@ use crate::plan::{Job, Plan, PlannedCrate, Recipes, Role, SourceState};
 use crate::powers::{self, Resolvers};
 use crate::revision::Base;
 use crate::underneath::{self, Guest};
-use crate::{advisories, rebuilt, runner, scope, sides};
+use crate::{advisories, background, rebuilt, runner, scope, sides};
 
 pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
     let session = context.session;
@@ -55,6 +55,9 @@ pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
 
     let planned = crates.iter().map(|it| PlannedCrate::of(it, required.contains(&it.new.name)));
     let mut plan = Plan::of(planned.collect(), context.options, false);
+    for (planned, changed) in plan.crates.iter_mut().zip(&crates) {
+        planned.change.background.dependents = background::dependents(&new.graph, &changed.new);
+    }
     for (planned, _) in plan.crates.iter_mut().zip(&pairs).filter(|(_, pair)| rests_on_malice(**pair)) {
         planned.source = SourceState::LeftOut(Skip::OldSideIsMalicious);
     }

@@ -154,6 +154,7 @@ pub fn describe(before: &Package, now: &Package) -> CrateChange {
         through: Vec::new(),
         harnesses: Vec::new(),
         remembered: false,
+        background: Default::default(),
         functions: None,
     }
 }

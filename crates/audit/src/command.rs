@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 use dissent_engine::output::Output;
 use dissent_engine::session::Session;
 use dissent_engine::shard;
+use dissent_oracles::Kind;
 use dissent_results::{Note, Report, View};
 use dissent_subjects::{Origin, SubjectName};
 
@@ -50,6 +51,7 @@ pub fn audit(
             if report.crates.as_ref().is_some_and(Vec::is_empty)
                 && options.shard.is_none()
                 && report.product.is_none()
+                && report.ledger.is_complete()
                 && report.review.is_empty()
                 && report.findings.is_empty()
             {
@@ -73,5 +75,13 @@ pub fn audit(
     if options.only_plans {
         outlook::finish(report);
     }
-    causes::name_other_changes(report)
+    causes::name_other_changes(report)?;
+    let is_denied = |kind: &Kind| match kind {
+        Kind::BuildChange => options.denies_build_change,
+        Kind::Cost => options.timing.is_some_and(|timing| timing.denies_cost),
+        _ => false,
+    };
+    session.config.allow.retain(|kind| !is_denied(kind));
+    report.allow(&[session.config.allow.as_slice(), &options.allowed].concat());
+    Ok(())
 }

@@ -9,6 +9,7 @@ use dissent_results::Shard;
 
 use crate::shelf::Shelf;
 
+#[derive(Clone)]
 pub struct AuditOptions {
     pub search: SearchOptions,
     /// Absent if leaks and costs are to be left out.
@@ -18,6 +19,8 @@ pub struct AuditOptions {
     pub builds: bool,
     /// New and changed build-time code fails, however ordinary.
     pub denies_build_change: bool,
+    /// Findings of these kinds don't fail.
+    pub allowed: Vec<dissent_oracles::Kind>,
     pub harnesses: Harnesses,
     /// For the whole audit. Whatever hasn't begun by then is failed.
     pub limit: Option<Duration>,

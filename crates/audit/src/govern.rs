@@ -24,6 +24,7 @@ pub fn by_base(
     let Session { config, libraries, project, .. } = session;
     project.selection.widen(&base.selection());
     project.toolchain.clone_from(&base.toolchain);
+    config.allow.retain(|kind| base.allow.contains(kind));
     let notes = merge(config, libraries, base, trusts_acceptances)?;
     notes.into_iter().for_each(|note| report.note(note));
     Ok(())

@@ -4,11 +4,13 @@
 
 mod accept;
 mod advisories;
+mod background;
 mod base;
 pub mod bisect;
 mod build_failure;
 mod causes;
 mod changed;
+mod changelog;
 mod changes;
 mod command;
 mod context;
@@ -32,6 +34,7 @@ mod record;
 mod relocate;
 pub mod replay;
 pub mod reproduce;
+pub mod reproduce_any;
 mod reviewed;
 mod revision;
 mod runner;
@@ -41,7 +44,7 @@ mod sides;
 mod standing;
 pub mod underneath;
 
-pub use accept::accept;
+pub use accept::{Chosen, accept};
 pub use command::{Target, audit};
 pub use context::{AuditOptions, Harnesses};
 pub use generated::write_harnesses;

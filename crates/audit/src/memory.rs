@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result};
 use dissent_engine::campaign::Budget;
 use dissent_engine::session::in_parallel;
 use dissent_engine::timing::valgrind;
+use dissent_results::Event;
 use dissent_subjects::{key_of, source_digest};
 
 use crate::changed::ChangedCrate;
@@ -36,6 +37,9 @@ impl Memory {
         dependents: &[Option<Dependents>],
         budgets: &[Budget],
     ) -> Self {
+        if plan.jobs.len() > 1 {
+            context.session.reporter.event(Event::Resolving { jobs: plan.jobs.len() });
+        }
         let mut keys = in_parallel(plan.jobs.iter().zip(budgets), |(job, budget)| {
             // A job that can't be resolved says so when its turn comes.
             key(context, job, crates, budget).inspect_err(|error| tracing::debug!("no key: {error:#}")).ok()

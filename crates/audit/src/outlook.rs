@@ -46,7 +46,11 @@ impl Forecast {
     }
 
     pub fn outlook(&self, plan: &Plan, budgets: &[Budget]) -> Outlook {
-        let mut outlook = Outlook { seconds: self.seconds.iter().sum(), ..Outlook::default() };
+        let mut outlook = Outlook {
+            seconds: self.seconds.iter().sum(),
+            limit_seconds: plan.limit.map(|limit| limit.as_secs()),
+            ..Outlook::default()
+        };
         for (at, job) in plan.jobs.iter().enumerate() {
             let own = job.watched.iter().map(|&at| &plan.crates[at].change).find(|it| it.name == job.audited);
             outlook.searches.push(PlannedSearch {
@@ -62,7 +66,6 @@ impl Forecast {
                 primitive: job.primitive.clone(),
                 search_seconds: budgets[at].time.map(|time| time.as_secs_f64()),
                 if_needed: job.role.generated_for().is_some() && !is_certain(plan, job),
-                remembered: self.seconds[at] == 0.0 && budgets[at].time.is_some(),
             });
         }
         for (at, planned) in plan.crates.iter().enumerate() {

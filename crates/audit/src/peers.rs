@@ -49,6 +49,7 @@ pub fn audit(
     let name = peer.name.clone();
     report.crates = Some(vec![CrateChange {
         remembered: false,
+        background: Default::default(),
         name,
         old,
         new,

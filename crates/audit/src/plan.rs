@@ -12,8 +12,8 @@ use dissent_results::{CrateChange, LineCount, Skip, Step, Unit};
 use dissent_subjects::{DEFAULT_MODE, Library, Package, Recipe, SubjectName};
 
 use crate::changed::ChangedCrate;
-use crate::changes;
 use crate::context::AuditOptions;
+use crate::{background, changes};
 
 /// For each library that is audited, and each family that it serves, unless `--time` is given.
 const DEFAULT_TIME: Duration = Duration::from_secs(20);
@@ -137,6 +137,7 @@ impl Plan {
 impl PlannedCrate {
     pub fn of(changed: &ChangedCrate, is_demanded: bool) -> Self {
         let mut change = changes::describe(&changed.old, &changed.new);
+        change.background = background::of(&changed.old, &changed.new);
         let source = match &changed.diff {
             Err(error) => SourceState::Unreadable(error.to_string()),
             Ok(diff) => {

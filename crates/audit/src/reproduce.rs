@@ -18,14 +18,14 @@ use dissent_results::{AdvisoryCheck, Fault, Finding, Note, Product, Report, Step
 use dissent_subjects::Flavour;
 use semver::Version;
 
-pub fn run(session: &Session, name: &str, out: &Path, report: &mut Report) -> Result<()> {
-    let advisory = Advisory::named(name)?;
+/// For one of the advisories that we ship.
+pub fn run(session: &Session, advisory: &Advisory, out: &Path, report: &mut Report) -> Result<()> {
     let output = Output::open(out, report)?;
     report.view = View::Full;
     let (fault_unit, fix_unit) = (Unit::new(Step::Fault), Unit::new(Step::Fix));
     report.ledger.plan(&fault_unit);
     report.ledger.plan(&fix_unit);
-    let in_project = versions_in_project(advisory)?;
+    let in_project = versions_in_project(&advisory.package)?;
     let is_affected = in_project.iter().flatten().any(|version| advisory.affects(&advisory.package, version));
     report.product = Some(Product::Advisory(AdvisoryCheck {
         id: advisory.id.clone(),
@@ -69,7 +69,8 @@ pub fn run(session: &Session, name: &str, out: &Path, report: &mut Report) -> Re
         Ok(None) => report.ledger.ran(&fix_unit, 1),
         Err(why) => report.ledger.fail(&fix_unit, why.fault()),
     }
-    report.note(project_note(advisory, in_project.as_deref(), is_affected));
+    let affects = |version: &Version| advisory.affects(&advisory.package, version);
+    report.note(project_note(&advisory.package, &advisory.fixed_release, in_project.as_deref(), affects));
     Ok(())
 }
 
@@ -101,19 +102,24 @@ fn fault(lineup: &Lineup, subject: usize, advisory: &Advisory) -> Result<Option<
 
 /// The versions of the crate in the lockfile here, if there is one. One that only another target or
 /// feature compiles counts too, since the project may ship that.
-fn versions_in_project(advisory: &Advisory) -> Result<Option<Vec<Version>>> {
+pub fn versions_in_project(package: &str) -> Result<Option<Vec<Version>>> {
     let Some(root) = Project::root()? else { return Ok(None) };
-    let locked = Project::locked_in(&root)?.1.into_iter().filter(|entry| entry.name == advisory.package);
+    let locked = Project::locked_in(&root)?.1.into_iter().filter(|entry| entry.name == package);
     Ok(Some(locked.map(|entry| entry.version).collect()))
 }
 
-fn project_note(advisory: &Advisory, locked: Option<&[Version]>, is_affected: bool) -> Note {
+pub fn project_note(
+    package: &str,
+    fixed: &Version,
+    locked: Option<&[Version]>,
+    affects: impl Fn(&Version) -> bool,
+) -> Note {
     let Some(locked) = locked else { return Note::NoProject };
-    let name = advisory.package.clone();
-    let versions = locked.iter().filter(|version| advisory.affects(&name, version) == is_affected);
+    let (name, is_affected) = (package.to_owned(), locked.iter().any(&affects));
+    let versions = locked.iter().filter(|version| affects(version) == is_affected);
     let versions = versions.map(Version::to_string).collect();
     if is_affected {
-        Note::ProjectAffected { name, versions, fixed: advisory.fixed_release.to_string() }
+        Note::ProjectAffected { name, versions, fixed: fixed.to_string() }
     } else if locked.is_empty() {
         Note::ProjectLacks { name }
     } else {

@@ -74,7 +74,8 @@ impl Base {
         let mut config = self.config_in(&self.old_top)?;
         if self.tip.commit != self.repository.commit {
             let latest = self.config_in(&self.tip.export(cache)?)?;
-            (config.acceptances, config.require) = (latest.acceptances, latest.require);
+            (config.acceptances, config.require, config.allow) =
+                (latest.acceptances, latest.require, latest.allow);
         }
         Ok(config)
     }

@@ -76,12 +76,13 @@ pub fn run(
 ) -> Result<()> {
     let budgets = plan.budgets(&context.options.search);
     let coverage = crates.iter().map(|_| Gathered::default()).collect();
-    let memory = Memory::open(context, plan, crates, dependents, &budgets);
-    let forecast = Forecast::new(plan, &budgets, |job| memory.has(job));
     if context.options.only_plans {
-        report.product = Some(Product::Plan(forecast.outlook(plan, &budgets)));
+        report.product =
+            Some(Product::Plan(Forecast::new(plan, &budgets, |_| false).outlook(plan, &budgets)));
         return Ok(());
     }
+    let memory = Memory::open(context, plan, crates, dependents, &budgets);
+    let forecast = Forecast::new(plan, &budgets, |job| memory.has(job));
     let certain =
         (0..plan.jobs.len()).filter(|&at| outlook::is_certain(plan, &plan.jobs[at]) && !memory.has(at));
     let certain = certain.collect();

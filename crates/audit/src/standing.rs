@@ -109,6 +109,7 @@ pub mod tests {
             lines: None,
             harnesses: Vec::new(),
             remembered: false,
+            background: Default::default(),
             functions: None,
         };
         PlannedCrate { change, source, is_demanded, obstacle: None, is_macro: false }

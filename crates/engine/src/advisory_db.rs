@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use dissent_subjects::{Banned, files_of};
-use rustsec::Advisory;
+pub use rustsec::Advisory;
 use rustsec::advisory::Category;
 use toml::Table;
 

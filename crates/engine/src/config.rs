@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use dissent_oracles::Kind;
 use dissent_oracles::calls::{self, Interface};
 use dissent_results::Acceptance;
 use dissent_subjects::{
@@ -32,6 +33,9 @@ pub struct Config {
     /// An audit that can't test one of these crates is incomplete.
     #[serde(default)]
     pub require: Vec<String>,
+    /// Findings of these kinds are listed, and don't fail.
+    #[serde(default)]
+    pub allow: Vec<Kind>,
     /// These are as Cargo's options of the same names.
     #[serde(default)]
     packages: Vec<String>,

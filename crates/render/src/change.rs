@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use dissent_oracles::Kind;
-use dissent_results::{Finding, Report};
+use dissent_results::{Disposition, Finding, Report};
 
 use crate::detail;
 use crate::page::Page;
@@ -13,11 +13,44 @@ const MOST_DEEDS: usize = 6;
 const MOST_IDS: usize = 12;
 const CALL_COLUMNS: usize = 400;
 
-/// In the order of their first findings.
-pub fn write_all(page: &mut Page, report: &Report, mut findings: Vec<&Finding>) {
+/// The findings with one cause. The first is the example.
+pub struct Entry<'a>(Vec<&'a Finding>);
+
+/// Those that fail come first, and each crate's stand together.
+pub fn entries<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Entry<'a>> {
+    let (mut findings, mut entries) = (Vec::from_iter(findings), Vec::new());
+    findings.sort_by_key(|finding| (!finding.fails, &finding.audited));
     while let Some(&first) = findings.first() {
-        let change: Vec<&Finding> = findings.extract_if(.., |other| is_one_entry(first, other)).collect();
-        write(page, report, change);
+        let mut change: Vec<&Finding> = findings.extract_if(.., |other| is_one_entry(first, other)).collect();
+        change.sort_by_cached_key(|finding| plainness(finding));
+        entries.push(Entry(change));
+    }
+    entries
+}
+
+/// All that an audit found new, whether or not it fails.
+pub fn of_audit(report: &Report) -> Vec<Entry<'_>> {
+    entries(report.findings.iter().filter(|finding| finding.status <= Disposition::Accepted))
+}
+
+impl<'a> Entry<'a> {
+    pub fn example(&self) -> &'a Finding {
+        self.0[0]
+    }
+
+    pub fn heading(&self, report: &Report) -> String {
+        heading(report, self.0[0], &self.0[1..])
+    }
+
+    pub fn write(&self, page: &mut Page, report: &Report) {
+        page.alert(self.example().fails, |page| page.paragraph(0, 2, self.heading(report)));
+        write_body(page, report, self.0[0], &self.0[1..]);
+    }
+
+    pub fn body(&self, report: &Report) -> String {
+        let mut page = Page::default();
+        write_body(&mut page, report, self.0[0], &self.0[1..]);
+        textwrap::dedent(&page.into_text())
     }
 }
 
@@ -30,10 +63,7 @@ fn is_one_entry(a: &Finding, b: &Finding) -> bool {
     is_one_change && a.status == b.status && a.fails == b.fails
 }
 
-fn write(page: &mut Page, report: &Report, mut findings: Vec<&Finding>) {
-    findings.sort_by_cached_key(|finding| plainness(finding));
-    let (example, others) = (findings[0], &findings[1..]);
-    page.paragraph(0, 2, heading(report, example, others));
+fn write_body(page: &mut Page, report: &Report, example: &Finding, others: &[&Finding]) {
     page.paragraph(2, 0, &example.explanation);
     if let Some(calls) = &example.calls {
         detail::write_calls(page, calls, CALL_COLUMNS);
@@ -62,6 +92,7 @@ fn write(page: &mut Page, report: &Report, mut findings: Vec<&Finding>) {
         };
         page.line(2, command + &also);
     }
+    detail::accept_command(example, &report.out).into_iter().for_each(|command| page.line(2, command));
     page.gap();
 }
 
@@ -145,7 +176,7 @@ fn abridged(items: &[String], most: usize, separator: &str) -> String {
 #[cfg(test)]
 mod tests {
     use dissent_oracles::Value;
-    use dissent_results::{ChangedLine, Disposition};
+    use dissent_results::ChangedLine;
 
     use super::*;
 
@@ -165,7 +196,7 @@ mod tests {
 
     fn text(findings: &[Finding]) -> String {
         let mut page = Page::default();
-        write_all(&mut page, &Report::default(), findings.iter().collect());
+        entries(findings).iter().for_each(|entry| entry.write(&mut page, &Report::default()));
         page.into_text()
     }
 

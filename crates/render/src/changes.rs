@@ -9,10 +9,20 @@ use crate::page::Page;
 use crate::{change, crates, review};
 
 pub fn write(page: &mut Page, report: &Report) {
-    crates::write_compared(page, report);
-    page.gap();
-    let is_change = |finding: &&Finding| matches!(finding.status, Disposition::New | Disposition::Accepted);
-    change::write_all(page, report, report.findings.iter().filter(is_change).collect());
+    let entries = change::of_audit(report);
+    for of_crate in entries.chunk_by(|a, b| {
+        (a.example().fails, &a.example().audited) == (b.example().fails, &b.example().audited)
+    }) {
+        of_crate.iter().for_each(|entry| entry.write(page, report));
+        crates::of_finding(report, of_crate[0].example())
+            .into_iter()
+            .for_each(|it| crates::write_background(page, it));
+    }
+    write_rest(page, report);
+}
+
+/// What both sides do, and what to read by hand.
+pub fn write_rest(page: &mut Page, report: &Report) {
     write_unchanged(page, report, Disposition::Shared, "Both sides have these, which fail nothing:");
     write_unchanged(
         page,

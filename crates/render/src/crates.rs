@@ -1,13 +1,48 @@
 //! An audit's crates in words: which were compared, and what never ran.
 
-use dissent_results::{CrateChange, HarnessKind, Report, Standing, Unreached, Why};
+use dissent_results::{Background, CrateChange, Finding, HarnessKind, Report, Standing, Unreached, Why};
 
-use crate::page::{Page, plural, thousands};
+use crate::page::{Page, plural, some_of, thousands};
 
 const MOST_UNREACHED: usize = 5;
+/// More crates than this take one line in all.
+const MOST_COMPARED: usize = 3;
+const MOST_OF_CHANGELOG: usize = 6;
+
+/// The crate that a finding is laid to.
+pub fn of_finding<'a>(report: &'a Report, finding: &Finding) -> Option<&'a CrateChange> {
+    let named =
+        report.crates.iter().flatten().filter(|change| Some(&change.name) == finding.audited.as_ref());
+    // A project can hold several releases of one crate.
+    named.max_by_key(|change| {
+        [&change.old, &change.new].map(|side| finding.versions.iter().any(|it| it.ends_with(side)))
+    })
+}
+
+pub fn write_background(page: &mut Page, change: &CrateChange) {
+    let Background { dependents, changelog, diff_url } = &change.background;
+    let title = format!("{} {}", change.name, change.sides());
+    let users = (!dependents.is_empty()).then(|| format!(", used by {}", some_of(dependents, 4)));
+    let link = diff_url.as_ref().map(|url| format!(" {url}")).unwrap_or_default();
+    let said = if changelog.is_some() { "Its changelog says:" } else { "It has no changelog for this." };
+    page.paragraph(0, 2, format!("{title}{}.{link} {said}", users.unwrap_or_default()));
+    let lines: Vec<&str> = changelog.iter().flat_map(|text| text.lines()).collect();
+    let most = if page.screen.is_verbose { lines.len() } else { MOST_OF_CHANGELOG };
+    lines.iter().take(most).for_each(|line| page.line(2, format!("| {line}")));
+    if lines.len() > most {
+        page.line(2, "and more, which -v shows");
+    }
+    page.gap();
+}
 
 pub fn write_compared(page: &mut Page, report: &Report) {
-    for change in report.crates.iter().flatten().filter(|change| change.standing == Standing::Compared) {
+    let compared: Vec<&CrateChange> =
+        report.crates.iter().flatten().filter(|change| change.standing == Standing::Compared).collect();
+    if compared.len() > MOST_COMPARED && !page.screen.is_verbose {
+        let names: Vec<&str> = compared.iter().map(|change| change.name.as_str()).collect();
+        return page.paragraph(0, 2, format!("Tested (-v says how): {}", names.join(" ")));
+    }
+    for change in compared {
         let mut line = format!("Tested {} {}", change.name, change.sides());
         if change.old == change.new && !change.features.is_empty() {
             line += &format!(" (features {})", change.features.join(" "));

@@ -19,6 +19,17 @@ pub fn replay_command(finding: &Finding, out: &Path) -> Option<String> {
     ))
 }
 
+/// For a change that fails, with all of its findings.
+pub fn accept_command(finding: &Finding, out: &Path) -> Option<String> {
+    let change = finding.change.as_ref().filter(|_| finding.fails && finding.file.is_some())?;
+    let out = if out == Path::new(DEFAULT_FOLDER) {
+        String::new()
+    } else {
+        format!(" --out {}", quoted(&out.to_string_lossy()))
+    };
+    Some(format!("dissent accept {}{out} --reason 'WHY'", quoted(change)))
+}
+
 /// What the specification says of the input, and so which side is right.
 pub fn ruling(finding: &Finding) -> Option<String> {
     let specification = finding.specification.as_ref()?;

@@ -1,20 +1,53 @@
 //! Text for a terminal. All of it goes through here, so that nothing from outside can act on the screen.
 
 const WIDTH: usize = 110;
+/// A terminal narrower than this is treated as being so wide.
+const LEAST_WIDTH: usize = 40;
+
+/// Where a page will be shown.
+#[derive(Clone, Copy, Default)]
+pub struct Screen {
+    /// Absent unless it is a terminal.
+    pub columns: Option<usize>,
+    pub has_colour: bool,
+    /// Nothing is folded into one line.
+    pub is_verbose: bool,
+}
 
 #[derive(Clone, Default)]
-pub struct Page(String);
+pub struct Page {
+    text: String,
+    pub screen: Screen,
+}
 
 impl Page {
+    pub fn on(screen: Screen) -> Self {
+        Page { text: String::new(), screen }
+    }
+
+    pub fn width(&self) -> usize {
+        self.screen.columns.map_or(WIDTH, |columns| columns.clamp(LEAST_WIDTH, WIDTH))
+    }
+
+    /// What `write` adds is bold, and red too if it is bad.
+    pub fn alert(&mut self, is_bad: bool, write: impl FnOnce(&mut Page)) {
+        let start = self.text.len();
+        write(self);
+        if self.screen.has_colour && self.text.len() > start {
+            self.text.insert_str(self.text.trim_end().len(), "\x1b[0m");
+            self.text.insert_str(start, if is_bad { "\x1b[1;31m" } else { "\x1b[1m" });
+        }
+    }
+
     pub fn line(&mut self, indent: usize, text: impl AsRef<str>) {
-        self.0 += format!("{:indent$}{}", "", printable(text.as_ref())).trim_end();
-        self.0.push('\n');
+        self.text += format!("{:indent$}{}", "", printable(text.as_ref())).trim_end();
+        self.text.push('\n');
     }
 
     /// Wraps at the page's width. Later lines are set in by `hang` more.
     pub fn paragraph(&mut self, indent: usize, hang: usize, text: impl AsRef<str>) {
         let (text, hanging) = (printable(text.as_ref()), " ".repeat(hang));
-        let options = textwrap::Options::new(WIDTH - indent).subsequent_indent(&hanging);
+        let options = textwrap::Options::new(self.width() - indent).subsequent_indent(&hanging);
         for line in textwrap::wrap(
             &text,
             options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation),
@@ -38,13 +71,13 @@ impl Page {
 
     /// Ends a section, unless there is none.
     pub fn gap(&mut self) {
-        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
-            self.0.push('\n');
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
         }
     }
 
     pub fn into_text(self) -> String {
-        if self.0.is_empty() { self.0 } else { format!("{}\n", self.0.trim_end()) }
+        if self.text.is_empty() { self.text } else { format!("{}\n", self.text.trim_end()) }
     }
 }
 

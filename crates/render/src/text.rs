@@ -1,15 +1,26 @@
-//! The report for a terminal. The verdict comes last, where the eye lands.
+//! The report for a terminal. It opens with the verdict and all that fails, and ends with the verdict again, where the eye lands.
 
 use dissent_results::{Disposition, End, Report, Skip, Untested, Verdict, View};
 
-use crate::page::{Page, plural, thousands};
-use crate::{changes, detail, table, words};
+use crate::page::{Page, Screen, plural, thousands};
+use crate::{changes, crates, detail, headlines, table, words};
 
 /// A longer list of untested crates gives their names alone. The JSON has the versions.
 const MOST_IN_FULL: usize = 12;
 
 pub fn render(report: &Report) -> String {
-    let mut page = Page::default();
+    render_on(report, Screen::default())
+}
+
+pub fn render_on(report: &Report, screen: Screen) -> String {
+    let mut page = Page::on(screen);
+    let is_bad = report.verdict() != Verdict::Pass;
+    if report.error.is_none()
+        && report.product.is_none()
+        && matches!(report.view, View::Changes | View::Table)
+    {
+        write_opening(&mut page, report);
+    }
     report.tried.iter().for_each(|tried| crate::tried::write(&mut page, tried));
     report.product.iter().for_each(|made| crate::product::write(&mut page, made));
     report.history.iter().for_each(|update| crate::history::write(&mut page, update));
@@ -22,6 +33,7 @@ pub fn render(report: &Report) -> String {
         View::Full => report.findings.iter().for_each(|finding| detail::write_in_full(&mut page, finding)),
     }
     write_untested(&mut page, report);
+    crates::write_compared(&mut page, report);
     report.notes.iter().for_each(|note| page.paragraph(0, 2, words::note::sentence(note)));
     if report.error.is_none() {
         if !report.runs.is_empty() && !report.cpu_features.is_empty() {
@@ -35,14 +47,28 @@ pub fn render(report: &Report) -> String {
                 .unwrap_or_default();
             page.line(0, format!("Confinement: {}.{seed}", words::confinement::level(confinement)));
         }
-        if report.view != View::Plain || report.verdict() != Verdict::Pass {
-            page.line(0, verdict_line(report));
+        if report.view != View::Plain || is_bad {
+            page.alert(is_bad, |page| page.line(0, verdict_line(report)));
         }
     }
     page.into_text()
 }
 
-fn write_untested(page: &mut Page, report: &Report) {
+/// A report with nothing wrong is short, and needs none.
+fn write_opening(page: &mut Page, report: &Report) {
+    if report.verdict() == Verdict::Pass {
+        return;
+    }
+    page.alert(true, |page| page.paragraph(0, 2, verdict_line(report)));
+    let headlines = headlines::of(report);
+    // A lone change comes next anyway.
+    if report.view == View::Table || headlines.iter().map(|headline| headline.changes).sum::<usize>() > 1 {
+        headlines.iter().for_each(|it| page.paragraph(2, 4, format!("{}: {}", it.title(), it.deeds)));
+    }
+    page.gap();
+}
+
+pub(crate) fn write_untested(page: &mut Page, report: &Report) {
     let untested = words::ledger::untested(&report.ledger);
     let mut pending: Vec<&Untested> = untested.iter().collect();
     pending.sort_by_key(|untested| !untested.fails);
@@ -84,7 +110,7 @@ pub(crate) fn verdict_line(report: &Report) -> String {
         }
     }];
     if let Some(crates) = &report.crates {
-        parts.push(crate::crates::coverage(crates));
+        parts.push(crates::coverage(crates));
     }
     parts.extend(report.shard.map(|shard| format!("shard {}/{}", shard.index, shard.count)));
     if report.ledger.entries().iter().any(|entry| entry.end == End::Skipped(Skip::Narrowed)) {

@@ -85,13 +85,14 @@ pub fn answer(answer: &Answer, in_full: bool) -> String {
         return format!("{value:.most$}{}", if value.chars().count() > most { "…" } else { "" });
     }
     let hex = answer.hex.as_deref().unwrap_or_default();
-    let mut text = format!(
-        "{} {}",
-        answer.status.name(),
-        shortened(hex, 2, if in_full { FULL_BYTES } else { BRIEF_BYTES * 2 })
-    )
-    .trim_end()
-    .to_owned();
+    let most_bytes = if in_full { FULL_BYTES } else { BRIEF_BYTES * 2 };
+    let bytes = hex::decode(hex).unwrap_or_default();
+    // A few bytes are often printable by chance.
+    let shown = match bytes.len() >= 4 && bytes.iter().all(|byte| (b' '..=b'~').contains(byte)) {
+        true => format!("{:?}", shortened(&String::from_utf8_lossy(&bytes), 1, most_bytes * 2)),
+        false => shortened(hex, 2, most_bytes),
+    };
+    let mut text = format!("{} {shown}", answer.status.name()).trim_end().to_owned();
     if !answer.detail.is_empty() && (in_full || answer.status != Status::Rejected) {
         let rest = if answer.detail.chars().count() > DETAIL_CHARACTERS { "…" } else { "" };
         text += &format!(" ({:.DETAIL_CHARACTERS$}{rest})", answer.detail);

@@ -102,6 +102,7 @@ mod tests {
         ];
         let change = |(name, standing): (&str, Standing)| CrateChange {
             remembered: false,
+            background: Default::default(),
             name: name.into(),
             old: "1.0.0".into(),
             new: "1.0.1".into(),

@@ -19,6 +19,8 @@ pub struct CrateChange {
     pub lines: Option<LineCount>,
     /// Those that compared something.
     pub harnesses: Vec<HarnessKind>,
+    #[serde(flatten)]
+    pub background: Background,
     /// No search of it was run, since an earlier one had the same sources and settings.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub remembered: bool,
@@ -33,6 +35,21 @@ pub enum HarnessKind {
     /// Someone wrote it. Only such a one can have a specification behind it.
     Adapter,
     Generated,
+}
+
+/// What helps a reviewer to judge a crate's changes.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Background {
+    /// The project's crates that depend on it directly.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dependents: Vec<String>,
+    /// What its changelog says of the releases after the old one, in its authors' words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changelog: Option<String>,
+    /// Where the diff between two releases on crates.io is published.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff_url: Option<String>,
 }
 
 /// A crate's safe public functions.

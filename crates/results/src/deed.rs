@@ -144,6 +144,8 @@ pub enum Remark {
         reason: String,
     },
     Lapsed(Lapse),
+    /// The user lets findings of its kind pass.
+    Allowed,
 }
 
 /// Why an acceptance of a finding's id doesn't hold.

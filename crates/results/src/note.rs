@@ -98,6 +98,11 @@ pub enum Note {
         affected: String,
         fixed: String,
     },
+    /// `through` are those of the functions that the advisory names which show it.
+    FixChanged {
+        release: String,
+        through: Vec<String>,
+    },
     NoProject,
     ProjectLacks {
         name: String,

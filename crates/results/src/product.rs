@@ -22,10 +22,10 @@ pub enum Product {
         name: String,
         primitive: String,
     },
-    /// `accept`: the configuration, and the finding that it now accepts.
+    /// `accept`: the configuration, and the findings that it now accepts.
     Acceptance {
         file: PathBuf,
-        finding: Box<Finding>,
+        findings: Vec<Finding>,
     },
     /// `report`.
     HtmlPage {
@@ -54,6 +54,8 @@ pub struct Outlook {
     pub unsearched: Vec<Unsearched>,
     /// Roughly, with the builds, on two cores and from an empty cache.
     pub seconds: f64,
+    /// Whatever hasn't begun by then would fail.
+    pub limit_seconds: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -70,7 +72,6 @@ pub struct PlannedSearch {
     pub search_seconds: Option<f64>,
     /// It runs only if the searches before it leave changed lines to reach.
     pub if_needed: bool,
-    pub remembered: bool,
 }
 
 #[derive(Serialize)]

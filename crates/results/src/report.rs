@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::confinement::Confinement;
 use crate::crates::{CrateChange, LineCount, Unreached};
+use crate::deed::Remark;
 use crate::finding::Finding;
 use crate::history::HistoryUpdate;
 use crate::ledger::Ledger;
@@ -102,6 +103,16 @@ impl Report {
         self.comparisons += run.comparisons;
         self.seconds += run.seconds;
         self.runs.push(run);
+    }
+
+    /// Lets the findings of these kinds pass. They are still listed.
+    pub fn allow(&mut self, kinds: &[dissent_oracles::Kind]) {
+        for finding in
+            self.findings.iter_mut().filter(|finding| finding.fails && kinds.contains(&finding.kind))
+        {
+            finding.fails = false;
+            finding.remarks.push(Remark::Allowed);
+        }
     }
 
     pub fn verdict(&self) -> Verdict {

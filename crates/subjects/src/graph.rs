@@ -55,7 +55,7 @@ impl Graph {
         }
         let metadata = parse(toolchain.describe(manifest, settings, &[], &selection.feature_arguments())?)?;
         let plan = |arguments: &[String]| {
-            CargoPlan::parse(&toolchain.plan_build(manifest, settings, &[], arguments)?)
+            CargoPlan::parse(&toolchain.plan_build(manifest, settings, &[], arguments)?, &metadata)
         };
         let mut arguments = selection.build_arguments();
         let shipped = plan(&arguments)?;
@@ -78,7 +78,7 @@ impl Graph {
         unused: &str,
     ) -> Result<(Self, Vec<Task>), Error> {
         let metadata = parse(toolchain.describe(manifest, settings, cfg, &[])?)?;
-        let plan = CargoPlan::parse(&toolchain.plan_build(manifest, settings, cfg, &[])?)?;
+        let plan = CargoPlan::parse(&toolchain.plan_build(manifest, settings, cfg, &[])?, &metadata)?;
         let (graph, manifests) = Self::compiled(&metadata, &[&plan], true);
         Ok((graph, plan.tasks(&manifests, unused)?))
     }

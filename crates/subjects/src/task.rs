@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use cargo_metadata::PackageId;
+use cargo_metadata::{Metadata, PackageId};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
@@ -88,15 +88,25 @@ struct CargoEdge {
 pub(crate) type Manifests<'a> = HashMap<&'a PackageId, (usize, &'a cargo_metadata::Package)>;
 
 impl CargoPlan {
-    pub fn parse(json: &str) -> Result<Self, Error> {
+    /// `metadata` describes its packages. A unit of any other is an error, or its crate would seem not to be compiled.
+    pub fn parse(json: &str, metadata: &Metadata) -> Result<Self, Error> {
         let unknown = |problem: String| {
             Error::NoCompiler(format!("its Cargo describes builds in a way that we don't know: {problem}"))
         };
-        let plan: CargoPlan = serde_json::from_str(json).map_err(|cause| unknown(cause.to_string()))?;
-        match plan.version {
-            1 => Ok(plan),
-            other => Err(unknown(format!("version {other}"))),
+        let mut plan: CargoPlan = serde_json::from_str(json).map_err(|cause| unknown(cause.to_string()))?;
+        if plan.version != 1 {
+            return Err(unknown(format!("version {}", plan.version)));
         }
+        let mut ids: HashMap<String, &PackageId> = HashMap::new();
+        for package in &metadata.packages {
+            ids.extend([(package.id.repr.clone(), &package.id), (older_id(package), &package.id)]);
+        }
+        for unit in &mut plan.units {
+            let id =
+                ids.get(&unit.pkg_id.repr).ok_or_else(|| unknown(format!("the package {}", unit.pkg_id)))?;
+            unit.pkg_id = (*id).clone();
+        }
+        Ok(plan)
     }
 
     /// The tasks that lead to the first root, which comes last. The package `unused` is never linked.
@@ -179,6 +189,13 @@ impl<'a> TaskList<'a> {
         let missing = || Error::Resolve(format!("    Cargo would build {id}, and doesn't describe it"));
         self.manifests.get(id).copied().ok_or_else(missing)
     }
+}
+
+/// The plans of Cargo 1.85 name a package as `NAME VERSION (SOURCE)`, though its metadata doesn't.
+fn older_id(package: &cargo_metadata::Package) -> String {
+    let path = package.id.repr.rsplit_once('#').map_or("", |(source, _)| source);
+    let source = package.source.as_ref().map_or(path, |source| &source.repr);
+    format!("{} {} ({source})", package.name, package.version)
 }
 
 /// https://doc.rust-lang.org/cargo/reference/environment-variables.html

@@ -85,15 +85,19 @@ impl Run {
     }
 }
 
-/// A string that ends in `*` stands for any that starts so.
+/// In a string, each `*` stands for any text.
 fn fits(value: &Value, pattern: &Value) -> bool {
     match pattern {
         Value::Object(fields) => fields.iter().all(|(name, pattern)| fits(&value[name], pattern)),
-        Value::String(start) if start.ends_with('*') => {
-            value.as_str().is_some_and(|text| text.starts_with(start.trim_end_matches('*')))
-        }
+        Value::String(pattern) => value.as_str().is_some_and(|text| is_like(text, pattern)),
         _ => value == pattern,
     }
+}
+
+fn is_like(text: &str, pattern: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return text == pattern };
+    let Some(text) = text.strip_prefix(start) else { return false };
+    (0..=text.len()).any(|at| text.get(at..).is_some_and(|end| is_like(end, rest)))
 }
 
 #[track_caller]

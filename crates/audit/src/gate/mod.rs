@@ -105,12 +105,11 @@ pub fn plan(session: &Session, options: &Options, report: &mut Report) -> Result
         primitive: it.primitive.to_owned(),
         search_seconds: whole.map(|whole| whole * shares[it.primitive]),
         if_needed: false,
-        remembered: false,
     };
     let libraries: BTreeSet<&str> = wanted.iter().map(|it| it.library.name.as_str()).collect();
     let seconds = whole.unwrap_or_default() + libraries.len() as f64 * BUILD_SECONDS;
     let searches = wanted.iter().map(search).collect();
-    report.product = Some(Product::Plan(Outlook { searches, unsearched: Vec::new(), seconds }));
+    report.product = Some(Product::Plan(Outlook { searches, seconds, ..Outlook::default() }));
     Ok(())
 }
 

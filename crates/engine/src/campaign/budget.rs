@@ -8,6 +8,8 @@ use crate::options::SearchOptions;
 pub struct Budget {
     /// The search ends at whichever of these comes first. One at least is set.
     pub time: Option<Duration>,
+    /// The user gave the time, so what stalls cost isn't made up.
+    pub is_strict: bool,
     pub runs: Option<u64>,
     pub jobs: usize,
     pub seed: u64,
@@ -26,12 +28,20 @@ impl Budget {
     pub fn of(options: &SearchOptions, default: Duration, parts: usize, seed: u64) -> Self {
         let SearchOptions { time, runs, jobs, from_stored, .. } = *options;
         let time = time.map(|time| time / parts.max(1) as u32).or(runs.is_none().then_some(default));
-        Budget { time, runs, jobs: jobs.unwrap_or(1), from_stored, ..Budget::of_time(default, seed) }
+        Budget {
+            time,
+            is_strict: options.time.is_some(),
+            runs,
+            jobs: jobs.unwrap_or(1),
+            from_stored,
+            ..Budget::of_time(default, seed)
+        }
     }
 
     pub fn of_time(time: Duration, seed: u64) -> Self {
         Budget {
             time: Some(time),
+            is_strict: false,
             runs: None,
             jobs: 1,
             seed,

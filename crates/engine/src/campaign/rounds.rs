@@ -104,6 +104,12 @@ impl Campaign<'_> {
         let earlier = report.findings.len();
         for (round, &share) in (0_u64..).zip(shares) {
             let (inputs, findings) = (self.corpus.count(), report.findings.len());
+            // What one round runs over comes off the next.
+            let left =
+                |time: Duration| if budget.is_strict { time.saturating_sub(whole.elapsed) } else { time };
+            if budget.time.is_some_and(|time| left(time).is_zero()) {
+                break;
+            }
             let search = Search {
                 guide: Some(Guide {
                     dictionary: None,
@@ -113,7 +119,7 @@ impl Campaign<'_> {
                 }),
                 aim: Some(aim),
                 jobs: budget.jobs,
-                time: budget.time.map(|time| time * share / 6),
+                time: budget.time.map(|time| (time * share / 6).min(left(time))),
                 seed: budget.seed ^ round << 24,
                 ..self.search(Flavour::Guided)
             };

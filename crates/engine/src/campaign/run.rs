@@ -199,6 +199,7 @@ impl<'a> Campaign<'a> {
             operation: self.budget.operation,
             seed: self.budget.seed,
             time: self.budget.time,
+            makes_up_stalls: !self.budget.is_strict,
             runs: self.budget.runs,
             jobs: 1,
             obstacles: &self.obstacles,

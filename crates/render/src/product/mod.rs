@@ -42,9 +42,15 @@ pub fn write(page: &mut Page, product: &Product) {
                 format!("Fill in its functions, and then run: dissent fuzz {primitive} --subject {name}"),
             );
         }
-        Product::Acceptance { file, finding } => {
-            let (id, file) = (&finding.id, file.display());
-            page.paragraph(0, 2, format!("Accepted {id} in {file}: {} {}", finding.subject, finding.summary));
+        Product::Acceptance { file, findings } => {
+            for finding in findings {
+                let (id, file) = (&finding.id, file.display());
+                page.paragraph(
+                    0,
+                    2,
+                    format!("Accepted {id} in {file}: {} {}", finding.subject, finding.summary),
+                );
+            }
         }
         Product::HtmlPage { file } => page.line(0, format!("Wrote {}.", file.display())),
         Product::Completions { script } => {
@@ -54,7 +60,9 @@ pub fn write(page: &mut Page, product: &Product) {
         Product::Bisection(bisection) => write_bisection(page, bisection),
         Product::Advisory(advisory) => {
             page.paragraph(0, 2, format!("{}: {}", advisory.id, advisory.title));
-            page.paragraph(2, 0, &advisory.explanation);
+            if !advisory.explanation.is_empty() {
+                page.paragraph(2, 0, &advisory.explanation);
+            }
             page.line(2, &advisory.url);
         }
     }

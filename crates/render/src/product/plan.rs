@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use dissent_results::{HarnessKind, Outlook, PlannedSearch};
 
-use crate::page::{Page, plural, roughly};
+use crate::page::{Page, roughly};
 use crate::words;
 
 pub fn write(page: &mut Page, outlook: &Outlook) {
     let groups = outlook.searches.chunk_by(|a, b| {
-        (&a.package, &a.new, &a.library, a.harness) == (&b.package, &b.new, &b.library, b.harness)
+        (&a.package, &a.old, &a.new, &a.library, a.harness)
+            == (&b.package, &b.old, &b.new, &b.library, b.harness)
     });
     page.columns(0, &Vec::from_iter(groups.map(row)));
     let mut unsearched: BTreeMap<String, Vec<&str>> = BTreeMap::new();
@@ -19,8 +20,16 @@ pub fn write(page: &mut Page, outlook: &Outlook) {
     for (why, names) in unsearched {
         page.paragraph(0, 2, format!("No search ({why}): {}", names.join(", ")));
     }
-    let count = outlook.searches.iter().filter(|search| !search.remembered).count();
-    let searches = plural(count, "search").replace("searchs", "searches");
+    if outlook.limit_seconds.is_some_and(|limit| outlook.seconds > limit as f64) {
+        page.line(
+            0,
+            "That may be more than the audit's limit. Allow more with --limit, or split it with --shard.",
+        );
+    }
+    let searches = match outlook.searches.len() {
+        1 => "1 search".to_owned(),
+        many => format!("{many} searches"),
+    };
     page.line(
         0,
         format!(
@@ -44,9 +53,7 @@ fn row(searches: &[PlannedSearch]) -> Vec<String> {
     };
     let seconds: Option<f64> = searches.iter().map(|search| search.search_seconds).sum();
     let mut time = seconds.map(|seconds| format!("{seconds:.0} s")).unwrap_or_default();
-    if searches.iter().all(|search| search.remembered) {
-        time = "remembered".to_owned();
-    } else if first.if_needed {
+    if first.if_needed {
         time += " if changed lines are left";
     }
     vec![first.package.clone(), sides, harness, time]

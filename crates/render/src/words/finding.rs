@@ -161,6 +161,7 @@ fn remark(remark: &Remark) -> String {
             dependents.join(", ")
         ),
 
+        Remark::Allowed => "Findings of this kind are allowed, so it doesn't fail.".to_owned(),
         Remark::OnlyForDevelopment => {
             "The crate is only for development: it isn't shipped, but it runs wherever the tests are built."
                 .to_owned()

@@ -91,6 +91,13 @@ pub fn sentence(note: &Note) -> String {
         Note::FaultAndFixSeen { affected, fixed } => {
             format!("The fault shows on {affected}, and not on {fixed}.")
         }
+        Note::FixChanged { release, through } if through.is_empty() => format!(
+            "This is what the fix's release changed: {release}. None of it is through a function that the advisory names, so it may not be the advisory's fault."
+        ),
+        Note::FixChanged { release, through } => format!(
+            "This is what the fix's release changed: {release}. It shows through {}, which the advisory names.",
+            through.join(" and ")
+        ),
         Note::NoProject => "There is no Cargo.lock here, so no project was checked.".to_owned(),
         Note::ProjectLacks { name } => format!("This project is not affected: it doesn't use {name}."),
         Note::ProjectUnaffected { name, versions } => {

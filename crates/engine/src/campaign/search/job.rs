@@ -36,6 +36,7 @@ pub struct Search<'a> {
     pub operation: Option<u16>,
     pub seed: u64,
     pub time: Option<Duration>,
+    pub makes_up_stalls: bool,
     pub runs: Option<u64>,
     pub jobs: usize,
     pub obstacles: &'a Mutex<Obstacles>,
@@ -205,7 +206,7 @@ impl Job<'_> {
             searched.mishaps.push(Fault::WorkerLost { how: end.detail.clone() });
             return Ok(());
         };
-        if end.status == Status::Hang {
+        if end.status == Status::Hang && self.search.makes_up_stalls {
             self.made_up.set((self.made_up.get() + self.patience()).min(MOST_MADE_UP));
         }
         self.search.obstacles.lock().expect("no job panics").record(

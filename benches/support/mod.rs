@@ -3,6 +3,8 @@
 // Each benchmark uses only a part of this file.
 #![allow(dead_code)]
 
+pub mod clones;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
