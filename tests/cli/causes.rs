@@ -92,6 +92,14 @@ fn changes_under_one_bytes_adapter_are_findings_of_their_own_on_every_seed() {
     let replayed = project.dissent(&format!("replay {}", text(&found["id"]))).exits(1);
     let cause = |finding: &Value| ["id", "class", "change", "lines"].map(|field| finding[field].clone());
     assert_eq!(cause(replayed.finding(json!({}))), cause(found));
+
+    let accepted = text(&found["id"]);
+    project.dissent(&format!("accept {accepted} --reason meant")).exits(0);
+    for seed in 3..8 {
+        let run =
+            project.dissent(&format!("{command} --seed {seed} --time 500ms --trust-acceptances")).exits(1);
+        assert_eq!(&ids - &run.values("id", json!({"fails": true})), [accepted].into(), "{run}");
+    }
 }
 
 #[test]

@@ -13,9 +13,9 @@ fn audit_for(folder: &Folder, wanted: Value) -> Run {
 
 /// An audit that runs every changed line, and finds nothing.
 #[track_caller]
-fn assert_passes_with_all_reached(folder: &Folder) -> Run {
-    let run = folder.search_through(&format!("{AUDIT} {ADAPTED} --require-reach"), 10_000).exits(0);
-    run.has_no(json!({}));
+fn assert_passes_with_all_reached(folder: &Folder, options: &str) -> Run {
+    let run = folder.search_through(&format!("{AUDIT} {ADAPTED} --require-reach {options}"), 10_000).exits(0);
+    assert_eq!(run.all("findings", json!({})), run.all("findings", json!({"kind": "power"})));
     run
 }
 
@@ -157,7 +157,7 @@ fn a_change_of_comments_passes_with_no_line_to_reach() {
 fn a_harmless_refactoring_passes_with_every_changed_line_run() {
     let folder = Folder::with_toy();
     folder.copy("harmless/refactored_symbols.rs", "new/src/symbols.rs");
-    let run = assert_passes_with_all_reached(&folder);
+    let run = assert_passes_with_all_reached(&folder, "");
     assert!(run.json["reach"]["ran_lines"].as_u64().unwrap() >= 8, "{run}");
 }
 
@@ -166,6 +166,6 @@ fn a_harmless_refactoring_passes_with_every_changed_line_run() {
 fn threads_entropy_and_counting_cpus_are_not_side_effects() {
     let folder = Folder::with_toy();
     folder.copy("harmless/threads_and_entropy.rs", "new/src/on_encode.rs");
-    // Requiring reach proves that the calls were made.
-    assert_passes_with_all_reached(&folder);
+    // Requiring reach proves that the calls were made. To name any file is a power, which has tests of its own.
+    assert_passes_with_all_reached(&folder, "--allow power");
 }

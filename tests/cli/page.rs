@@ -34,9 +34,9 @@ fn the_page_has_the_verdict_first_and_then_all_that_was_saved() {
     let page = reported().read("dissent.out/report.html");
     let parts = [
         "<h1>findings</h1>",
-        "Class by library",
         "Findings that fail",
         "&lt;img src=",
+        "Class by library",
         "&lt;b&gt;never",
         "<h2>Cost",
         "<svg",

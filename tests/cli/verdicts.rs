@@ -138,7 +138,7 @@ fn a_worker_a_measurement_or_a_write_that_fails_is_never_a_pass() {
     for blocked in ["corpus", "results"] {
         std::fs::remove_dir_all(project.path("dissent.out").join(blocked)).unwrap();
         project.write(format!("dissent.out/{blocked}"), "");
-        let run = audit(&project, "");
+        let run = audit(&project, "--fresh");
         assert!(run.code >= 2, "{blocked}: {run}");
         std::fs::remove_file(project.path("dissent.out").join(blocked)).unwrap();
     }

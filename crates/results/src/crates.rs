@@ -18,6 +18,7 @@ pub struct CrateChange {
     #[serde(flatten)]
     pub lines: Option<LineCount>,
     /// Those that compared something.
+    #[serde(default)]
     pub harnesses: Vec<HarnessKind>,
     #[serde(flatten)]
     pub background: Background,
@@ -135,14 +136,17 @@ impl CrateChange {
 
 #[derive(Serialize, Deserialize)]
 struct StandingFields {
-    standing: Standing,
+    /// Absent in the results of release 0.1.0.
+    standing: Option<Standing>,
     tested: bool,
 }
 
 fn with_tested<S: serde::Serializer>(standing: &Standing, serializer: S) -> Result<S::Ok, S::Error> {
-    StandingFields { standing: *standing, tested: *standing == Standing::Compared }.serialize(serializer)
+    StandingFields { standing: Some(*standing), tested: *standing == Standing::Compared }
+        .serialize(serializer)
 }
 
 fn without_tested<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Standing, D::Error> {
-    Ok(StandingFields::deserialize(deserializer)?.standing)
+    let StandingFields { standing, tested } = StandingFields::deserialize(deserializer)?;
+    Ok(standing.unwrap_or(if tested { Standing::Compared } else { Standing::Read }))
 }

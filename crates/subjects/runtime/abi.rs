@@ -25,7 +25,7 @@ const COUNTERS: u32 = u32::MAX - 2;
 const USUAL_FIELDS: usize = 8;
 
 static ENTRIES: [&Entry; flatten(&mut [])] = {
-    let mut entries = [&UNFILLED; _];
+    let mut entries = [&UNFILLED; flatten(&mut [])];
     flatten(&mut entries);
     entries
 };
@@ -77,7 +77,8 @@ pub unsafe extern "C" fn dissent_subject(entry: u32, fields: *const Bytes, count
 /// Listing comes before any call, so it also installs the hook that keeps panics off the terminal.
 fn list() -> String {
     panic::set_hook(Box::new(|panic| {
-        let message = panic.payload_as_str().unwrap_or("panic");
+        let (literal, formatted) = (panic.payload().downcast_ref::<&str>(), panic.payload().downcast_ref::<String>());
+        let message = literal.copied().or(formatted.map(String::as_str)).unwrap_or("panic");
         let place = panic.location().map(|place| {
             // Only the crate's own part of the path means anything on another machine.
             let file = place.file();

@@ -3,6 +3,9 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+/// Adapters and harnesses are of the 2024 edition.
+pub(crate) const OLDEST_RUST: &str = "1.85";
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("`{text}` {problem}")]
@@ -16,8 +19,7 @@ pub enum Error {
     )]
     NoToolchain(String),
     #[error(
-        "the toolchain `{0}` is older than Rust {oldest}, which dissent needs. Name a newer one with --toolchain, or with `toolchain` in dissent.toml",
-        oldest = crate::toolchain::OLDEST_RUST
+        "the toolchain `{0}` is older than Rust {OLDEST_RUST}, which dissent needs. Name a newer one with --toolchain, or with `toolchain` in dissent.toml"
     )]
     OldToolchain(String),
     #[error("the compiler refuses the project's flags: {0}")]

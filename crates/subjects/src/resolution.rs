@@ -21,7 +21,7 @@ use crate::workshop::Workshop;
 const KIND: &str = "resolutions";
 const FILE: &str = "resolution.json";
 /// Raise it when what is kept changes its meaning.
-const REVISION: u32 = 3;
+const REVISION: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Resolution {

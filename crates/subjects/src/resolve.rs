@@ -52,7 +52,7 @@ impl Workshop {
         }
         let calling =
             Calling { adapters: &adapters, cfg: &mode.cfg, interface: library.interface.as_deref() };
-        let mut plan = self.settle(&library.package, &recipe, &calling, &pinned)?;
+        let mut plan = self.settle_with_extras(&library.package, &recipe, &calling, &pinned)?;
         let locked = lockfile::read(&plan.lockfile)?;
         plan.is_checked_first = !library.is_built_in && library.interface.is_none();
         plan.is_trusted = library.is_built_in
@@ -64,6 +64,36 @@ impl Workshop {
     /// Resolves a crate alone, to look at and not to build.
     pub fn inspect(&self, package: &str, recipe: &Recipe) -> Result<Plan, Error> {
         self.settle(package, recipe, &Calling::default(), &[])
+    }
+
+    /// What an adapter adds to a project's crates is taken as we pin it, or else as the project locks it, or
+    /// else in any release that fits. The library and all that it links stay as the project has them.
+    fn settle_with_extras(
+        &self,
+        package: &str,
+        recipe: &Recipe,
+        calling: &Calling,
+        pinned: &[Entry],
+    ) -> Result<Plan, Error> {
+        // What we pin may not build with another compiler.
+        let is_other = self.toolchain_for(&recipe.compilation)?.version != self.toolchain.version;
+        let pinned = if is_other { &[] } else { pinned };
+        let is_conflict = |settled: &Result<Plan, Error>| {
+            recipe.exact_features && matches!(settled, Err(Error::Resolve(_)))
+        };
+        let mut settled = self.settle(package, recipe, calling, pinned);
+        if is_conflict(&settled) && !pinned.is_empty() {
+            settled = self.settle(package, recipe, calling, &[]);
+        }
+        if is_conflict(&settled) {
+            let mut linked = lockfile::read(recipe.lockfile.as_deref().unwrap_or_default())?;
+            linked.retain(|entry| {
+                entry.name == package || recipe.pins.iter().any(|pin| pin.package == entry.name)
+            });
+            let freed = self.settle(package, &Recipe { lockfile: None, ..recipe.clone() }, calling, &linked);
+            return freed.or(settled);
+        }
+        settled
     }
 
     fn settle(

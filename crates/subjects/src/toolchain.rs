@@ -3,10 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::error::OLDEST_RUST;
 use crate::{Error, process};
-
-/// Adapters and harnesses are of the 2024 edition.
-pub const OLDEST_RUST: &str = "1.85";
 
 #[derive(Clone, Debug, Default)]
 pub struct Toolchain {

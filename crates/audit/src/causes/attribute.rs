@@ -149,7 +149,10 @@ impl Accusation<'_> {
             (Some(guilty), true) => cause.map(|cause| cause.within(guilty)),
             _ => cause,
         };
-        finding.audited = blame.package.or(finding.audited.take());
+        // Among so many, lines that seem to tell say little, and the crate that was called is the one to name.
+        let is_crowded = blame.suspects.len() > blame::MOST_SINGLE_BUMPS
+            && finding.audited.as_ref().is_some_and(|called| blame.suspects.contains(called));
+        finding.audited = blame.package.filter(|_| !is_crowded).or(finding.audited.take());
         finding.suspects = blame.suspects;
     }
 }

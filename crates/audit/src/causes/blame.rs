@@ -3,7 +3,7 @@
 use super::cause::{Cause, Strength};
 
 /// Each costs a build.
-const MOST_SINGLE_BUMPS: usize = 4;
+pub const MOST_SINGLE_BUMPS: usize = 4;
 
 /// A changed crate, as the example's trace shows it.
 pub struct Candidate {

@@ -2,70 +2,14 @@
 //! dependent's source names a function or a type that shows the change. When in doubt, it can.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
-use std::path::PathBuf;
 
 use dissent_engine::campaign::{Calls, Campaign};
 use dissent_oracles::calls::{Interface, Shape};
 use dissent_oracles::{Case, Kind, Status};
 use dissent_results::{Finding, Remark};
-use dissent_subjects::{Graph, Package, files_of, key_of};
 
+use super::dependents::Dependents;
 use crate::causes::Tracer;
-
-/// The crates whose source could call a changed crate.
-pub struct Dependents<'a> {
-    graph: &'a Graph,
-    package: usize,
-}
-
-impl<'a> Dependents<'a> {
-    pub fn new(graph: &'a Graph, package: usize) -> Self {
-        Dependents { graph, package }
-    }
-
-    /// Stands for all that an exemption rests on.
-    pub fn digest(&self) -> String {
-        let packages = self.packages();
-        let names: Vec<&str> = packages.iter().map(|package| package.name.as_str()).collect();
-        key_of(&(names, words(&packages).map(BTreeSet::from_iter)))
-    }
-
-    /// Those that depend on it, and on each of them that exports it again.
-    fn packages(&self) -> Vec<&'a Package> {
-        let (graph, mut found, mut exported) = (self.graph, BTreeSet::new(), vec![self.package]);
-        while let Some(used) = exported.pop() {
-            let name = graph.packages[used].name.replace('-', "_");
-            for (at, dependent) in
-                graph.packages.iter().enumerate().filter(|(_, it)| it.dependencies.contains(&used))
-            {
-                // It may know the crate by another name, and then there is no telling.
-                let passes_on = |text: &String| {
-                    ["pub use ", "pub use ::", "pub extern crate "]
-                        .iter()
-                        .any(|it| text.contains(&format!("{it}{name}")))
-                };
-                let sources: Vec<String> = sources(dependent).collect();
-                if found.insert(at)
-                    && (sources.iter().any(passes_on) || !sources.iter().any(|text| text.contains(&name)))
-                {
-                    exported.push(at);
-                }
-            }
-        }
-        found.into_iter().map(|at| &graph.packages[at]).collect()
-    }
-}
-
-/// Every word of their sources. `None` if one of them generates code, which may name anything.
-fn words(packages: &[&Package]) -> Option<HashSet<String>> {
-    let mut words = HashSet::new();
-    for text in packages.iter().flat_map(|package| sources(package)) {
-        words.extend(text.split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_owned));
-    }
-    let generates = ["OUT_DIR", "paste", "concat_idents"].iter().any(|word| words.contains(*word));
-    (!generates && !packages.is_empty()).then_some(words)
-}
 
 /// Lets those of a generated job's `findings` pass that the dependents can't meet. Returns their positions.
 pub fn exempt(
@@ -86,8 +30,7 @@ pub fn exempt(
     if !findings.iter().any(|it| it.fails && may_pass(it)) {
         return Vec::new();
     }
-    let dependents = dependents.packages();
-    let (Some(words), Some(interface)) = (words(&dependents), lineup.interface()) else { return Vec::new() };
+    let (Some(words), Some(interface)) = (dependents.words(), lineup.interface()) else { return Vec::new() };
     let named = named_functions(interface, &words);
     let is_named =
         |case: &Case| lineup.program(case).is_none_or(|it| it.steps.iter().any(|step| named[step.function]));
@@ -119,9 +62,7 @@ pub fn exempt(
         findings.iter_mut().enumerate().filter(|(_, it)| it.fails && !met.contains(&it.change))
     {
         finding.fails = false;
-        finding
-            .remarks
-            .push(Remark::NotMet { dependents: dependents.iter().map(|it| it.name.clone()).collect() });
+        finding.remarks.push(Remark::NotMet { dependents: dependents.names() });
         exempted.push(at);
     }
     exempted
@@ -151,14 +92,4 @@ fn named_functions(interface: &Interface, words: &HashSet<String>) -> Vec<bool> 
             return named;
         }
     }
-}
-
-/// Without those of the packages within it, such as a vendored copy of the changed crate itself.
-fn sources(package: &Package) -> impl Iterator<Item = String> {
-    let is_own = |file: &PathBuf| {
-        file.extension() == Some("rs".as_ref())
-            && file.ancestors().find(|folder| folder.join("Cargo.toml").is_file()) == Some(&package.folder)
-    };
-    let files = files_of(&package.folder).filter(is_own);
-    files.filter_map(|file| Some(String::from_utf8_lossy(&fs::read(file).ok()?).into_owned()))
 }

@@ -2,15 +2,18 @@
 
 mod adapters;
 mod aim;
+mod dependents;
 mod exemption;
 mod features;
 mod implementors;
+mod paths;
 mod prepare;
 mod queue;
 
 pub use adapters::write_harnesses;
 pub use aim::aim;
-pub use exemption::{Dependents, exempt};
+pub use dependents::Dependents;
+pub use exemption::exempt;
 pub use features::wider_features;
 pub use prepare::{Preparation, functions, prepare};
 pub use queue::Queue;

@@ -70,7 +70,7 @@ impl Document {
         let outline: Outline = serde_json::from_slice(json).map_err(|cause| unreadable(cause.to_string()))?;
         let (mut items, mut causes) = (BTreeMap::new(), Vec::new());
         for (id, raw) in &outline.index {
-            match serde_json::from_str::<Item>(raw.get()) {
+            match serde_json::from_str::<Item>(&modernised(raw.get())) {
                 Ok(item) => drop(items.insert(*id, item)),
                 Err(cause) => causes.push(cause),
             }
@@ -107,6 +107,12 @@ impl Item {
     pub fn file(&self) -> &str {
         self.span.as_ref().map_or("", |span| &span.filename)
     }
+}
+
+/// Before Rust 1.86, the text of a path was its `name`. Within a string these quotes would be escaped.
+fn modernised(item: &str) -> String {
+    item.replace(r#""resolved_path":{"name":"#, r#""resolved_path":{"path":"#)
+        .replace(r#""trait":{"name":"#, r#""trait":{"path":"#)
 }
 
 /// An item of the standard library is defined deep in `core` or `alloc`, and exported by its second segment.
