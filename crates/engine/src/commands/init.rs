@@ -37,12 +37,12 @@ pub fn project(session: &Session, workflows: Option<Workflows>, report: &mut Rep
     if let Some(message) = project.build.obstacle.clone() {
         report.note(Note::ToolchainUnusable { message });
     }
-    let shipped = project.shipped().into_iter().map(|at| &project.graph.packages[at].name);
-    let used: BTreeSet<&String> = shipped
-        .filter(|&name| {
-            session.libraries.iter().any(|it| it.package == *name || it.underneath.contains(name))
-        })
-        .collect();
+    let shipped: BTreeSet<&String> =
+        project.shipped().into_iter().map(|at| &project.graph.packages[at].name).collect();
+    // A gate reaches a crate underneath only through a library that the project has too.
+    let libraries = session.libraries.iter().filter(|library| shipped.contains(&library.package));
+    let covered = libraries.flat_map(|library| library.underneath.iter().chain([&library.package]));
+    let used: BTreeSet<&String> = covered.filter(|name| shipped.contains(name)).collect();
     config_edit::edit(file, |document, config| {
         if !document.contains_key("require") {
             document["require"] = value(Array::new());
