@@ -71,3 +71,13 @@ fn the_advisories_that_a_bump_fixes_or_brings_in_are_named() {
     run.entry("advisories", json!({"id": "TEST-0002", "effect": "introduced", "version": "1.0.11"}));
     assert_eq!(run.all("advisories", json!({})).len(), 2, "{run}");
 }
+
+#[test]
+#[ignore = "releases: searches two real releases for 20 s"]
+fn an_advisory_of_the_database_is_tried_on_its_fix_and_is_no_pass_if_nothing_shows() {
+    let folder = Folder::new();
+    advise(&folder, "TEST-0003", "aliases = ['CVE-2000-0003']", "'>=1.0.11'");
+    let run = dissent(&folder, "reproduce cve-2000-0003").exits(3);
+    run.entry("crates", json!({"name": "itoa", "old": "1.0.10", "new": "1.0.11"}));
+    dissent(&folder, "reproduce TEST-0004").errs_with(&["unknown advisory"]);
+}

@@ -81,6 +81,9 @@ pub fn read(text: &str, primitives: &[&'static dyn Primitive]) -> Result<(&'stat
             ensure!(!interrupted(), Error::Interrupted);
             let test: Json = serde_json::from_str(&test.0)?;
             let number = test["tcId"].as_u64().context("a test has no `tcId`")?;
+            if has_unequal_lists(&test) {
+                continue;
+            }
             let (input, expected) = layout.call(&test).with_context(|| format!("test {number}"))?;
             let case =
                 input.to_case(spec, layout.operation, "plain").with_context(|| format!("test {number}"))?;
@@ -172,6 +175,12 @@ impl Group {
             _ => bail!("tests of the ciphersuite `{name}` can't be imported"),
         }
     }
+}
+
+/// A case pairs each key with a message, so no subject can be given such a test.
+fn has_unequal_lists(test: &Json) -> bool {
+    let [keys, messages] = ["pubkeys", "messages"].map(|field| test[field].as_array().map(Vec::len));
+    keys != messages && test["result"] == "invalid"
 }
 
 /// Bitcoin refuses a signature whose `s` is in the upper half, and SEC 1 doesn't. The search holds each library to its own rule.

@@ -238,5 +238,7 @@ fn a_huge_file_or_a_missing_folder_is_an_error() {
     let (old, new) = (library(OLD), library(""));
     std::fs::File::create(new.path().join("src/big.rs")).unwrap().set_len(17 << 20).unwrap();
     assert!(matches!(Diff::between(old.path(), new.path()), Err(Error::TooLarge { .. })));
+    let dense = library(&format!("fn f() {{ {} }}", ";".repeat(2_000_001)));
+    assert!(matches!(Diff::between(old.path(), dense.path()), Err(Error::TooManyTokens { .. })));
     assert!(matches!(Diff::between(old.path(), &new.path().join("absent")), Err(Error::Read { .. })));
 }
