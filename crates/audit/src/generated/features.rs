@@ -9,7 +9,7 @@ use dissent_subjects::Package;
 use toml::{Table, Value};
 
 /// A feature with one of these in its name is for a nightly compiler, or for the crate's own development.
-const UNWANTED: [&str; 13] = [
+const UNWANTED: [&str; 15] = [
     "arbitrary",
     "quickcheck",
     "nightly",
@@ -23,6 +23,9 @@ const UNWANTED: [&str; 13] = [
     "debug",
     "no_std",
     "no-std",
+    // It proves its point by leaving a symbol undefined, so a build that can panic doesn't load.
+    "no-panic",
+    "no_panic",
 ];
 /// Of those that the diff names, as each is a build.
 const MOST_TRIED_ALONE: usize = 2;
