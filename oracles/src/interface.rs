@@ -32,6 +32,9 @@ pub struct Function {
     /// Source that calls it has one of these words in it, or else if `is_member`, a value that it takes.
     pub mentions: Vec<String>,
     pub is_member: bool,
+    /// The name of a type's own method or constant, which no caller can leave unwritten, as it can a trait's.
+    #[serde(default)]
+    pub method: Option<String>,
     /// It is written in a file that changed.
     pub is_near_change: bool,
     /// The strings in its documentation.
@@ -191,6 +194,11 @@ impl Interface {
 
 impl Function {
     pub const MOST_OUTPUTS: usize = 6;
+
+    /// Constants of one type share a function, which has the name of the first.
+    pub fn is_choice_of_constants(&self) -> bool {
+        self.call == "{0}"
+    }
 }
 
 impl Shape {

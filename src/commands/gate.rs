@@ -24,8 +24,8 @@ pub fn run(arguments: &Gate, report: &mut Report) -> Result<()> {
     dissent_audit::write_harnesses(&mut session, &[])?;
     let costs = GateCosts::open(&session, arguments.history.as_deref(), arguments.deny.is_some())?;
     gate::run(&session, &options, &mut Costs(costs), report)?;
-    session.config.allow.retain(|kind| *kind != Kind::Cost || arguments.deny.is_none());
-    report.allow(&[session.config.allow.as_slice(), &arguments.allowing.allow].concat());
+    let denied = arguments.deny.is_some().then_some(Kind::Cost);
+    report.allow(&session.config.allow, &arguments.allowing.allow, denied.as_slice());
     Ok(())
 }
 

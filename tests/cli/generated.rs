@@ -22,13 +22,19 @@ fn with_edits(fixture: &str, edits: &[(&str, &str)]) -> Folder {
 
 /// A project that has committed `tally` as a dependency, and then gets the magic word in it.
 fn project_that_calls(call: &str) -> Folder {
+    let project = project_over_tally("", call);
+    project.replace("tally/src/lib.rs", "// hook: name", MAGIC_WORD);
+    project
+}
+
+fn project_over_tally(more_of_tally: &str, call: &str) -> Folder {
     let project = Folder::new();
     project.copy("tally", "tally");
+    project.append("tally/src/lib.rs", more_of_tally);
     project.project("tally.path = 'tally'");
     project.append("Cargo.toml", "[workspace]\nexclude = ['tally']\n");
     project.write("src/lib.rs", format!("pub fn run(text: &str) {{ {call}; }}"));
     project.commit();
-    project.replace("tally/src/lib.rs", "// hook: name", MAGIC_WORD);
     project
 }
 
@@ -162,6 +168,52 @@ fn a_change_fails_a_project_unless_its_source_names_nothing_that_shows_it() {
     run.finding(json!({"fails": false, "remark": "This doesn't fail*"}));
     project.write("dissent.toml", "require = ['tally']\n");
     project.search_for(&command, &wanted).exits(1);
+}
+
+#[test]
+#[ignore = "ci: takes several seconds"]
+fn a_method_is_met_by_its_name_or_through_another_or_a_macro_and_not_by_its_type_alone() {
+    let more = "impl Counter { pub fn doubled(&self) -> u64 { self.total().wrapping_mul(2) } }
+        #[macro_export] macro_rules! sum { ($counter:expr) => { $counter.total() } }";
+    let (command, wanted) = (format!("audit --base HEAD {UNTIMED}"), [json!({"kind": "divergence"})]);
+    for (call, exit) in [("it.mark()", 0), ("it.total()", 1), ("it.doubled()", 1), ("tally::sum!(it)", 1)] {
+        let call = format!("let mut it = tally::Counter::default(); it.add(text.len() as u8); {call}");
+        let project = project_over_tally(more, &call);
+        project.replace("tally/src/lib.rs", "// hook: total", "if self.total == 7 { return 8; }");
+        project.search_for(&command, &wanted).exits(exit);
+    }
+}
+
+#[test]
+#[ignore = "ci: takes several seconds"]
+fn another_crates_values_are_built_up_and_a_private_bound_gets_the_crates_own_types() {
+    let folder = Folder::new();
+    folder.package("forms", "forms", "");
+    folder.write(
+        "forms/src/lib.rs",
+        "pub struct Field(u8);
+        impl Field { pub fn new(width: u8) -> Self { Field(width) } }
+        pub struct Form(Vec<Field>);
+        impl Form {
+            pub fn new() -> Self { Form(Vec::new()) }
+            pub fn field(mut self, field: impl Into<Field>) -> Self { self.0.push(field.into()); self }
+            pub fn width(&self) -> usize { self.0.iter().map(|it| usize::from(it.0)).sum() }
+        }",
+    );
+    for (side, widest) in [("old", 80), ("new", 72)] {
+        folder.package(side, "layout", "forms.path = '../forms'");
+        let source = format!(
+            "pub fn fits(form: &forms::Form) -> bool {{ form.width() <= {widest} }}
+            mod private {{ pub trait Sealed {{ const SIZE: usize; }} }}
+            pub struct Page;
+            impl private::Sealed for Page {{ const SIZE: usize = 4; }}
+            pub fn size<T: private::Sealed>() -> usize {{ T::SIZE }}"
+        );
+        folder.write(format!("{side}/src/lib.rs"), source);
+    }
+    let wanted = [json!({"function": "layout::fits"})];
+    let run = folder.search_for(&format!("audit layout path:old path:new {UNTIMED}"), &wanted).exits(1);
+    run.entry("crates", json!({"functions": 2, "uncalled_functions": []}));
 }
 
 #[test]

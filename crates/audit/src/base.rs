@@ -1,11 +1,14 @@
 //! `audit --base REV`: the plan for all that changed between a revision's lockfile and the working tree's.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use dissent_engine::project::Project;
 use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject::{ends_audit, name_of};
 use dissent_results::{Event, Report, Skip, Step, Unit};
-use dissent_subjects::DEFAULT_MODE;
+use dissent_subjects::{DEFAULT_MODE, Package, files_of};
 
 use crate::changed::{self, ChangedCrate};
 use crate::changes::{Changes, Pair, is_same_release};
@@ -117,6 +120,7 @@ pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
                 .map(|at| may_be_exempt(at).then_some(Dependents::new(&new.graph, pairs[at].new))),
         );
     }
+    put_quick_jobs_first(&mut plan.jobs);
     plan.crates.extend(unbuilt);
     scope::apply(&mut plan, context.options);
     runner::run(context, &plan, &crates, &dependents, report)
@@ -130,8 +134,32 @@ fn callable(changes: &Changes, pairs: &[Pair], crates: &[ChangedCrate], required
         !it.is_same_code && is_library && (!it.new.is_member || required.contains(&it.new.name))
     };
     let mut positions: Vec<usize> = (0..crates.len()).filter(|&at| is_callable(&crates[at])).collect();
-    positions.sort_by_cached_key(|&at| changes.new.linked_closure(pairs[at].new).len());
+    let sizes: Vec<OnceCell<u64>> = vec![OnceCell::new(); changes.new.packages.len()];
+    let size_of = |at: usize| *sizes[at].get_or_init(|| source_size(&changes.new.packages[at]));
+    // So the quickest builds also come first, and the search never waits long.
+    positions.sort_by_cached_key(|&at| {
+        changes.new.linked_closure(pairs[at].new).into_iter().map(size_of).sum::<u64>()
+    });
     positions
+}
+
+/// Never zero.
+fn source_size(package: &Package) -> u64 {
+    1 + files_of(&package.folder.join("src"))
+        .filter_map(|file| Some(file.metadata().ok()?.len()))
+        .sum::<u64>()
+}
+
+/// Adapters take minutes to build. Meanwhile some crates are searched that none of them could reach.
+fn put_quick_jobs_first(jobs: &mut Vec<Job>) {
+    const WHILE_ADAPTERS_BUILD: usize = 10;
+    let adapters = jobs.iter().filter(|job| job.role.generated_for().is_none());
+    let under_adapters: BTreeSet<usize> = adapters.flat_map(|job| &job.watched).copied().collect();
+    let is_apart = |job: &mut Job| {
+        job.role.generated_for().is_some() && job.watched.iter().all(|at| !under_adapters.contains(at))
+    };
+    let first: Vec<Job> = jobs.extract_if(.., is_apart).take(WHILE_ADAPTERS_BUILD).collect();
+    jobs.splice(..0, first);
 }
 
 /// The project's own, and then those for a vendor folder that lacks something which the adapter needs.

@@ -76,12 +76,9 @@ pub fn audit(
         outlook::finish(report);
     }
     causes::name_other_changes(report)?;
-    let is_denied = |kind: &Kind| match kind {
-        Kind::BuildChange => options.denies_build_change,
-        Kind::Cost => options.timing.is_some_and(|timing| timing.denies_cost),
-        _ => false,
-    };
-    session.config.allow.retain(|kind| !is_denied(kind));
-    report.allow(&[session.config.allow.as_slice(), &options.allowed].concat());
+    let denies_cost = options.timing.is_some_and(|timing| timing.denies_cost);
+    let denied =
+        [options.denies_build_change.then_some(Kind::BuildChange), denies_cost.then_some(Kind::Cost)];
+    report.allow(&session.config.allow, &options.allowed, &Vec::from_iter(denied.into_iter().flatten()));
     Ok(())
 }

@@ -9,7 +9,6 @@ use dissent_results::Shard;
 
 use crate::shelf::Shelf;
 
-#[derive(Clone)]
 pub struct AuditOptions {
     pub search: SearchOptions,
     /// Absent if leaks and costs are to be left out.

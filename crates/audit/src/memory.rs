@@ -1,19 +1,18 @@
 //! Searches that earlier audits completed. One stands in for another only if all that could shape it is the same.
 
-use std::sync::LazyLock;
+use std::collections::BTreeSet;
+use std::sync::{LazyLock, OnceLock};
 
 use anyhow::{Context as _, Result};
 use dissent_engine::campaign::Budget;
-use dissent_engine::session::in_parallel;
 use dissent_engine::timing::valgrind;
-use dissent_results::Event;
 use dissent_subjects::{key_of, source_digest};
 
 use crate::changed::ChangedCrate;
 use crate::context::Context;
 use crate::generated::Dependents;
 use crate::plan::{Job, Plan, Role};
-use crate::record::Record;
+use crate::record::{DependentsRead, Record};
 use crate::sides::Sides;
 
 /// Stands for this very build of dissent.
@@ -22,59 +21,67 @@ static EXECUTABLE: LazyLock<Option<u128>> = LazyLock::new(|| {
     Some(xxhash_rust::xxh3::xxh3_128(&bytes))
 });
 
-/// Both lists are by job.
-pub struct Memory {
-    /// Absent for a job whose result can't be kept.
-    keys: Vec<Option<String>>,
-    records: Vec<Option<Record>>,
+/// Jobs are named by their positions in the plan.
+pub struct Memory<'a> {
+    context: Context<'a>,
+    plan: &'a Plan,
+    crates: &'a [ChangedCrate],
+    dependents: &'a [Option<Dependents<'a>>],
+    budgets: &'a [Budget],
+    /// By job. Each takes a run of Cargo, and is absent if the job's result can't be kept.
+    keys: Vec<OnceLock<Option<String>>>,
 }
 
-impl Memory {
-    pub fn open(
-        context: Context,
-        plan: &Plan,
-        crates: &[ChangedCrate],
-        dependents: &[Option<Dependents>],
-        budgets: &[Budget],
+impl<'a> Memory<'a> {
+    pub fn new(
+        context: Context<'a>,
+        plan: &'a Plan,
+        crates: &'a [ChangedCrate],
+        dependents: &'a [Option<Dependents<'a>>],
+        budgets: &'a [Budget],
     ) -> Self {
-        if plan.jobs.len() > 1 {
-            context.session.reporter.event(Event::Resolving { jobs: plan.jobs.len() });
-        }
-        let mut keys = in_parallel(plan.jobs.iter().zip(budgets), |(job, budget)| {
-            // A job that can't be resolved says so when its turn comes.
-            key(context, job, crates, budget).inspect_err(|error| tracing::debug!("no key: {error:#}")).ok()
+        Memory { context, plan, crates, dependents, budgets, keys: vec![OnceLock::new(); plan.jobs.len()] }
+    }
+
+    pub fn recall(&self, job: usize) -> Option<Record> {
+        let key = self.key(job).filter(|_| !self.context.options.is_fresh)?;
+        let record: Record =
+            serde_json::from_slice(&self.context.session.workshop.cache.recall(key)?).ok()?;
+        let holds =
+            record.dependents.as_ref().is_none_or(|it| it.digest == self.dependents_digest(job, &it.methods))
+                && record.acceptances.as_ref().is_none_or(|digest| *digest == self.acceptances_digest());
+        holds.then_some(record)
+    }
+
+    /// `methods` are those of the job's harness.
+    pub fn keep(&self, job: usize, record: &mut Record, methods: BTreeSet<String>) -> Result<()> {
+        let Some(key) = self.key(job).filter(|_| record.is_worth_keeping()) else { return Ok(()) };
+        record.dependents = (!record.findings.is_empty())
+            .then(|| DependentsRead { digest: self.dependents_digest(job, &methods), methods });
+        record.acceptances = record.has_leads_left().then(|| self.acceptances_digest());
+        Ok(self.context.session.workshop.cache.remember(key, &serde_json::to_vec(record)?)?)
+    }
+
+    fn key(&self, at: usize) -> Option<&String> {
+        let key = self.keys[at].get_or_init(|| {
+            let job = &self.plan.jobs[at];
+            // A job that can't be resolved says so when it is built.
+            let own = key(self.context, job, self.crates, &self.budgets[at]);
+            let own = own.inspect_err(|error| tracing::debug!("no key: {error:#}")).ok()?;
+            // It leaves out the findings that the job before it has made.
+            Some(if matches!(job.role, Role::Wider(_)) { key_of(&(own, self.key(at - 1)?)) } else { own })
         });
-        // It leaves out the findings that the job before it has made.
-        for at in (1..keys.len()).filter(|&at| matches!(plan.jobs[at].role, Role::Wider(_))) {
-            keys[at] = keys[at].as_ref().zip(keys[at - 1].as_ref()).map(|both| key_of(&both));
-        }
-        let records = in_parallel(plan.jobs.iter().zip(&keys), |(job, key)| {
-            let key = key.as_ref().filter(|_| !context.options.is_fresh)?;
-            let record: Record = serde_json::from_slice(&context.session.workshop.cache.recall(key)?).ok()?;
-            let holds = record.dependents.is_none() || record.dependents == Some(digest_of(job, dependents));
-            holds.then_some(record)
-        });
-        Memory { keys, records }
+        key.as_ref()
     }
 
-    pub fn has(&self, job: usize) -> bool {
-        self.records[job].is_some()
+    fn dependents_digest(&self, job: usize, methods: &BTreeSet<String>) -> String {
+        let own = self.plan.jobs[job].role.generated_for().and_then(|at| self.dependents.get(at)?.as_ref());
+        own.map(|dependents| dependents.digest(methods)).unwrap_or_default()
     }
 
-    pub fn take(&mut self, job: usize) -> Option<Record> {
-        self.records[job].take()
+    fn acceptances_digest(&self) -> String {
+        key_of(&format!("{:?}", self.context.session.config.acceptances))
     }
-
-    pub fn keep(&self, context: Context, job: usize, record: &Record) -> Result<()> {
-        let Some(key) = self.keys[job].as_ref().filter(|_| record.is_complete()) else { return Ok(()) };
-        Ok(context.session.workshop.cache.remember(key, &serde_json::to_vec(record)?)?)
-    }
-}
-
-/// Stands for the crates that could meet a generated harness's findings.
-pub fn digest_of(job: &Job, dependents: &[Option<Dependents>]) -> String {
-    let own = job.role.generated_for().and_then(|at| dependents.get(at)?.as_ref());
-    own.map(Dependents::digest).unwrap_or_default()
 }
 
 fn key(context: Context, job: &Job, crates: &[ChangedCrate], budget: &Budget) -> Result<String> {

@@ -20,19 +20,24 @@ pub struct Forecast {
 }
 
 impl Forecast {
-    pub fn new(plan: &Plan, budgets: &[Budget], is_remembered: impl Fn(usize) -> bool) -> Self {
+    pub fn new(plan: &Plan, budgets: &[Budget]) -> Self {
         let mut built = BTreeSet::new();
         let mut seconds = Vec::new();
-        for (at, (job, budget)) in plan.jobs.iter().zip(budgets).enumerate() {
+        for (job, budget) in plan.jobs.iter().zip(budgets) {
             let search = budget.time.unwrap_or_default().as_secs_f64();
             let beside = match job.role.generated_for() {
                 Some(_) => GENERATED_SECONDS,
                 None if built.insert(&job.library.name) => BUILD_SECONDS + CHECK_SECONDS,
                 None => CHECK_SECONDS.min(search),
             };
-            seconds.push(if is_remembered(at) { 0.0 } else { search + beside });
+            seconds.push(search + beside);
         }
         Forecast { seconds, started: Instant::now() }
+    }
+
+    /// A job that was remembered says nothing of how fast this machine is.
+    pub fn leave_out(&mut self, job: usize) {
+        self.seconds[job] = 0.0;
     }
 
     /// How far the audit is as this job begins. The jobs so far say how fast this machine is.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use dissent_engine::finding_file::FindingFile;
 use dissent_engine::output::today;
 use dissent_results::{
-    End, Finding, Functions, Note, Remark, Report, Run, Unit, apply_acceptances, share_acceptances,
+    End, Fault, Finding, Functions, Note, Remark, Report, Run, Unit, apply_acceptances, share_acceptances,
     undo_acceptances,
 };
 use serde::{Deserialize, Serialize};
@@ -20,13 +20,22 @@ pub struct Record {
     pub notes: Vec<Note>,
     pub runs: Vec<Run>,
     pub findings: Vec<KeptFinding>,
-    /// A digest of the dependents, if their sources had a say in whether a finding fails.
-    pub dependents: Option<String>,
+    /// Present if the dependents' sources had a say in whether a finding fails.
+    pub dependents: Option<DependentsRead>,
+    /// A digest of the acceptances, if leads were left over. With more accepted, the search would go on to those.
+    pub acceptances: Option<String>,
     /// For each of the crates that the job watched.
     #[serde(with = "packed")]
     pub coverage: Vec<BothSides>,
     pub called: BTreeSet<String>,
     pub functions: Option<Functions>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct DependentsRead {
+    /// The harness's.
+    pub methods: BTreeSet<String>,
+    pub digest: String,
 }
 
 /// A finding's file with no acceptance applied, and what such a file leaves out.
@@ -67,8 +76,14 @@ impl KeptFinding {
 }
 
 impl Record {
-    pub fn is_complete(&self) -> bool {
-        !self.units.iter().any(|(_, end)| end.fails())
+    /// Whether another search like it could do no better.
+    pub fn is_worth_keeping(&self) -> bool {
+        let fails = self.findings.iter().any(|it| it.file.finding.fails);
+        self.units.iter().all(|(_, end)| !end.fails() || (fails && has_leads_left(end)))
+    }
+
+    pub fn has_leads_left(&self) -> bool {
+        self.units.iter().any(|(_, end)| has_leads_left(end))
     }
 
     /// Enters its units and its notes in a report.
@@ -91,6 +106,10 @@ impl Record {
         }
         Ok(())
     }
+}
+
+fn has_leads_left(end: &End) -> bool {
+    matches!(end, End::Failed(Fault::TooManyChanges))
 }
 
 /// Coverage is large, and its keys aren't strings, so it goes into JSON as one string.

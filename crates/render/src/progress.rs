@@ -27,7 +27,6 @@ impl Reporter for Progress {
             Event::Watching { name } => self.step(&format!("watching the build-time code of {name}")),
             Event::StartingPeer { name, primitive } => self.step(&format!("starting {name} for {primitive}")),
             Event::Generating { name } => self.step(&format!("writing a harness for {name}")),
-            Event::Resolving { jobs } => self.step(&format!("resolving both sides for {jobs} searches")),
             Event::FindingReach => self.step("finding the changed lines that never ran"),
             Event::Crates { done, all, left } => {
                 let words =

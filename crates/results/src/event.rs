@@ -28,9 +28,6 @@ pub enum Event<'a> {
     Generating {
         name: &'a str,
     },
-    Resolving {
-        jobs: usize,
-    },
     FindingReach,
     /// How many of the crates that are to be searched have been.
     Crates {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use dissent_oracles::Kind;
 use serde::Serialize;
 
 use crate::confinement::Confinement;
@@ -105,8 +106,10 @@ impl Report {
         self.runs.push(run);
     }
 
-    /// Lets the findings of these kinds pass. They are still listed.
-    pub fn allow(&mut self, kinds: &[dissent_oracles::Kind]) {
+    /// Lets the findings of some kinds pass. They are still listed. `--deny` overrules the settings.
+    pub fn allow(&mut self, by_settings: &[Kind], by_flag: &[Kind], denied: &[Kind]) {
+        let kinds: Vec<Kind> =
+            by_settings.iter().filter(|kind| !denied.contains(kind)).chain(by_flag).copied().collect();
         for finding in
             self.findings.iter_mut().filter(|finding| finding.fails && kinds.contains(&finding.kind))
         {

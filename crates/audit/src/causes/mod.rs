@@ -21,4 +21,5 @@ mod tracer;
 pub use attribute::{amend_file, attribute, name_other_changes};
 pub use group::id_of;
 pub use namer::Namer;
+pub use trace::Trace;
 pub use tracer::Tracer;

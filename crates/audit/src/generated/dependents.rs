@@ -1,58 +1,94 @@
 //! The crates that could call a changed crate, and what of it their sources name.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use dissent_engine::files;
 use dissent_subjects::{Graph, Package, files_of, key_of};
 
 use super::paths;
 
+/// Folders of a published crate that nothing above it compiles.
+const UNSHIPPED: [&str; 3] = ["tests", "benches", "examples"];
+
 /// The crates whose source could call a changed crate.
 pub struct Dependents<'a> {
     graph: &'a Graph,
     package: usize,
+    /// Their positions in the graph.
+    positions: OnceLock<BTreeSet<usize>>,
+    words: OnceLock<Option<Words>>,
+}
+
+pub struct Words {
+    /// Those by which the dependents may name an item of the crate.
+    pub by_path: BTreeSet<String>,
+    /// All those of every crate above it, since a value can pass through many hands before its method is called.
+    pub anywhere: BTreeSet<String>,
 }
 
 impl<'a> Dependents<'a> {
     pub fn new(graph: &'a Graph, package: usize) -> Self {
-        Dependents { graph, package }
+        Dependents { graph, package, positions: OnceLock::new(), words: OnceLock::new() }
     }
 
-    /// Stands for all that an exemption rests on.
-    pub fn digest(&self) -> String {
-        key_of(&(self.names(), self.words().map(BTreeSet::from_iter)))
+    /// Stands for all that an exemption rests on, where a harness has methods of these names.
+    pub fn digest(&self, methods: &BTreeSet<String>) -> String {
+        let words = self.words().map(|words| (&words.by_path, &words.anywhere & methods));
+        key_of(&(self.names(), words))
     }
 
     pub fn names(&self) -> Vec<String> {
         self.packages().iter().map(|package| package.name.clone()).collect()
     }
 
-    /// The words by which they may name something of the crate's. `None` if that could be anything.
-    pub fn words(&self) -> Option<HashSet<String>> {
+    /// `None` if they could name anything.
+    pub fn words(&self) -> Option<&Words> {
+        self.words.get_or_init(|| self.read_words()).as_ref()
+    }
+
+    fn read_words(&self) -> Option<Words> {
         let (packages, own) = (self.packages(), &self.graph.packages[self.package]);
-        let texts: Vec<String> = packages.iter().flat_map(|package| sources(package)).collect();
-        let has = |sign: &str| texts.iter().any(|text| text.contains(sign));
-        if packages.is_empty() || ["paste!", "concat_idents"].into_iter().any(has) {
+        let mut texts: Vec<String> = packages.iter().flat_map(|package| sources(package)).collect();
+        let makes_up_names = |text: &String| text.contains("paste!") || text.contains("concat_idents");
+        if packages.is_empty() || packages.iter().any(|package| self.may_generate_calls(package)) {
             return None;
         }
-        if packages.iter().any(|package| self.may_generate_calls(package)) {
-            return None;
-        }
-        // One that never writes a path from the crate's name has another for it, and the crate's own macros can call anything.
+        // One that never writes a path from the crate's name has another for it.
         let path = format!("{}::", crate_name(own));
         let is_renamed = |it: &&Package| {
             it.dependencies.contains(&self.package) && !sources(it).any(|text| text.contains(&path))
         };
-        if !packages.iter().any(is_renamed)
-            && !sources(own).any(|text| text.contains("macro_export"))
-            && let Some(words) = paths::words_under(&crate_name(own), &texts)
-        {
-            return Some(words);
+        let macros = paths::macros_if_used(&Vec::from_iter(sources(own)), &words_in(&texts));
+        let follows_paths = macros.is_empty() && !packages.iter().any(is_renamed);
+        texts.extend(macros);
+        if texts.iter().any(makes_up_names) {
+            return None;
         }
-        let words = texts.iter().flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '_'));
-        (!has("OUT_DIR")).then(|| words.map(str::to_owned).collect())
+        let by_path = match paths::words_under(&crate_name(own), &texts).filter(|_| follows_paths) {
+            Some(words) => words,
+            None if texts.iter().any(|text| text.contains("OUT_DIR")) => return None,
+            None => words_in(&texts),
+        };
+        let mut anywhere = words_in(&texts);
+        for package in self.above() {
+            anywhere.extend(words_in(&Vec::from_iter(sources(package))));
+        }
+        Some(Words { by_path, anywhere })
+    }
+
+    /// Every crate that it lies beneath, and the macros that write code into those.
+    fn above(&self) -> Vec<&'a Package> {
+        let graph = self.graph;
+        let is_above = |&at: &usize| at != self.package && graph.closure(at).contains(&self.package);
+        let mut above: BTreeSet<usize> = (0..graph.packages.len()).filter(is_above).collect();
+        let dependencies = above.iter().flat_map(|&at| &graph.packages[at].dependencies);
+        let macros: Vec<usize> =
+            dependencies.copied().filter(|&at| graph.packages[at].is_proc_macro).collect();
+        above.extend(macros);
+        above.into_iter().map(|at| &graph.packages[at]).collect()
     }
 
     /// Whether a macro or a build script could write code into this dependent that names the crate: from one
@@ -76,8 +112,13 @@ impl<'a> Dependents<'a> {
         crates.into_iter().flat_map(|at| sources(&self.graph.packages[at])).any(|text| text.contains(&path))
     }
 
-    /// Those that depend on it, and on each of them that exports it again.
     fn packages(&self) -> Vec<&'a Package> {
+        let positions = self.positions.get_or_init(|| self.find_positions());
+        positions.iter().map(|&at| &self.graph.packages[at]).collect()
+    }
+
+    /// Those that depend on it, and on each of them that exports it again.
+    fn find_positions(&self) -> BTreeSet<usize> {
         let (graph, mut found, mut exported) = (self.graph, BTreeSet::new(), vec![self.package]);
         while let Some(used) = exported.pop() {
             let name = crate_name(&graph.packages[used]);
@@ -98,7 +139,7 @@ impl<'a> Dependents<'a> {
                 }
             }
         }
-        found.into_iter().map(|at| &graph.packages[at]).collect()
+        found
     }
 }
 
@@ -106,15 +147,29 @@ fn crate_name(package: &Package) -> String {
     package.name.replace('-', "_")
 }
 
+fn words_in(texts: &[String]) -> BTreeSet<String> {
+    let words = texts.iter().flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    BTreeSet::from_iter(words).into_iter().map(str::to_owned).collect()
+}
+
+/// Without the lines that are comments.
 fn sources(package: &Package) -> impl Iterator<Item = String> {
     let files = own_files(package).filter(|file| file.extension() == Some("rs".as_ref()));
-    files.filter_map(|file| Some(String::from_utf8_lossy(&fs::read(file).ok()?).into_owned()))
+    files.filter_map(|file| {
+        let bytes = fs::read(file).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        Some(text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect())
+    })
 }
 
 /// Without those of the packages within it, such as a vendored copy of the changed crate itself.
 fn own_files(package: &Package) -> impl Iterator<Item = PathBuf> {
-    let is_own = |file: &PathBuf| {
+    let is_own = |file: &Path| {
         file.ancestors().find(|folder| folder.join("Cargo.toml").is_file()) == Some(&package.folder)
     };
-    files_of(&package.folder).filter(is_own)
+    let is_unshipped = |file: &Path| {
+        package.source.is_some()
+            && UNSHIPPED.iter().any(|folder| file.starts_with(package.folder.join(folder)))
+    };
+    files_of(&package.folder).filter(move |file| is_own(file) && !is_unshipped(file))
 }

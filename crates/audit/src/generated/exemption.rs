@@ -1,62 +1,67 @@
-//! In `audit --base`, a change that the project plainly can't meet is listed and doesn't fail. It can't if no
-//! dependent's source names a function or a type that shows the change. When in doubt, it can.
+//! In `audit --base`, a change that the project plainly can't meet is listed and doesn't fail. It can't if the
+//! functions that its dependents could call neither show the change nor run its lines. When in doubt, it can.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
-use dissent_engine::campaign::{Calls, Campaign};
-use dissent_oracles::calls::{Interface, Shape};
+use anyhow::Result;
+use dissent_engine::campaign::{Aim, Calls, Campaign};
 use dissent_oracles::{Case, Kind, Status};
-use dissent_results::{Finding, Remark};
+use dissent_results::{ChangedLine, Finding, Needs, Remark};
 
+use super::callable::{callable_functions, with_makers};
 use super::dependents::Dependents;
-use crate::causes::Tracer;
+use crate::causes::{Trace, Tracer};
 
 /// Lets those of a generated job's `findings` pass that the dependents can't meet. Returns their positions.
 pub fn exempt(
     tracer: &Tracer,
     campaign: &Campaign,
+    aim: &Aim,
     dependents: &Dependents,
     findings: &mut [Finding],
-) -> Vec<usize> {
+) -> Result<Vec<usize>> {
     let lineup = tracer.lineup;
     let (subject, package) = (lineup.subjects.len() - 1, &lineup.subjects[0].library.package);
-    let may_pass = |finding: &Finding| {
-        let is_answer =
-            finding.outcomes.values().all(|it| !matches!(it.status, Status::Crash | Status::Hang));
-        matches!(finding.kind, Kind::Divergence | Kind::Crash)
-            && is_answer
-            && finding.audited.as_ref() == Some(package)
-    };
-    if !findings.iter().any(|it| it.fails && may_pass(it)) {
-        return Vec::new();
+    if !findings.iter().any(|it| it.fails && may_pass(it, package)) {
+        return Ok(Vec::new());
     }
-    let (Some(words), Some(interface)) = (dependents.words(), lineup.interface()) else { return Vec::new() };
-    let named = named_functions(interface, &words);
-    let is_named =
-        |case: &Case| lineup.program(case).is_none_or(|it| it.steps.iter().any(|step| named[step.function]));
-    // A function that they do name may run the same lines, though no difference was seen through it.
-    let programs: Vec<Case> = campaign.programs().into_iter().filter(is_named).collect();
-    let theirs = if programs.is_empty() {
-        Some(Default::default())
-    } else {
-        tracer.trace(subject, Calls::once(&programs))
+    let (Some(words), Some(interface)) = (dependents.words(), lineup.interface()) else {
+        return Ok(Vec::new());
     };
-    let Some(theirs) = theirs else { return Vec::new() };
+    let callable = callable_functions(interface, words);
+    let is_theirs = |case: &Case| {
+        lineup.program(case).is_none_or(|it| it.steps.iter().all(|step| callable[step.function]))
+    };
+    let is_met_outright = |finding: &Finding| {
+        let mut others = campaign.examples.iter().filter(|it| it.class.as_ref() == Some(&finding.class));
+        !may_pass(finding, package)
+            || !finding
+                .call
+                .case(lineup.spec())
+                .is_ok_and(|case| !is_theirs(&case) && !lies_in_last_call(tracer, finding, &case, &callable))
+            || others.any(|example| is_theirs(&example.case))
+    };
+    let mut met = changes_of(findings, is_met_outright);
+    if findings.iter().all(|it| !it.fails || met.contains(&it.change)) {
+        return Ok(Vec::new());
+    }
 
-    let is_beyond_them = |finding: &Finding| {
-        let others = campaign.examples.iter().filter(|it| it.class.as_ref() == Some(&finding.class));
-        let is_run = |line: &dissent_results::ChangedLine| {
-            theirs.iter().any(|it| it.hit.file == line.file && it.hit.line == line.line)
-        };
-        may_pass(finding)
-            && finding.needs.iter().all(|needs| matches!(needs, dissent_results::Needs::OverflowChecks))
-            && finding.call.case(lineup.spec()).is_ok_and(|case| !is_named(&case))
-            && !others.into_iter().any(|example| is_named(&example.case))
-            && !finding.lines.is_empty()
-            && !finding.lines.iter().any(is_run)
+    // A function that they can call may lead to the same code, though the example doesn't go through it.
+    let Some(within) = campaign.search_within(&with_makers(interface, &callable), aim)? else {
+        return Ok(Vec::new());
     };
-    let met: BTreeSet<Option<String>> =
-        findings.iter().filter(|it| !is_beyond_them(it)).map(|it| it.change.clone()).collect();
+    let programs = [within.programs, within.differing.clone()].concat();
+    let ran = match programs.is_empty() {
+        true => Some(Default::default()),
+        false => tracer.trace(subject, Calls::once(&programs)),
+    };
+    let Some(ran) = ran else { return Ok(Vec::new()) };
+    let is_reached = |finding: &Finding| match finding.lines.is_empty() {
+        true => !ran.is_empty() || !within.differing.is_empty(),
+        false => runs_any(&ran, &finding.lines),
+    };
+    met.extend(changes_of(findings, is_reached));
+
     let mut exempted = Vec::new();
     for (at, finding) in
         findings.iter_mut().enumerate().filter(|(_, it)| it.fails && !met.contains(&it.change))
@@ -65,31 +70,35 @@ pub fn exempt(
         finding.remarks.push(Remark::NotMet { dependents: dependents.names() });
         exempted.push(at);
     }
-    exempted
+    Ok(exempted)
 }
 
-/// By function: whether source with these words could call it. It can if it names the function or its type, or can
-/// get a value that the function takes.
-fn named_functions(interface: &Interface, words: &HashSet<String>) -> Vec<bool> {
-    let mut named: Vec<bool> =
-        interface.functions.iter().map(|it| it.mentions.iter().any(|word| words.contains(word))).collect();
-    loop {
-        let makers = interface.functions.iter().zip(&named).filter(|(_, is_named)| **is_named);
-        let had: HashSet<usize> =
-            makers.flat_map(|(function, _)| &function.outputs).map(|output| output.kind).collect();
-        let mut has_changed = false;
-        for (function, is_named) in interface.functions.iter().zip(&mut named).filter(|(it, _)| it.is_member)
-        {
-            for argument in &function.arguments {
-                argument.walk(&mut |shape| {
-                    if matches!(shape, Shape::Value { kind, .. } if had.contains(kind)) {
-                        has_changed |= !std::mem::replace(is_named, true);
-                    }
-                });
-            }
-        }
-        if !has_changed {
-            return named;
-        }
+/// Whether they can make the example's last call, and the change is in that call. They may come by its values in
+/// ways that no harness knows.
+fn lies_in_last_call(tracer: &Tracer, finding: &Finding, example: &Case, callable: &[bool]) -> bool {
+    let lineup = tracer.lineup;
+    let Some((program, interface)) = lineup.program(example).zip(lineup.interface()) else { return true };
+    if !program.steps.last().is_some_and(|step| callable[step.function]) {
+        return false;
     }
+    let earlier = Vec::from_iter(program.before_last_step().map(|earlier| earlier.case(interface)));
+    tracer
+        .trace(lineup.subjects.len() - 1, Calls::once(&earlier))
+        .is_none_or(|ran| !runs_any(&ran, &finding.lines))
+}
+
+fn runs_any(ran: &Trace, lines: &[ChangedLine]) -> bool {
+    lines.iter().any(|line| ran.iter().any(|it| it.hit.file == line.file && it.hit.line == line.line))
+}
+
+/// Only a changed answer or a panic of the crate itself, which one call sequence shows.
+fn may_pass(finding: &Finding, package: &String) -> bool {
+    matches!(finding.kind, Kind::Divergence | Kind::Crash)
+        && finding.outcomes.values().all(|it| !matches!(it.status, Status::Crash | Status::Hang))
+        && finding.needs.iter().all(|needs| matches!(needs, Needs::OverflowChecks))
+        && finding.audited.as_ref() == Some(package)
+}
+
+fn changes_of(findings: &[Finding], holds: impl Fn(&Finding) -> bool) -> BTreeSet<Option<String>> {
+    findings.iter().filter(|it| holds(it)).map(|it| it.change.clone()).collect()
 }

@@ -2,6 +2,7 @@
 
 mod adapters;
 mod aim;
+mod callable;
 mod dependents;
 mod exemption;
 mod features;

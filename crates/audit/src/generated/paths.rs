@@ -1,7 +1,7 @@
-//! The words that Rust source reaches by a path from a crate. It reads text, comments and strings included,
+//! The words that Rust source reaches by a path from a crate. It reads text, strings included,
 //! so it finds too many rather than too few.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Words of a `use` that name nothing.
 const KEYWORDS: [&str; 5] = ["as", "crate", "pub", "self", "super"];
@@ -10,10 +10,10 @@ const ANYTHING: &str = "*";
 
 /// The crate's name, what follows it in a path or a `use`, what follows that in turn, and so on.
 /// `None` if a glob or a blank follows one.
-pub fn words_under(root: &str, texts: &[String]) -> Option<HashSet<String>> {
+pub fn words_under(root: &str, texts: &[String]) -> Option<BTreeSet<String>> {
     let mut followers: HashMap<&str, HashSet<&str>> = HashMap::new();
     texts.iter().for_each(|text| add_followers(&tokens(text), &mut followers));
-    let (mut found, mut pending) = (HashSet::new(), vec![root.to_owned()]);
+    let (mut found, mut pending) = (BTreeSet::new(), vec![root.to_owned()]);
     while let Some(word) = pending.pop() {
         let next = followers.get(word.as_str());
         if found.insert(word) {
@@ -21,6 +21,31 @@ pub fn words_under(root: &str, texts: &[String]) -> Option<HashSet<String>> {
         }
     }
     (!found.contains(ANYTHING)).then_some(found)
+}
+
+/// The text of all the macros in a crate's `sources`, if `words` has the name of any. One can call another.
+pub fn macros_if_used(sources: &[String], words: &BTreeSet<String>) -> Vec<String> {
+    let exports = sources.iter().any(|text| text.contains("macro_export"));
+    let definitions = sources.iter().flat_map(|text| text.split("macro_rules!").skip(1));
+    let macros: Vec<Vec<&str>> = definitions.map(|rest| up_to_closing_bracket(tokens(rest))).collect();
+    let is_used = macros.iter().filter_map(|tokens| tokens.first()).any(|name| words.contains(*name));
+    if exports && is_used { macros.iter().map(|tokens| tokens.join(" ")).collect() } else { Vec::new() }
+}
+
+fn up_to_closing_bracket(mut tokens: Vec<&str>) -> Vec<&str> {
+    let mut depth = 0;
+    let mut is_in_quotes = false;
+    let end = tokens.iter().enumerate().position(|(at, &token)| {
+        is_in_quotes ^= token == "\"" && tokens[at.saturating_sub(1)] != "\\";
+        let is_character = tokens[at.saturating_sub(1)] == "'" && tokens.get(at + 1) == Some(&"'");
+        let is_code = !is_in_quotes && !is_character;
+        depth += i32::from(is_code && ["(", "[", "{"].contains(&token));
+        let closes = is_code && [")", "]", "}"].contains(&token);
+        depth -= i32::from(closes);
+        closes && depth == 0
+    });
+    tokens.truncate(end.unwrap_or(tokens.len()));
+    tokens
 }
 
 fn add_followers<'a>(tokens: &[&'a str], followers: &mut HashMap<&'a str, HashSet<&'a str>>) {
@@ -95,6 +120,15 @@ mod tests {
         ] {
             assert_eq!(names_f(text), Some(true), "{text}");
         }
+    }
+
+    #[test]
+    fn a_macro_that_is_used_brings_the_words_of_all_macros_and_no_others() {
+        let source = "#[macro_export] macro_rules! outer { () => { inner!(\"}\", '}') } }
+            macro_rules! inner { ($a:expr, $b:expr) => { $crate::f() } } pub fn g() {}";
+        let text = |word: &str| macros_if_used(&[source.to_owned()], &[word.to_owned()].into()).join(" ");
+        assert!(text("outer").contains(" f ") && !text("outer").contains(" g"), "{}", text("outer"));
+        assert_eq!(text("g"), "");
     }
 
     #[test]

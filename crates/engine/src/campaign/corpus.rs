@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
-use dissent_oracles::{Family, Generator};
+use dissent_oracles::{Case, Family, Generator};
 use dissent_subjects::process::interrupted;
 use dissent_subjects::{Error, Scratch, files_of, write_atomically};
 use include_dir::{Dir, include_dir};
@@ -38,21 +38,14 @@ pub struct Corpus {
 impl Corpus {
     pub fn stage(lineup: &Lineup, output: &Output, budget: &Budget) -> Result<Self> {
         let from_stored = budget.from_stored;
-        let (spec, session) = (lineup.spec(), lineup.session);
+        let spec = lineup.spec();
         // With no model, a primitive says nothing of what its inputs look like, so each library has its own.
         let name = if spec.rules.is_empty() {
             format!("{}-{}", spec.name, lineup.subjects[0].library.name)
         } else {
             spec.name.clone()
         };
-        let store = output.path("corpus").join(name);
-        let mut corpus = Corpus {
-            scratch: session.workshop.cache.scratch()?,
-            store,
-            known: Mutex::default(),
-            longest_input: USUAL_LONGEST,
-        };
-        fs::create_dir(corpus.folder())?;
+        let mut corpus = Corpus::empty(lineup, output.path("corpus").join(name))?;
         let family = Family::of(spec);
         let dictionary = family.and_then(|family| CORPORA.get_file(format!("{}.dict", family.name)));
         if let Some(dictionary) = dictionary.filter(|_| from_stored) {
@@ -80,6 +73,22 @@ impl Corpus {
         Ok(corpus)
     }
 
+    /// Another private copy, with only these inputs.
+    pub fn apart(&self, lineup: &Lineup, inputs: impl Iterator<Item = Vec<u8>>) -> Result<Corpus> {
+        let mut corpus = Corpus::empty(lineup, self.store.clone())?;
+        for input in inputs {
+            corpus.add(&input)?;
+        }
+        Ok(corpus)
+    }
+
+    fn empty(lineup: &Lineup, store: PathBuf) -> Result<Corpus> {
+        let scratch = lineup.session.workshop.cache.scratch()?;
+        let corpus = Corpus { scratch, store, known: Mutex::default(), longest_input: USUAL_LONGEST };
+        fs::create_dir(corpus.folder())?;
+        Ok(corpus)
+    }
+
     /// All that a worker needs access to.
     pub fn root(&self) -> &Path {
         self.scratch.path()
@@ -96,6 +105,14 @@ impl Corpus {
     /// The inputs so far, in a fixed order.
     pub fn inputs(&self) -> Vec<Vec<u8>> {
         inputs_in(&self.folder()).take(MOST_FILES).collect()
+    }
+
+    /// Where the cases are programs: those so far, the shortest first.
+    pub fn programs(&self, lineup: &Lineup) -> Vec<Case> {
+        let generator = Generator::new(lineup.judge.primitive, |_, _| true).expect("there is one operation");
+        let mut cases: Vec<Case> = self.inputs().iter().filter_map(|it| generator.spelled_out(it)).collect();
+        cases.sort_by_key(|case| case.wire().len());
+        cases
     }
 
     pub fn count(&self) -> usize {

@@ -161,8 +161,12 @@ impl<'a> Lineup<'a> {
         Some(calls::print(self.interface()?, &self.program(case)?))
     }
 
-    /// The function that a program ends in.
+    /// The function or the constant that a program ends in.
     pub fn function_of(&self, case: &Case) -> Option<String> {
-        Some(self.interface()?.functions[self.program(case)?.steps.last()?.function].name.clone())
+        let function = &self.interface()?.functions[self.program(case)?.steps.last()?.function];
+        if function.is_choice_of_constants() {
+            return Some(self.calls_of(case)?.lines().last()?.trim_start_matches('&').to_owned());
+        }
+        Some(function.name.clone())
     }
 }

@@ -33,6 +33,7 @@ mod trace;
 mod triage;
 mod unconfirmed;
 mod varying;
+mod within;
 mod witnesses;
 
 pub use budget::Budget;

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use dissent_oracles::Case;
 use dissent_oracles::calls::{Interface, Program};
-use dissent_oracles::{Case, Generator};
 use dissent_results::{Event, Fault, Report, Step};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
@@ -82,12 +82,7 @@ impl Campaign<'_> {
 
     /// The corpus as it now is, the shortest first.
     pub fn programs(&self) -> Vec<Case> {
-        let generator =
-            Generator::new(self.lineup.judge.primitive, |_, _| true).expect("there is one operation");
-        let mut cases: Vec<Case> =
-            self.corpus.inputs().iter().filter_map(|it| generator.spelled_out(it)).collect();
-        cases.sort_by_key(|case| case.wire().len());
-        cases
+        self.corpus.programs(self.lineup)
     }
 
     fn search_in_rounds(

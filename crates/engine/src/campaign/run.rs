@@ -91,6 +91,7 @@ impl<'a> Campaign<'a> {
         let corpus = Corpus::stage(lineup, output, &budget)?;
         let mut campaign = Campaign::new(lineup, budget, corpus);
         let (mut triage, mut effects) = (Triage::new(lineup, output), Effects::default());
+        triage.time_left += campaign.budget.time.unwrap_or_default();
         triage.separation = causes.and_then(|causes| Separation::new(lineup, causes));
         if let Some(interface) = lineup.interface() {
             aim.seeds.extend(if campaign.budget.from_stored {

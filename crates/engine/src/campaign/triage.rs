@@ -1,6 +1,7 @@
 //! From a worker's lead to a finding, or to an entry in the ledger that says why it is none.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use dissent_oracles::{Case, Kind, Novelty, Status};
@@ -24,6 +25,8 @@ use crate::worker::protocol::ReportedLead;
 const MOST_ALIKE: u32 = 6;
 /// Those that are followed up while it gives none.
 const MOST_FRUITLESS: u32 = 64;
+/// For confirming and minimising in all, beyond the time of the search that they go on beside.
+const OWN_TIME: Duration = Duration::from_secs(120);
 
 pub struct Triage<'a> {
     pub runner: &'a dyn Runner,
@@ -51,6 +54,8 @@ pub struct Triage<'a> {
     pub varying: BTreeMap<(usize, u16), Case>,
     /// The old side of a generated harness has been seen to answer by chance.
     pub is_chancy: bool,
+    /// For following leads.
+    pub time_left: Duration,
 }
 
 /// What has come of the leads of one look.
@@ -101,6 +106,7 @@ impl<'a> Triage<'a> {
             unconfirmed: Vec::new(),
             varying: BTreeMap::new(),
             is_chancy: false,
+            time_left: OWN_TIME,
         }
     }
 
@@ -112,6 +118,19 @@ impl<'a> Triage<'a> {
 
     pub fn follow(&mut self, lead: ReportedLead, report: &mut Report) -> Result<()> {
         let look = Look::of(self.runner, &lead);
+        if self.time_left.is_zero() {
+            if lead.is_new {
+                report.ledger.fail(&look.unit(self.runner), Fault::TooManyChanges);
+            }
+            return Ok(());
+        }
+        let started = Instant::now();
+        self.follow_in_time(lead, look, report)?;
+        self.time_left = self.time_left.saturating_sub(started.elapsed());
+        Ok(())
+    }
+
+    fn follow_in_time(&mut self, lead: ReportedLead, look: Look, report: &mut Report) -> Result<()> {
         let subject = self.runner.label(lead.subject);
         let _span = tracing::debug_span!("lead", subject, ?look, bytes = lead.case.wire().len()).entered();
         if self.follow_by_cause(&lead, report)? {

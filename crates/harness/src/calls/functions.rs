@@ -1,25 +1,19 @@
 //! The signatures of free functions and of methods.
 
 use std::cell::Cell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use dissent_oracles::calls::Purpose;
 
 use super::idioms;
 use super::signature::{Callee, Signature, binding_of_self, names_no_behaviour};
-use crate::api::{Api, Function, Generics, Impl, ImplOrigin, Predicate};
+use crate::api::{Function, Generics, Impl, ImplOrigin, Predicate};
 use crate::ty::{Bindings, Bound, Name, Ty};
-use crate::types::{Chooser, Truth, World, is_of_serde};
+use crate::types::{Chooser, Truth, World};
 
-/// Of another crate's functions, for each of its types that the crate's API names.
-const MOST_FOREIGN_METHODS: usize = 24;
 /// A derived impl of any other trait has nothing to show.
 const WORTH_CALLING_IF_DERIVED: [&str; 4] =
     ["cmp::PartialEq", "cmp::PartialOrd", "clone::Clone", "default::Default"];
-
-/// serde's own, which a type's `Deserialize` is given.
-const DESERIALIZERS: [&str; 4] =
-    ["StrDeserializer", "BytesDeserializer", "U64Deserializer", "SeqDeserializer"];
 
 pub fn own(world: &World) -> Vec<Signature> {
     let mut signatures: Vec<Signature> =
@@ -46,57 +40,7 @@ pub fn own(world: &World) -> Vec<Signature> {
     signatures
 }
 
-/// The types of other crates that the crate takes, returns or exports.
-pub fn foreign_types(world: &World) -> BTreeSet<Name> {
-    let mut names = BTreeSet::new();
-    let traits = world.own.impls.iter().filter_map(|it| world.trait_named(&it.bound.as_ref()?.name));
-    let methods = world.own.impls.iter().flat_map(|it| &it.methods).chain(traits.flat_map(|it| &it.methods));
-    for ty in world.own.functions.values().chain(methods).flat_map(Function::types) {
-        world.normalise(ty).walk(&mut |part| names.extend(part.head().cloned()));
-    }
-    let all = world.dependencies.iter().flat_map(|api| api.types.keys());
-    names.extend(all.filter(|name| is_reexported(world.own, name)).cloned());
-    if world.own.impls.iter().flat_map(|it| &it.bound).any(|bound| is_of_serde(&bound.name, "Deserialize")) {
-        let all = world.dependencies.iter().flat_map(|api| api.types.keys());
-        names
-            .extend(all.filter(|name| DESERIALIZERS.iter().any(|wanted| is_of_serde(name, wanted))).cloned());
-    }
-    names.retain(|name| !world.is_own(name) && world.type_named(name).is_some());
-    names
-}
-
-/// What it takes to make and to read values of those types, and the functions that the crate exports as its own.
-pub fn foreign(world: &World, types: &BTreeSet<Name>) -> Vec<Signature> {
-    let mut signatures = Vec::new();
-    for name in types {
-        let impls =
-            world.api_of(name).into_iter().flat_map(|api| &api.impls).filter(|it| it.on.head() == Some(name));
-        let mut methods: Vec<Signature> = impls.flat_map(|it| of_impl(world, it)).collect();
-        let makes = |it: &Signature| !it.has_receiver && it.output.any(|part| part.head() == Some(name));
-        let reads = |it: &Signature| it.has_receiver && it.inputs.len() == 1 && !it.is_muted;
-        methods.retain(|it| makes(it) || reads(it));
-        methods
-            .sort_by_key(|it| (matches!(it.callee, Callee::Member { bound: Some(_), .. }), it.inputs.len()));
-        let (makers, readers): (Vec<Signature>, Vec<Signature>) = methods.into_iter().partition(makes);
-        signatures.extend(
-            [makers, readers].into_iter().flat_map(|it| it.into_iter().take(MOST_FOREIGN_METHODS / 2)),
-        );
-    }
-    let functions = world.dependencies.iter().flat_map(|api| &api.functions);
-    let exported = functions.filter(|(name, _)| is_reexported(world.own, name));
-    signatures.extend(exported.filter_map(|(name, function)| free(world, name, function)));
-    signatures.iter_mut().for_each(|signature| (signature.purpose, signature.rank) = (Purpose::Support, 0));
-    signatures
-}
-
-fn is_reexported(api: &Api, name: &str) -> bool {
-    api.reexports.iter().any(|it| {
-        name.strip_prefix(&**it)
-            .is_some_and(|rest| rest.is_empty() || (rest.starts_with("::") && it.contains("::")))
-    })
-}
-
-fn free(world: &World, name: &Name, function: &Function) -> Option<Signature> {
+pub fn free(world: &World, name: &Name, function: &Function) -> Option<Signature> {
     let (path, callee) = (world.path_to(name)?, Callee::Function(name.clone()));
     Some(Signature::of(path, callee, &Generics::default(), function, &Bindings::new()))
 }
@@ -132,7 +76,7 @@ fn through_alias(world: &World, implementation: &Impl, ty: &Ty) -> Vec<Signature
     signatures
 }
 
-fn of_impl(world: &World, implementation: &Impl) -> Vec<Signature> {
+pub fn of_impl(world: &World, implementation: &Impl) -> Vec<Signature> {
     let Impl { bound, origin, on, .. } = implementation;
     let standard = bound.as_ref().and_then(Bound::as_std);
     let is_public = |name: &Name| !world.is_own(name) || world.path_to(name).is_some();

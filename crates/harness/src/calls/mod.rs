@@ -1,5 +1,6 @@
 //! What there is to call, and with which types for its generic parameters.
 
+mod foreign;
 mod functions;
 mod idioms;
 mod instances;
@@ -21,9 +22,9 @@ pub fn tested_names(world: &World) -> BTreeSet<String> {
 }
 
 pub fn signatures(world: &World) -> Vec<Signature> {
-    let foreign = functions::foreign_types(world);
+    let types = foreign::types(world);
     let mut signatures = functions::own(world);
-    signatures.extend(values::all(world, &foreign));
-    signatures.extend(functions::foreign(world, &foreign));
+    signatures.extend(values::all(world, &types));
+    signatures.extend(foreign::signatures(world, &types));
     signatures
 }

@@ -5,16 +5,20 @@ use crate::types::{Lifetimes, World, number_type};
 
 /// Expressions of the type `fn(inputs) -> output`. Empty if we can write none.
 pub fn closures(world: &World, inputs: &[Ty], output: &Ty) -> Vec<String> {
-    let Some(ty) = world.write(&Ty::Function(inputs.to_vec(), Box::new(output.clone())), Lifetimes::LeftOut)
-    else {
-        return Vec::new();
-    };
+    let pointer = Ty::Function(inputs.to_vec(), Box::new(output.clone()));
+    let Some(ty) = world.write(&with_blanks(world, &pointer), Lifetimes::LeftOut) else { return Vec::new() };
     let closure = |body: String| {
         let name =
             |at: usize| if body.contains(&format!("x{at}")) { format!("x{at}") } else { "_".to_owned() };
         format!("(|{}| {body}) as {ty}", (0..inputs.len()).map(name).collect::<Vec<_>>().join(", "))
     };
     bodies(world, inputs, output).into_iter().take(4).map(closure).collect()
+}
+
+/// The compiler infers the types of other crates, since each release may take them from a different one.
+fn with_blanks(world: &World, ty: &Ty) -> Ty {
+    let is_foreign = ty.as_std().is_none() && ty.head().is_some_and(|head| !world.is_own(head));
+    if is_foreign { Ty::primitive("_") } else { ty.map(&mut |part| with_blanks(world, part)) }
 }
 
 fn bodies(world: &World, inputs: &[Ty], output: &Ty) -> Vec<String> {

@@ -103,6 +103,10 @@ impl Writer<'_> {
             purpose: signature.purpose,
             mentions: self.mentions(),
             is_member: signature.on().is_some(),
+            method: match &signature.callee {
+                Callee::Member { bound: None, name, .. } => Some(name.trim_start_matches("r#").to_owned()),
+                _ => None,
+            },
             is_near_change: false,
             examples: Vec::new(),
             code,

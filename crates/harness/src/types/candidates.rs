@@ -264,6 +264,11 @@ impl Chooser<'_> {
                 .chain([Ty::primitive("f64")])
                 .collect();
         }
+        // rustdoc hides the impls of a private trait, which most often is there to admit the crate's own types.
+        if self.world.is_own(&bound.name) && self.world.trait_named(&bound.name).is_none() {
+            let plain = self.world.own.types.iter().filter(|(_, it)| it.generics.parameters.is_empty());
+            return plain.map(|(name, _)| Ty::named(name, [])).take(2).collect();
+        }
         let has_it = |ty: &&Ty| bound.types().any(Ty::is_generic) || self.world.has(ty, bound) == Truth::Yes;
         let mut found: Vec<Ty> = Vec::new();
         let mut generic: Vec<(&Impl, Vec<Ty>, Ty)> = Vec::new();

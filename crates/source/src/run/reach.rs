@@ -13,7 +13,7 @@ use super::unreached::{Unreached, Why, excerpt, on_one_line};
 use crate::change::{Change, ChangedDeclaration};
 use crate::coverage::Coverage;
 use crate::package::{File, Site};
-use crate::source::Role;
+use crate::source::{Bytes, Role, Source};
 
 /// How much of a change ran. `unreached` is empty exactly when the two counts are equal.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +76,7 @@ impl Tally {
         let counts = Counts::new(source, counted);
         let vouched = vouched_for(run, change, &counts);
         let is_built = file.always_built || counted.is_some();
+        let left_out = if counted.is_some() { gated_and_left_out(source, &counts) } else { Vec::new() };
         let mut gaps = gaps::find(source, change, counts, vouched, is_built, wide);
         gaps.sort_by_key(|gap| (gap.why, gap.likeness.rank()));
 
@@ -90,7 +91,7 @@ impl Tally {
             }
         }
         for changed in &change.declarations {
-            if let Some(why) = why_unused(run, change.file, changed)
+            if let Some(why) = why_unused(run, change.file, changed, &left_out)
                 && listed.insert(changed.line)
             {
                 self.uncompiled_lines += usize::from(why == Why::NotCompiled);
@@ -121,10 +122,21 @@ fn vouched_for(run: &Run, change: &Change, counts: &Counts) -> Vec<bool> {
     vouched
 }
 
-fn why_unused(run: &Run, at: usize, changed: &ChangedDeclaration) -> Option<Why> {
+/// The items under a `cfg` that have functions in them, of which the build has none.
+fn gated_and_left_out<'a>(source: &'a Source, counts: &Counts) -> Vec<&'a Bytes> {
+    let has_function = |gated: &Bytes| source.outline.functions.iter().any(|it| gated.contains(&it.start));
+    source
+        .outline
+        .gated
+        .iter()
+        .filter(|gated| counts.entries(gated).is_none() && has_function(gated))
+        .collect()
+}
+
+fn why_unused(run: &Run, at: usize, changed: &ChangedDeclaration, left_out: &[&Bytes]) -> Option<Why> {
     let outline = &run.release.package.files[at].source.outline;
     let declaration = &outline.declarations[changed.index];
-    if run.left_out[at] {
+    if run.left_out[at] || left_out.iter().any(|gated| gated.contains(&declaration.bytes.start)) {
         return Some(Why::NotCompiled);
     }
     if !run.used.contains(Id { file: at, index: changed.index }) {

@@ -2,7 +2,7 @@
 
 pub use crate::worker::protocol::Hunk;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Aim {
     /// Constants that may be triggers.
     pub words: Vec<Vec<u8>>,

@@ -49,6 +49,14 @@ impl Hazards {
         (0..interface.functions.len()).map(restraint).collect()
     }
 
+    /// The same restraints, with every function set aside that isn't allowed.
+    pub fn with_only(&self, is_allowed: &[bool]) -> Hazards {
+        let mut restraints = self.restraints.clone();
+        restraints
+            .extend((0..is_allowed.len()).filter(|&at| !is_allowed[at]).map(|at| (at, Restraint::SetAside)));
+        Hazards { restraints, ..Hazards::default() }
+    }
+
     /// Returns whether the function has just been set aside.
     pub fn add_old_effect(&mut self, function: Option<usize>, effect: &Effect) -> bool {
         self.old_objects.insert(Object::of(effect));

@@ -113,3 +113,12 @@ fn shared_scratch_space_is_a_race_however_short_the_time() {
     let report = Fake::new(echo, echo).triage(|triage, report| race::check(triage, NEW, &samples, 0, report));
     assert_eq!((report.verdict(), shortfalls(&report)), (Verdict::Pass, vec![]));
 }
+
+#[test]
+fn a_lead_that_comes_when_the_time_for_confirming_is_up_leaves_the_run_incomplete() {
+    let report = Fake::new(echo, rejects).triage(|triage, report| {
+        triage.time_left = std::time::Duration::ZERO;
+        triage.follow(lead(case(b"late"), Status::Rejected), report)
+    });
+    assert_eq!((report.findings.len(), shortfalls(&report)), (0, vec![End::Failed(Fault::TooManyChanges)]));
+}
