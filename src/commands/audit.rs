@@ -36,6 +36,7 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
         project: project.options(),
         narrowing: project.narrowing(),
         shard: arguments.shard,
+        advisory: None,
         denies_build_change: arguments.deny.contains(&DeniableInAudit::BuildChange),
         search: arguments.search.options(),
         timing: (!arguments.no_timing).then(|| arguments.timing.options(denies_cost)),

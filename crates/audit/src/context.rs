@@ -32,6 +32,16 @@ pub struct AuditOptions {
     pub project: ProjectOptions,
     pub narrowing: Narrowing,
     pub shard: Option<Shard>,
+    /// For `reproduce`.
+    pub advisory: Option<AdvisoryText>,
+}
+
+/// What an advisory says that can guide a search.
+pub struct AdvisoryText {
+    /// The paths of the functions that it names.
+    pub functions: Vec<String>,
+    /// In Markdown.
+    pub description: String,
 }
 
 /// Which may run.

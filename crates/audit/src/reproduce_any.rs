@@ -14,7 +14,8 @@ use dissent_subjects::lockfile::compatible;
 use semver::Version;
 
 use crate::command::{Target, audit};
-use crate::context::{AuditOptions, Harnesses};
+use crate::context::{AdvisoryText, AuditOptions, Harnesses};
+use crate::generated::is_same_function;
 use crate::reproduce::{project_note, versions_in_project};
 
 pub fn run(session: Session, advisory: &Advisory, out: &Path, report: &mut Report) -> Result<()> {
@@ -38,8 +39,15 @@ pub fn run(session: Session, advisory: &Advisory, out: &Path, report: &mut Repor
         id,
     }));
 
+    let text = AdvisoryText { functions: functions.clone(), description: advisory.description().to_owned() };
     let [old, new] = [&affected, &fixed].map(|version| Origin::Release(version.clone()));
-    audit(session, Target::Pair { name: &package.parse()?, old: &old, new: &new }, &options(), out, report)?;
+    audit(
+        session,
+        Target::Pair { name: &package.parse()?, old: &old, new: &new },
+        &options(text),
+        out,
+        report,
+    )?;
     let is_shown = |it: &Finding| {
         it.status <= Disposition::Accepted && !it.kind.is_of_source() && (it.kind != Kind::Cost || it.fails)
     };
@@ -69,13 +77,16 @@ fn around_fix(releases: &[Version], affects: impl Fn(&Version) -> bool) -> Optio
 
 /// An advisory gives a function's whole path, and a program may call it as a method.
 fn calls(finding: &Finding, function: &str) -> bool {
+    if finding.function.as_ref().is_some_and(|own| is_same_function(function, own)) {
+        return true;
+    }
     let name = function.rsplit("::").next().unwrap_or(function);
     let mut words =
         finding.calls.iter().flat_map(|calls| calls.split(|it: char| !it.is_alphanumeric() && it != '_'));
     words.any(|word| word == name)
 }
 
-fn options() -> AuditOptions {
+fn options(advisory: AdvisoryText) -> AuditOptions {
     AuditOptions {
         search: SearchOptions {
             time: None,
@@ -97,6 +108,7 @@ fn options() -> AuditOptions {
         project: Default::default(),
         narrowing: Default::default(),
         shard: None,
+        advisory: Some(advisory),
     }
 }
 

@@ -64,6 +64,12 @@ impl AdvisoryDb {
     }
 }
 
+/// A file in the database's own form.
+pub fn read(file: &Path) -> Result<Advisory> {
+    parse(&files::read_text(file, LIMIT_MIB)?)
+        .with_context(|| format!("can't read the advisory {}", file.display()))
+}
+
 /// Those that aren't withdrawn, of the files whose text `is_wanted` admits.
 fn read_all(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Advisory>> {
     let mut advisories = Vec::new();
@@ -92,6 +98,7 @@ fn parse(text: &str) -> Result<Advisory> {
         about.insert("date".to_owned(), "2000-01-01".into());
         let title = rest.lines().find_map(|line| line.strip_prefix("# ")).unwrap_or_default();
         about.insert("title".to_owned(), title.trim().into());
+        about.insert("description".to_owned(), rest.into());
     }
     if let Some(versions) = front.entry("versions").or_insert(Table::new().into()).as_table_mut() {
         versions.entry("patched").or_insert(Vec::<String>::new().into());

@@ -52,6 +52,13 @@ impl Seeds {
         }
         Seeds { strings: spread(all.strings, MOST_STRINGS), numbers: spread(all.numbers, MOST_NUMBERS) }
     }
+
+    /// Those in the code of a text.
+    pub fn of_markdown(text: &str) -> Seeds {
+        let mut found = Found::default();
+        found.add_markdown(text);
+        Seeds { strings: spread(found.strings, MOST_IN_FILE), numbers: spread(found.numbers, MOST_IN_FILE) }
+    }
 }
 
 /// The strings in the examples of a piece of documentation.

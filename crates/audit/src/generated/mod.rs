@@ -12,7 +12,7 @@ mod prepare;
 mod queue;
 
 pub use adapters::write_harnesses;
-pub use aim::aim;
+pub use aim::{aim, is_same_function};
 pub use dependents::Dependents;
 pub use exemption::exempt;
 pub use features::wider_features;

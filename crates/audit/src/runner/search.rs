@@ -56,10 +56,11 @@ impl<'a> RealRunner<'a> {
         record: &mut Record,
         report: &mut Report,
     ) -> Result<Vec<Result<BothSides>>> {
-        let Context { session, output, .. } = self.context;
+        let Context { session, output, options, .. } = self.context;
         let job = &self.plan.jobs[at];
         let (watched, lineup) = (self.watched(job), self.lineup(job, &built.sides)?);
-        let (tracer, aim) = (Tracer::new(&lineup, &watched), generated::aim(&lineup, &watched));
+        let (tracer, aim) =
+            (Tracer::new(&lineup, &watched), generated::aim(&lineup, &watched, options.advisory.as_ref()));
         let (budget, namer) = (self.budget(at, &lineup), Namer::new(&tracer));
         let campaign = Campaign::run_with_causes(&lineup, budget, aim.clone(), Some(&namer), output, report)?;
         self.measure(job, &lineup, &campaign, built.is_lightened, report)?;

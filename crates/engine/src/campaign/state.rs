@@ -17,6 +17,7 @@ pub const CLASS: &str = "earlier-calls";
 const OLD_SIDE_FACTOR: u64 = 20;
 const OLD_SIDE_FEWEST_ROUNDS: u64 = 20_000;
 const OLD_SIDE_MS: u64 = 5000;
+const EXACT_REPEATS: usize = 4;
 
 /// An answer that changed as calls were repeated.
 pub struct Recurrence {
@@ -113,6 +114,17 @@ pub fn recur(
     probes.check()?;
     let changed = stressed.slip.filter(|(_, observed)| *observed != usual);
     Ok(changed.map(|(_, observed)| Recurrence { earlier, rounds: stressed.rounds, usual, observed }))
+}
+
+/// Whether fresh processes give the same answer after the same number of rounds.
+pub fn is_exact(runner: &dyn Runner, subject: usize, case: &Case, recurrence: &Recurrence) -> Result<bool> {
+    for _ in 0..EXACT_REPEATS {
+        let again = recur(runner, subject, &recurrence.earlier, case, recurrence.rounds, OLD_SIDE_MS)?;
+        if !again.is_some_and(|it| (it.rounds, &it.observed) == (recurrence.rounds, &recurrence.observed)) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 pub fn describe(

@@ -91,6 +91,10 @@ fn by_earlier_calls(
             report.note(Note::OldSideKeepsState { subject: runner.label(subject).to_owned(), operation });
             return Ok(Explanation::Harmless);
         }
+        // Where answers are known to come by chance, as from a pool of threads, only a count that holds shows state.
+        if triage.is_chancy && !state::is_exact(runner, side, &case, &recurrence)? {
+            return Ok(Explanation::None);
+        }
         let finding = state::describe(runner, side, &case, &recurrence, &mut triage.witnesses)?;
         let is_new = finding.status == Disposition::New;
         triage.record(side, finding, report)?;

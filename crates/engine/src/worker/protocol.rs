@@ -78,6 +78,8 @@ pub struct Programs {
     pub numbers: Vec<u128>,
     /// For each member, the counters that lie in or near changed lines.
     pub near_changes: Vec<Vec<Hunk>>,
+    /// The positions of the functions to favour.
+    pub aimed_at: Vec<usize>,
     /// By function.
     pub restraints: Vec<Restraint>,
 }

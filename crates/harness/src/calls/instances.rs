@@ -6,6 +6,8 @@ use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use dissent_oracles::calls::Purpose;
+
 use super::signature::Signature;
 use crate::api::{Field, Sort};
 use crate::ty::{Bindings, Name, Ty};
@@ -80,6 +82,7 @@ pub fn instantiate(world: &World, signatures: &[Signature], values: &dyn Values)
     };
     passes.add_aliases();
     passes.add_implemented();
+    signatures.iter().filter(|it| it.purpose == Purpose::Tested).for_each(|it| passes.add_taken(it));
     for _ in 0..MOST_PASSES {
         let before = passes.known.len();
         signatures.iter().enumerate().for_each(|(at, signature)| passes.visit(at, signature));
@@ -88,6 +91,9 @@ pub fn instantiate(world: &World, signatures: &[Signature], values: &dyn Values)
         }
     }
     tracing::debug!(fuel = passes.fuel.get(), "left after choosing instances");
+    for (signature, _) in signatures.iter().zip(&passes.made).filter(|(_, made)| made.is_empty()) {
+        tracing::debug!(signature.name, "no instance");
+    }
     passes.chosen
 }
 
@@ -150,6 +156,34 @@ impl Passes<'_> {
             let instances = self.instances.entry(instance.head().cloned().unwrap_or_default()).or_default();
             if instances.len() < MOST_INSTANCES / 2 && !instances.contains(&instance) {
                 instances.push(instance);
+            }
+        }
+    }
+
+    /// Another crate's type often leaves its parameters free, and only the function that takes it says what they must be.
+    fn add_taken(&mut self, signature: &Signature) {
+        let mut taken: Vec<Ty> = Vec::new();
+        for input in &signature.inputs {
+            self.world.normalise(&input.ty).walk(&mut |part| {
+                let is_new = |name: &Name| !self.world.is_own(name) && !self.instances.contains_key(name);
+                if matches!(part, Ty::Named(name, _) if is_new(name))
+                    && part.as_std().is_none()
+                    && part.is_generic()
+                {
+                    taken.push(part.clone());
+                }
+            });
+        }
+        if taken.is_empty() {
+            return;
+        }
+        let chooser = Chooser { world: self.world, known: &[], variant: 0, fuel: &self.fuel };
+        let Some(bindings) = chooser.complete(&signature.generics, signature.given.clone(), &|_| true) else {
+            return;
+        };
+        for ty in taken.iter().map(|ty| self.world.normalise(&ty.substitute(&bindings)).erased()) {
+            if let Some(name) = ty.head().filter(|_| !ty.is_generic()) {
+                self.instances.insert(name.clone(), vec![ty.clone()]);
             }
         }
     }

@@ -17,7 +17,7 @@ pub fn closures(world: &World, inputs: &[Ty], output: &Ty) -> Vec<String> {
 
 /// The compiler infers the types of other crates, since each release may take them from a different one.
 fn with_blanks(world: &World, ty: &Ty) -> Ty {
-    let is_foreign = ty.as_std().is_none() && ty.head().is_some_and(|head| !world.is_own(head));
+    let is_foreign = matches!(ty, Ty::Named(name, _) if ty.as_std().is_none() && !world.is_own(name));
     if is_foreign { Ty::primitive("_") } else { ty.map(&mut |part| with_blanks(world, part)) }
 }
 

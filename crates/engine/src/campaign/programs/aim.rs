@@ -9,6 +9,9 @@ pub struct Aim {
     /// The rest are for programs. Inputs and numbers from the old release's docs, tests and data:
     pub seeds: Vec<Vec<u8>>,
     pub numbers: Vec<u128>,
+    /// Functions that get half of all fresh programs, by their positions, and inputs to try first on them.
+    pub functions: Vec<usize>,
+    pub examples: Vec<Vec<u8>>,
     /// By subject.
     pub near_changes: Vec<Vec<Hunk>>,
 }

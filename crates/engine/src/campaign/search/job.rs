@@ -247,8 +247,15 @@ impl Job<'_> {
 
     fn programs(&self) -> Option<protocol::Programs> {
         let (interface, aim) = (self.search.lineup.interface()?, self.search.aim);
+        let mut aimed = interface.clone();
+        for aim in aim.iter() {
+            aim.functions
+                .iter()
+                .for_each(|&at| aimed.functions[at].examples.extend(aim.examples.iter().cloned()));
+        }
         Some(protocol::Programs {
-            interface: interface.clone(),
+            interface: aimed,
+            aimed_at: aim.map(|aim| aim.functions.clone()).unwrap_or_default(),
             seeds: aim.map(|aim| aim.seeds.clone()).unwrap_or_default(),
             numbers: aim.map(|aim| aim.numbers.clone()).unwrap_or_default(),
             near_changes: aim.map(|aim| aim.near_changes.clone()).unwrap_or_default(),

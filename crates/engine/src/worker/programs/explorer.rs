@@ -94,7 +94,7 @@ impl Explorer {
         search: &Search,
         programs: Programs,
     ) -> Self {
-        let Programs { interface, seeds, numbers, near_changes, restraints } = programs;
+        let Programs { interface, seeds, numbers, near_changes, aimed_at, restraints } = programs;
         let interface: &'static Interface = Box::leak(Box::new(interface));
         let words = search.guide.as_ref().map(|guide| guide.words.clone()).unwrap_or_default();
         let mut author = Author::new(interface, Vocabulary::new(seeds, words, numbers), search.seed);
@@ -106,6 +106,8 @@ impl Explorer {
         author.dice.shuffle(&mut uncalled);
         let weight =
             |&at: &usize| std::iter::repeat_n(at, if interface.functions[at].is_near_change { 4 } else { 1 });
+        let mut targets: Vec<usize> = uncalled.iter().flat_map(weight).collect();
+        targets.extend(aimed_at.iter().filter(|&&at| author.can_call(at)).cycle().take(targets.len()));
         let features =
             Features::new(&near_changes, |at| judge.roles.get(at).is_some_and(|it| it.is_old_side));
         let runner = Runner {
@@ -133,7 +135,7 @@ impl Explorer {
             folder: search.guide.as_ref().map(|_| search.corpus.clone()),
             marks: vec![0; interface.functions.len()],
             costs: vec![Duration::ZERO; interface.functions.len()],
-            targets: uncalled.iter().flat_map(weight).collect(),
+            targets,
             uncalled,
             history: VecDeque::new(),
             started: Instant::now(),
