@@ -146,13 +146,25 @@ pub struct Replay {
     #[arg(long = "subject", value_name = "SUBJECT")]
     pub subjects: Vec<SubjectName>,
     /// Also write a Rust test that needs only the library, to FILE or into the output folder
-    #[arg(long, value_name = "FILE", require_equals = true, num_args = 0..=1)]
+    #[arg(long, value_name = "FILE", require_equals = true, num_args = 0..=1, group = "emitted")]
     pub emit_test: Option<Option<PathBuf>>,
+    /// Also write an advisory for `dissent reproduce`, to FILE or into the output folder
+    #[arg(long, value_name = "FILE", require_equals = true, num_args = 0..=1, group = "emitted")]
+    pub emit_advisory: Option<Option<PathBuf>>,
+    /// The side whose answer the test or the advisory calls right [default: by the specification, or the one that doesn't fail]
+    #[arg(long, value_enum, value_name = "SIDE", requires = "emitted")]
+    pub expect: Option<Expected>,
     /// The file is a crash input of this primitive's cargo-fuzz target
-    #[arg(long, conflicts_with = "emit_test")]
+    #[arg(long, conflicts_with = "emitted")]
     pub primitive: Option<String>,
     #[command(flatten)]
     pub common: Common,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Expected {
+    Old,
+    New,
 }
 
 #[derive(Args)]
@@ -227,7 +239,7 @@ pub struct Bisect {
 
 #[derive(Args)]
 pub struct Reproduce {
-    /// A RUSTSEC, CVE or GHSA id. All but those in `dissent list` need the RustSec database
+    /// A RUSTSEC, CVE or GHSA id, or an advisory's file. All ids but those in `dissent list` need the RustSec database
     pub advisory: String,
     #[command(flatten)]
     pub common: Common,

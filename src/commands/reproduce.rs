@@ -1,14 +1,26 @@
 //! `dissent reproduce`.
 
-use anyhow::{Result, bail};
+use std::ffi::OsStr;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
 use dissent_audit::{reproduce, reproduce_any};
-use dissent_engine::catalogue::Advisory;
+use dissent_engine::advisory::Advisory;
+use dissent_engine::advisory_db;
 use dissent_results::Report;
 
 use crate::cli::Reproduce;
 
 pub fn run(Reproduce { advisory, common }: &Reproduce, report: &mut Report) -> Result<()> {
     let session = common.trust.open(report)?;
+    let file = Path::new(advisory);
+    match file.extension().and_then(OsStr::to_str) {
+        Some("toml") => return reproduce::run(&session, &Advisory::read(file)?, &common.out, report),
+        Some("md") => return reproduce_any::run(session, &advisory_db::read(file)?, &common.out, report),
+        _ => {
+            ensure!(!file.is_file(), "name an advisory's file `*.toml`, or `*.md` if it is in RustSec's form")
+        }
+    }
     let unknown = match Advisory::named(advisory) {
         Ok(ours) => return reproduce::run(&session, ours, &common.out, report),
         Err(unknown) => unknown,

@@ -41,6 +41,7 @@ mod runner;
 mod scope;
 mod shelf;
 mod sides;
+mod snippets;
 mod standing;
 pub mod underneath;
 

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use dissent_engine::advisory::Advisory;
 use dissent_engine::advisory_release;
 use dissent_engine::campaign::Lineup;
-use dissent_engine::catalogue::Advisory;
 use dissent_engine::output::Output;
 use dissent_engine::project::Project;
 use dissent_engine::session::{Session, in_parallel};
@@ -14,17 +14,19 @@ use dissent_engine::subject;
 use dissent_engine::timing::leak;
 use dissent_engine::timing::measure::measured;
 use dissent_oracles::Kind;
-use dissent_results::{AdvisoryCheck, Fault, Finding, Note, Product, Report, Step, Unit, View};
+use dissent_results::{AdvisoryCheck, Fault, Finding, Needs, Note, Product, Report, Step, Unit, View};
 use dissent_subjects::Flavour;
 use semver::Version;
 
-/// For one of the advisories that we ship.
+use crate::snippets;
+
+/// For an advisory that says how to show its fault: one of ours, or a user's own.
 pub fn run(session: &Session, advisory: &Advisory, out: &Path, report: &mut Report) -> Result<()> {
     let output = Output::open(out, report)?;
     report.view = View::Full;
     let (fault_unit, fix_unit) = (Unit::new(Step::Fault), Unit::new(Step::Fix));
     report.ledger.plan(&fault_unit);
-    report.ledger.plan(&fix_unit);
+    advisory.fixed_release.iter().for_each(|_| report.ledger.plan(&fix_unit));
     let in_project = versions_in_project(&advisory.package)?;
     let is_affected = in_project.iter().flatten().any(|version| advisory.affects(&advisory.package, version));
     report.product = Some(Product::Advisory(AdvisoryCheck {
@@ -35,22 +37,11 @@ pub fn run(session: &Session, advisory: &Advisory, out: &Path, report: &mut Repo
         project_affected: in_project.is_some().then_some(is_affected),
     }));
 
-    let releases = [&advisory.affected_release, &advisory.fixed_release];
-    let built = in_parallel(releases, |release| {
-        let mut subject = advisory_release::resolve(session, advisory, release)?;
-        subject.build(session, &[Flavour::Plain]).map(|()| subject)
-    });
-    let subjects = built.into_iter().collect::<Result<_>>()?;
-    let lineup = Lineup::new(session, subject::primitive(&advisory.primitive)?, None, subjects);
-    let started = Instant::now();
-    let (on_affected, on_fixed) =
-        (measured(fault(&lineup, 0, advisory))?, measured(fault(&lineup, 1, advisory))?);
-    (report.comparisons, report.seconds) = (1, started.elapsed().as_secs_f64());
-
-    let [affected, fixed] = releases.map(|release| format!("{}@{release}", advisory.package));
-    if matches!((&on_affected, &on_fixed), (Ok(Some(_)), Ok(None))) {
-        report.note(Note::FaultAndFixSeen { affected: affected.clone(), fixed: fixed.clone() });
-    }
+    let lineup = &lineup(session, advisory)?;
+    let (started, package) = (Instant::now(), &advisory.package);
+    let affected = format!("{package}@{}", advisory.affected_release);
+    let on_affected = measured(fault(lineup, 0, advisory))?;
+    let is_shown = matches!(on_affected, Ok(Some(_)));
     match on_affected {
         Ok(Some(finding)) => {
             output.record(
@@ -61,20 +52,63 @@ pub fn run(session: &Session, advisory: &Advisory, out: &Path, report: &mut Repo
             )?;
             report.ledger.ran(&fault_unit, 1);
         }
-        Ok(None) => report.ledger.fail(&fault_unit, Fault::NotShown { release: affected }),
+        Ok(None) => report.ledger.fail(&fault_unit, Fault::NotShown { release: affected.clone() }),
         Err(why) => report.ledger.fail(&fault_unit, why.fault()),
     }
-    match on_fixed {
-        Ok(Some(_)) => report.ledger.fail(&fix_unit, Fault::StillShown { release: fixed }),
-        Ok(None) => report.ledger.ran(&fix_unit, 1),
-        Err(why) => report.ledger.fail(&fix_unit, why.fault()),
+    if let Some(release) = &advisory.fixed_release {
+        let fixed = format!("{package}@{release}");
+        match measured(fault(lineup, 1, advisory))? {
+            Ok(Some(_)) => report.ledger.fail(&fix_unit, Fault::StillShown { release: fixed }),
+            Ok(None) => {
+                report.ledger.ran(&fix_unit, 1);
+                is_shown.then(|| report.note(Note::FaultAndFixSeen { affected, fixed }));
+            }
+            Err(why) => report.ledger.fail(&fix_unit, why.fault()),
+        }
     }
-    let affects = |version: &Version| advisory.affects(&advisory.package, version);
-    report.note(project_note(&advisory.package, &advisory.fixed_release, in_project.as_deref(), affects));
+    (report.comparisons, report.seconds) = (1, started.elapsed().as_secs_f64());
+    let affects = |version: &Version| advisory.affects(package, version);
+    report.note(project_note(package, advisory.fixed_release.as_ref(), in_project.as_deref(), affects));
     Ok(())
 }
 
+/// The affected release, and then the fixed one, built.
+fn lineup<'a>(session: &'a Session, advisory: &Advisory) -> Result<Lineup<'a>> {
+    let resolved =
+        in_parallel(advisory.releases(), |release| advisory_release::resolve(session, advisory, release));
+    let subjects: Vec<_> = resolved.into_iter().collect::<Result<_>>()?;
+    if let Some(test) = &advisory.test {
+        return snippets::build(session, &subjects, std::slice::from_ref(test), false)
+            .context("the advisory's test");
+    }
+    let built =
+        in_parallel(subjects, |mut subject| subject.build(session, &[Flavour::Plain]).map(|()| subject));
+    let subjects = built.into_iter().collect::<Result<_>>()?;
+    Ok(Lineup::new(session, subject::primitive(&advisory.primitive)?, None, subjects))
+}
+
+/// As `cargo test` would, it also runs the test with overflow checks.
+fn failure_of_test(lineup: &Lineup, subject: usize) -> Result<Option<Finding>> {
+    let case = snippets::case(lineup, 0).context("the advisory's test wasn't built")?;
+    for flavour in [Flavour::Plain, Flavour::Guided] {
+        let mut probes = lineup.probes(flavour);
+        let lead = lineup.observe(&mut probes, subject, &case, |lead| lead.observed.status.is_failure());
+        let finding = lead.map(|lead| lineup.describe(&case, &lead, &mut probes));
+        probes.check()?;
+        if let Some(finding) = finding {
+            return Ok(Some(Finding {
+                needs: (flavour == Flavour::Guided).then_some(Needs::OverflowChecks),
+                ..finding
+            }));
+        }
+    }
+    Ok(None)
+}
+
 fn fault(lineup: &Lineup, subject: usize, advisory: &Advisory) -> Result<Option<Finding>> {
+    if advisory.test.is_some() {
+        return failure_of_test(lineup, subject);
+    }
     let Some(input) = &advisory.input else {
         let operation = lineup.spec().operation(&advisory.operation);
         let secret =
@@ -110,7 +144,7 @@ pub fn versions_in_project(package: &str) -> Result<Option<Vec<Version>>> {
 
 pub fn project_note(
     package: &str,
-    fixed: &Version,
+    fixed: Option<&Version>,
     locked: Option<&[Version]>,
     affects: impl Fn(&Version) -> bool,
 ) -> Note {
@@ -119,7 +153,7 @@ pub fn project_note(
     let versions = locked.iter().filter(|version| affects(version) == is_affected);
     let versions = versions.map(Version::to_string).collect();
     if is_affected {
-        Note::ProjectAffected { name, versions, fixed: fixed.to_string() }
+        Note::ProjectAffected { name, versions, fixed: fixed.map(Version::to_string) }
     } else if locked.is_empty() {
         Note::ProjectLacks { name }
     } else {

@@ -8,7 +8,7 @@ use dissent_engine::options::{SearchOptions, TimingOptions};
 use dissent_engine::session::Session;
 use dissent_engine::timing::cost::DEFAULT_THRESHOLD;
 use dissent_oracles::Kind;
-use dissent_results::{AdvisoryCheck, Disposition, Fault, Finding, Note, Product, Report, Step, Unit};
+use dissent_results::{AdvisoryCheck, Disposition, Fault, Finding, Note, Product, Report, Skip, Step, Unit};
 use dissent_subjects::Origin;
 use dissent_subjects::lockfile::compatible;
 use semver::Version;
@@ -34,7 +34,11 @@ pub fn run(session: Session, advisory: &Advisory, out: &Path, report: &mut Repor
     report.product = Some(Product::Advisory(AdvisoryCheck {
         title: advisory.title().to_owned(),
         explanation: String::new(),
-        url: format!("https://rustsec.org/advisories/{id}"),
+        url: if advisory.id().is_rustsec() {
+            format!("https://rustsec.org/advisories/{id}")
+        } else {
+            String::new()
+        },
         project_affected: in_project.is_some().then_some(is_affected),
         id,
     }));
@@ -57,12 +61,15 @@ pub fn run(session: Session, advisory: &Advisory, out: &Path, report: &mut Repor
         report.ledger.fail(&unit, Fault::NotShown { release });
     } else {
         let is_called = |name: &&String| shown.iter().any(|finding| calls(finding, name));
-        let through = functions.iter().filter(is_called).cloned().collect();
+        let through: Vec<String> = functions.iter().filter(is_called).cloned().collect();
         report.ledger.ran(&unit, 1);
+        if !through.is_empty() {
+            report.ledger.excuse_failures(&Skip::FaultShown);
+        }
         report.note(Note::FixChanged { release, through });
     }
     report.findings.iter_mut().for_each(|finding| finding.fails = is_affected && is_shown(finding));
-    report.note(project_note(&package, &fixed, in_project.as_deref(), affects));
+    report.note(project_note(&package, Some(&fixed), in_project.as_deref(), affects));
     Ok(())
 }
 

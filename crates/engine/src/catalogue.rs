@@ -5,13 +5,14 @@
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
-use dissent_oracles::Input;
 use dissent_oracles::catalogue::{self, Difference};
 use dissent_results::{Site, SiteKind};
 use dissent_subjects::Banned;
 use include_dir::{Dir, File, include_dir};
 use semver::{Version, VersionReq};
 use serde::Deserialize;
+
+use crate::advisory::Advisory;
 
 static FINDINGS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../findings");
 
@@ -22,45 +23,6 @@ pub static DIFFERENCES: LazyLock<Vec<Difference>> = LazyLock::new(|| {
 
 pub static ADVISORIES: LazyLock<Vec<Advisory>> =
     LazyLock::new(|| in_folder("advisories").map(parse).collect());
-
-/// A published fault, with what it takes to show it.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Advisory {
-    #[serde(rename = "format")]
-    _format: u32,
-    pub id: String,
-    pub aliases: Vec<String>,
-    pub title: String,
-    pub explanation: String,
-    pub url: String,
-    #[serde(rename = "crate")]
-    pub package: String,
-    pub affected: VersionReq,
-    /// The two releases that are built.
-    pub affected_release: Version,
-    pub fixed_release: Version,
-    /// Both releases crash when today's compiler optimises them fully.
-    #[serde(default)]
-    pub lightly_optimised: bool,
-    /// The library to reach the crate through, if it has no adapter of its own.
-    pub host: Option<Host>,
-    pub primitive: String,
-    pub operation: String,
-    /// Absent for the plain one.
-    pub route: Option<String>,
-    /// The classes of the findings that it explains.
-    pub classes: Vec<String>,
-    /// Absent for a leak, whose class is the secret field.
-    pub input: Option<Input>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Host {
-    pub library: String,
-    pub release: Version,
-}
 
 pub static PUBLIC_BRANCHES: LazyLock<Vec<PublicBranch>> = LazyLock::new(|| {
     #[derive(Deserialize)]
@@ -105,18 +67,8 @@ impl Advisory {
         })
     }
 
-    pub fn lockfile_name(&self, release: &Version) -> String {
-        format!("advisories/locks/{}-{release}.lock", self.package)
-    }
-
     pub fn lockfile(&self, release: &Version) -> Option<&'static str> {
         FINDINGS.get_file(self.lockfile_name(release)).map(text)
-    }
-
-    /// A pre-release counts as the release that it leads to.
-    pub fn affects(&self, package: &str, version: &Version) -> bool {
-        self.package == package
-            && self.affected.matches(&Version::new(version.major, version.minor, version.patch))
     }
 }
 

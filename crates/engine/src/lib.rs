@@ -3,6 +3,7 @@
 //! It writes what it finds into a [`dissent_results::Report`], and tells a [`dissent_results::Reporter`]
 //! what it is doing. It words nothing itself.
 
+pub mod advisory;
 pub mod advisory_db;
 pub mod advisory_release;
 pub mod campaign;

@@ -53,10 +53,13 @@ impl Seeds {
         Seeds { strings: spread(all.strings, MOST_STRINGS), numbers: spread(all.numbers, MOST_NUMBERS) }
     }
 
-    /// Those in the code of a text.
+    /// Those in the code of a text, and what it has in quotes.
     pub fn of_markdown(text: &str) -> Seeds {
         let mut found = Found::default();
         found.add_markdown(text);
+        for quoted in text.lines().flat_map(|line| line.split('"').skip(1).step_by(2)) {
+            found.add_rust(&format!("\"{quoted}\""), false);
+        }
         Seeds { strings: spread(found.strings, MOST_IN_FILE), numbers: spread(found.numbers, MOST_IN_FILE) }
     }
 }

@@ -147,6 +147,14 @@ impl Ledger {
         }
     }
 
+    /// For a command whose one question has been answered, whatever else it couldn't finish.
+    pub fn excuse_failures(&mut self, why: &Skip) {
+        let is_excused = |end: &End| matches!(end, End::Failed(fault) if *fault != Fault::Interrupted);
+        for entry in self.entries.iter_mut().filter(|entry| is_excused(&entry.end)) {
+            entry.end = End::Skipped(why.clone());
+        }
+    }
+
     /// In the order in which they were planned.
     pub fn entries(&self) -> &[Entry] {
         &self.entries

@@ -114,7 +114,7 @@ pub enum Note {
     ProjectAffected {
         name: String,
         versions: Vec<String>,
-        fixed: String,
+        fixed: Option<String>,
     },
 
     // Setting up, and chores.

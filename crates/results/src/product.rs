@@ -37,6 +37,11 @@ pub enum Product {
     /// `replay --emit-test`.
     Test {
         file: PathBuf,
+        packages: Vec<TestPackage>,
+    },
+    /// `replay --emit-advisory`.
+    AdvisoryFile {
+        file: PathBuf,
     },
     Bisection(Box<Bisection>),
     Advisory(AdvisoryCheck),
@@ -143,6 +148,12 @@ pub struct Bisection {
     /// As it was seen again on its own release.
     #[serde(skip)]
     pub finding: Finding,
+}
+
+/// A Cargo package that runs an emitted test on one subject.
+pub struct TestPackage {
+    pub subject: String,
+    pub manifest: PathBuf,
 }
 
 /// The advisory that `reproduce` was given.

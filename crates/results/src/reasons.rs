@@ -84,6 +84,8 @@ pub enum Skip {
     Unbuildable { message: String },
     /// Earlier harnesses left this one no changed line to reach.
     NotNeeded,
+    /// It didn't finish, but `reproduce` has shown the advisory's fault.
+    FaultShown,
     /// A crate was compared, and none of its changed lines ran.
     NoChangedLineRan,
     /// One of our adapters, which nobody asked for, doesn't fit even the old side.

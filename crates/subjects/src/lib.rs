@@ -41,6 +41,7 @@ mod selection;
 mod sources;
 mod stand_in;
 mod task;
+mod test_package;
 mod toolchain;
 mod tools;
 mod workshop;

@@ -23,7 +23,7 @@ pub use author::Author;
 pub use burst::Burst;
 pub use makers::Makers;
 pub use primitive::{Calls, NAME};
-pub use print::print;
+pub use print::{print, print_for_test};
 pub use program::{Program, Step, Term};
 pub use pump::Pump;
 pub use restraint::Restraint;

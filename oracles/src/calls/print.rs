@@ -16,10 +16,56 @@ pub fn print(interface: &Interface, program: &Program) -> String {
             lines.extend(printer.bind(step, &call));
         }
     }
+    [helpers_of(interface, &lines), lines].concat().join("\n")
+}
+
+/// A program in parts, so that a test can look at all that its last call does.
+pub struct PrintedForTest {
+    /// Each ends its line.
+    pub statements: String,
+    pub last_call: String,
+    /// The places that the last call may change.
+    pub changed: Vec<String>,
+}
+
+pub fn print_for_test(interface: &Interface, program: &Program) -> PrintedForTest {
+    let mut printer = Printer { interface, program, variables: Vec::new() };
+    let (mut lines, mut changed, mut last_call) = (Vec::new(), Vec::new(), String::new());
+    if let Some((last, earlier)) = program.steps.split_last() {
+        for step in earlier {
+            let call = printer.call(step);
+            lines.extend(printer.bind(step, &call));
+        }
+        let function = &interface.functions[last.function];
+        let mut arguments = printer.terms(function.arguments.iter(), &last.arguments);
+        for (at, (argument, shape)) in arguments.iter_mut().zip(&function.arguments).enumerate() {
+            let mut is_value = false;
+            shape
+                .walk(&mut |part| is_value |= matches!(part, Shape::Value { access: Access::Exclusive, .. }));
+            match argument.strip_prefix("&mut ") {
+                Some(temporary) if !is_value => {
+                    lines.push(format!("let mut argument{at} = {temporary};"));
+                    changed.push(format!("argument{at}"));
+                    *argument = format!("&mut argument{at}");
+                }
+                place => changed.extend(is_value.then(|| place.unwrap_or(argument).to_owned())),
+            }
+        }
+        last_call = fill(&function.call, &arguments);
+    }
+    let helpers = helpers_of(interface, &[lines.clone(), vec![last_call.clone()]].concat());
+    let statements = helpers.into_iter().chain(lines).map(|line| line + "\n").collect();
+    PrintedForTest { statements, last_call, changed }
+}
+
+fn helpers_of(interface: &Interface, lines: &[String]) -> Vec<String> {
     let is_used = |name: &str| lines.iter().any(|line| line.contains(name));
-    let helpers = interface.helpers.iter().filter(|helper| is_used(&helper.name));
-    let helpers: Vec<String> = helpers.map(|helper| helper.source.clone()).collect();
-    [helpers, lines].concat().join("\n")
+    interface
+        .helpers
+        .iter()
+        .filter(|helper| is_used(&helper.name))
+        .map(|helper| helper.source.clone())
+        .collect()
 }
 
 struct Printer<'a> {

@@ -63,25 +63,29 @@ pub fn entry(
     bail!("the adapter lists no function for {} by the route `{route}`", operation.name)
 }
 
-/// The items that the `needed` names lead to, and the manifest lines of the other crates that they use.
-pub fn excerpt(
-    source: &str,
-    file: &syn::File,
-    mut needed: BTreeSet<String>,
-    others: &toml::Table,
-) -> (String, Vec<String>) {
+pub struct Excerpt {
+    /// Their paths, as a test's root names them.
+    pub imports: Vec<String>,
+    pub items: Vec<String>,
+}
+
+/// The items that the `needed` names lead to.
+pub fn excerpt<'a>(source: &'a str, file: &syn::File, mut needed: BTreeSet<&'a str>) -> Excerpt {
     let text = |item: &Item| &source[item.span().byte_range()];
-    let is_needed = |item: &Item, needed: &BTreeSet<String>| match item {
-        Item::Fn(item) => needed.contains(&item.sig.ident.to_string()),
-        Item::Const(item) => needed.contains(&item.ident.to_string()),
-        Item::Static(item) => needed.contains(&item.ident.to_string()),
-        Item::Struct(item) => needed.contains(&item.ident.to_string()),
-        Item::Trait(item) => needed.contains(&item.ident.to_string()),
-        Item::Type(item) => needed.contains(&item.ident.to_string()),
+    let is_needed = |item: &Item, needed: &BTreeSet<&str>| match item {
+        Item::Fn(item) => needed.contains(&*item.sig.ident.to_string()),
+        Item::Const(item) => needed.contains(&*item.ident.to_string()),
+        Item::Static(item) => needed.contains(&*item.ident.to_string()),
+        Item::Struct(item) => needed.contains(&*item.ident.to_string()),
+        Item::Trait(item) => needed.contains(&*item.ident.to_string()),
+        Item::Type(item) => needed.contains(&*item.ident.to_string()),
         Item::Impl(item) => {
             words(&source[item.self_ty.span().byte_range()]).any(|word| needed.contains(word))
         }
-        Item::Macro(item) => !item.mac.path.is_ident("adapter"),
+        Item::Macro(item) => match &item.ident {
+            Some(name) => needed.contains(&*name.to_string()),
+            None => !item.mac.path.is_ident("adapter"),
+        },
         Item::Use(_) => false,
         _ => true,
     };
@@ -91,7 +95,7 @@ pub fn excerpt(
         if more.len() == kept.len() {
             break;
         }
-        needed.extend(more.iter().flat_map(|item| words(text(item))).map(str::to_owned));
+        needed.extend(more.iter().flat_map(|item| words(text(item))));
         kept = more;
     }
     // An import that the adapter never names is a trait, there for its methods.
@@ -108,14 +112,12 @@ pub fn excerpt(
         }
     });
     imports.retain(|(_, name)| {
-        !["Field", "adapter"].contains(&name.as_str())
-            && (needed.contains(name) || !named.contains(name.as_str()))
+        name != "adapter" && (needed.contains(name.as_str()) || !named.contains(name.as_str()))
     });
-    needed.extend(imports.iter().flat_map(|(path, _)| words(path)).map(str::to_owned));
-    let imports = imports.iter().map(|(path, _)| format!("use {};\n", path.replace("super::", "crate::")));
-    let code = imports.chain(kept.iter().map(|item| format!("\n{}\n", text(item)))).collect();
-    let others = others.iter().filter(|(name, _)| needed.contains(&name.replace('-', "_")));
-    (code, others.map(|(name, entry)| format!("{name} = {entry}")).collect())
+    Excerpt {
+        imports: imports.into_iter().map(|(path, _)| path.replace("super::", "crate::")).collect(),
+        items: kept.into_iter().map(|item| text(item).to_owned()).collect(),
+    }
 }
 
 /// Each path that a `use` brings in, with the name that it goes by.

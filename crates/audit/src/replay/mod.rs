@@ -1,8 +1,13 @@
 //! `dissent replay`: whether a stored finding still shows.
 
+mod adapter_test;
+mod brief;
 mod crash_input;
+mod emit_advisory;
 mod emit_test;
 mod excerpt;
+mod program_test;
+mod sides;
 
 use std::path::Path;
 use std::time::Instant;
@@ -14,10 +19,11 @@ use dissent_engine::retrial::Retrial;
 use dissent_engine::session::Session;
 use dissent_engine::subject::Subject;
 use dissent_engine::timing::measure::measured;
-use dissent_results::{Finding, Note, Product, Report, Step, Unit, View};
-use dissent_subjects::{Origin, Recipe, SubjectName, write_atomically};
+use dissent_results::{Finding, Note, Report, Step, Unit, View};
+use dissent_subjects::{Origin, Recipe, SubjectName};
 
 pub use self::crash_input::run as crash_input;
+pub use self::sides::Side;
 use crate::{powers, relocate};
 
 pub struct Options<'a> {
@@ -28,6 +34,10 @@ pub struct Options<'a> {
     pub subjects: &'a [SubjectName],
     /// Where to write a test. `Some(None)` is the output folder.
     pub emit_test: Option<Option<&'a Path>>,
+    /// The same for an advisory.
+    pub emit_advisory: Option<Option<&'a Path>>,
+    /// The side whose answer those are to call right.
+    pub expected: Option<Side>,
 }
 
 pub fn run(session: &Session, options: &Options, report: &mut Report) -> Result<()> {
@@ -41,14 +51,12 @@ pub fn run(session: &Session, options: &Options, report: &mut Report) -> Result<
     names.iter().for_each(|&name| report.ledger.plan(&unit_of(&file, name)));
     relocate::sources(session, &mut file, report)?;
     if let Some(target) = options.emit_test {
-        let test = emit_test::source(session, &file)?;
-        let target = match target {
-            Some(target) => target.to_owned(),
-            None => Output::open(options.out, report)?
-                .path(&format!("tests/{}.rs", emit_test::name(&file.finding))),
-        };
-        write_atomically(&target, test.as_bytes())?;
-        report.product = Some(Product::Test { file: target });
+        let output = Output::open(options.out, report)?;
+        report.product = Some(emit_test::write(session, &file, options.expected, target, &output)?);
+    }
+    if let Some(target) = options.emit_advisory {
+        let output = Output::open(options.out, report)?;
+        report.product = Some(emit_advisory::write(session, &file, options.expected, target, &output)?);
     }
 
     let started = Instant::now();

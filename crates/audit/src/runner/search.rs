@@ -6,7 +6,7 @@ use std::thread;
 
 use anyhow::Result;
 use dissent_engine::campaign::{Budget, Campaign, Lineup};
-use dissent_engine::timing::{self, growth_rate};
+use dissent_engine::timing::{self, depth, growth_rate};
 use dissent_results::{Event, Finding, Report, Skip, Step, Unit};
 use dissent_subjects::process::interrupted;
 
@@ -64,6 +64,9 @@ impl<'a> RealRunner<'a> {
         let (budget, namer) = (self.budget(at, &lineup), Namer::new(&tracer));
         let campaign = Campaign::run_with_causes(&lineup, budget, aim.clone(), Some(&namer), output, report)?;
         self.measure(job, &lineup, &campaign, built.is_lightened, report)?;
+        if options.advisory.is_some() {
+            depth::check(&lineup, &campaign.programs(), &aim.functions, options.search.seed, output, report)?;
+        }
 
         session.reporter.event(Event::FindingReach);
         let is_new = |it: &&Finding| it.change.is_none() && it.primitive == job.primitive;

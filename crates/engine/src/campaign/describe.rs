@@ -7,7 +7,8 @@ use dissent_subjects::DEFAULT_MODE;
 
 use super::lineup::Lineup;
 use super::probes::Probes;
-use crate::catalogue::{ADVISORIES, Advisory, DIFFERENCES};
+use crate::advisory::Advisory;
+use crate::catalogue::{ADVISORIES, DIFFERENCES};
 use crate::finding_file::{Reproduction, Stored};
 use crate::subject::{Subject, family_of};
 

@@ -110,7 +110,7 @@ pub fn pin(session: &Session, checkout: &Path, report: &mut Report) -> Result<()
         write(file, &|| Subject::resolve(session, library, &name, primitive, Default::default()))?;
     }
     for advisory in ADVISORIES.iter() {
-        for release in [&advisory.affected_release, &advisory.fixed_release] {
+        for release in advisory.releases() {
             write(format!("findings/{}", advisory.lockfile_name(release)), &|| {
                 advisory_release::resolve(session, advisory, release)
             })?;

@@ -7,6 +7,7 @@ mod audit;
 mod clock;
 pub mod cost;
 pub mod counts;
+pub mod depth;
 mod functions;
 mod gate;
 mod growth;

@@ -8,6 +8,7 @@ use dissent_results::{Bisection, Product};
 use serde_json::{Value, json};
 
 use crate::page::Page;
+use crate::values::quoted;
 use crate::words;
 
 pub fn write(page: &mut Page, product: &Product) {
@@ -56,14 +57,29 @@ pub fn write(page: &mut Page, product: &Product) {
         Product::Completions { script } => {
             script.lines().for_each(|line| page.line(0, line.replace('\t', "    ")))
         }
-        Product::Test { file } => page.line(0, format!("Wrote a test to {}.", file.display())),
+        Product::Test { file, packages } => {
+            page.line(0, format!("Wrote a test to {}. To run it:", file.display()));
+            for package in packages {
+                let manifest = quoted(&package.manifest.to_string_lossy());
+                page.line(2, format!("cargo test --manifest-path {manifest}   # on {}", package.subject));
+            }
+        }
+        Product::AdvisoryFile { file } => {
+            page.line(
+                0,
+                format!("Wrote an advisory to {}. Give it a title, and widen `affected`.", file.display()),
+            );
+            page.line(2, format!("dissent reproduce {}", quoted(&file.to_string_lossy())));
+        }
         Product::Bisection(bisection) => write_bisection(page, bisection),
         Product::Advisory(advisory) => {
             page.paragraph(0, 2, format!("{}: {}", advisory.id, advisory.title));
             if !advisory.explanation.is_empty() {
                 page.paragraph(2, 0, &advisory.explanation);
             }
-            page.line(2, &advisory.url);
+            if !advisory.url.is_empty() {
+                page.line(2, &advisory.url);
+            }
         }
     }
 }
@@ -79,11 +95,14 @@ pub fn fields(product: &Product) -> Value {
         Product::Adapter { file, adapter, .. } => {
             json!({ "file": file.to_string_lossy(), "adapter": adapter.to_string_lossy() })
         }
-        Product::HtmlPage { file } | Product::Acceptance { file, .. } => {
+        Product::HtmlPage { file } | Product::AdvisoryFile { file } | Product::Acceptance { file, .. } => {
             json!({ "file": file.to_string_lossy() })
         }
         Product::Completions { script } => json!({ "script": script }),
-        Product::Test { file } => json!({ "test": file.to_string_lossy() }),
+        Product::Test { file, packages } => {
+            let manifests: Vec<_> = packages.iter().map(|it| it.manifest.to_string_lossy()).collect();
+            json!({ "test": file.to_string_lossy(), "test_manifests": manifests })
+        }
         Product::Bisection(bisection) => json!(bisection),
         Product::Plan(outlook) => json!({ "plan": outlook }),
         Product::Cache(cache) => json!({ "cache": cache }),

@@ -122,6 +122,7 @@ pub fn skip(reason: &Skip) -> String {
         Skip::Macro => "it is a procedural macro, which runs only in the compiler".to_owned(),
         Skip::NothingCallable => NOTHING_CALLABLE.to_owned(),
         Skip::Unbuildable { message } => format!("neither side builds here\n{message}"),
+        Skip::FaultShown => "it didn't finish, but the advisory's fault has shown".to_owned(),
         Skip::NotNeeded => "no changed line was left for it to reach".to_owned(),
         Skip::NoChangedLineRan => "none of its changed lines ran".to_owned(),
         Skip::AdapterUnfit { message } => message.clone(),

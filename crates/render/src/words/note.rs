@@ -104,8 +104,9 @@ pub fn sentence(note: &Note) -> String {
             format!("This project is not affected: it uses {name} {}.", versions.join(" and "))
         }
         Note::ProjectAffected { name, versions, fixed } => format!(
-            "This project is affected: it uses {name} {}. Upgrade to {fixed} or later.",
-            versions.join(" and ")
+            "This project is affected: it uses {name} {}. {}",
+            versions.join(" and "),
+            fixed.as_ref().map_or("No release is fixed.".to_owned(), |fixed| format!("Upgrade to {fixed} or later."))
         ),
 
         // Setting up, and chores.
