@@ -161,7 +161,14 @@ fn a_named_crate_with_nothing_to_call_is_never_a_pass() {
 fn a_change_fails_a_project_unless_its_source_names_nothing_that_shows_it() {
     let (command, wanted) =
         (format!("audit --base HEAD {UNTIMED}"), [json!({"function": "tally::is_valid_name"})]);
-    project_that_calls("tally::is_valid_name(text)").search_for(&command, &wanted).exits(1);
+    let run = project_that_calls("tally::is_valid_name(text)").search_for(&command, &wanted).exits(1);
+    run.finding(json!({"named_at": ["app src/lib.rs:1"]}));
+    let hunk = &run.entry("crates", json!({"name": "tally"}))["diff"][0];
+    assert_eq!(
+        [&hunk["lines"][4], &hunk["ran"]],
+        [&json!(format!("+    {MAGIC_WORD}")), &json!([4])],
+        "{hunk}"
+    );
 
     let project = project_that_calls("tally::checksum(text)");
     let run = project.search_for(&command, &wanted).exits(0);
@@ -207,7 +214,8 @@ fn another_crates_values_are_built_up_and_a_private_bound_gets_the_crates_own_ty
             mod private {{ pub trait Sealed {{ const SIZE: usize; }} }}
             pub struct Page;
             impl private::Sealed for Page {{ const SIZE: usize = 4; }}
-            pub fn size<T: private::Sealed>() -> usize {{ T::SIZE }}"
+            pub trait Sizes {{ fn size<T>(&self) -> usize where T: private::Sealed; }}
+            impl Sizes for [u16] {{ fn size<T>(&self) -> usize where T: private::Sealed {{ T::SIZE }} }}"
         );
         folder.write(format!("{side}/src/lib.rs"), source);
     }

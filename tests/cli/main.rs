@@ -12,6 +12,7 @@ mod confinement;
 mod deciding;
 mod differences;
 mod elsewhere;
+mod emitted;
 mod errors;
 mod exchange;
 mod families;

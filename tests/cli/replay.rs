@@ -81,6 +81,7 @@ fn an_emitted_test_needs_only_the_library_and_fails_until_it_is_mended() {
     let (faulty, mended) = (test("new"), test("old"));
     assert!(faulty.contains("0 passed; 1 failed"), "{faulty}");
     assert!(mended.contains("1 passed; 0 failed"), "{mended}");
+    assert!(folder.read("emitted.rs").lines().count() < 30, "{}", folder.read("emitted.rs"));
 }
 
 #[test]
@@ -89,16 +90,11 @@ fn a_test_emitted_from_a_built_in_adapter_fails_on_the_faulty_release_and_passes
     let folder = Folder::new();
     let run = folder.dissent(&format!("fuzz base64 --subject base64ct@1.0.0 {GLANCE}")).exits(1);
     let finding = run.finding(json!({"kind": "divergence", "class": "trailing-bits", "route": "plain"}));
-    folder.dissent(&format!("replay {} --emit-test=tests/emitted.rs", text(&finding["id"]))).exits(1);
-    // The search may come upon an unpadded example, which 1.0.1 still accepts.
-    for (version, result) in [("1.0.0", "0 passed; 1 failed"), ("1.6.0", "1 passed; 0 failed")] {
-        folder.package(".", "app", &format!("base64ct = {{ version = '={version}', features = ['alloc'] }}"));
-        // Cargo takes a yanked release only from a lockfile.
-        let source = "registry+https://github.com/rust-lang/crates.io-index";
-        let entry = format!("name = 'base64ct'\nversion = '{version}'\nsource = '{source}'");
-        folder.write("Cargo.lock", format!("version = 4\n[[package]]\n{entry}\n"));
-        folder.cargo("update --workspace");
-        let output = folder.program(env!("CARGO"), "test --test emitted").output().unwrap();
-        assert!(String::from_utf8_lossy(&output.stdout).contains(result), "{version}: {output:?}");
-    }
+    let emitted =
+        folder.dissent(&format!("replay {} --emit-test=tests/emitted.rs", text(&finding["id"]))).exits(1);
+    assert!(folder.read("tests/emitted.rs").lines().count() < 30, "{}", folder.read("tests/emitted.rs"));
+    // The release is yanked, and only the package that comes with the test can have it.
+    assert_eq!(folder.run_tests(&emitted), [false]);
+    folder.package(".", "app", "base64ct = { version = '=1.6.0', features = ['alloc'] }");
+    folder.cargo("test --test emitted");
 }

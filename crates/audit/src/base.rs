@@ -1,13 +1,13 @@
 //! `audit --base REV`: the plan for all that changed between a revision's lockfile and the working tree's.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use dissent_engine::project::Project;
 use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject::{ends_audit, name_of};
-use dissent_results::{Event, Report, Skip, Step, Unit};
+use dissent_results::{Event, Finding, Report, Skip, Step, Unit};
 use dissent_subjects::{DEFAULT_MODE, Package, files_of};
 
 use crate::changed::{self, ChangedCrate};
@@ -123,7 +123,24 @@ pub fn audit(context: Context, base: &Base, report: &mut Report) -> Result<()> {
     put_quick_jobs_first(&mut plan.jobs);
     plan.crates.extend(unbuilt);
     scope::apply(&mut plan, context.options);
-    runner::run(context, &plan, &crates, &dependents, report)
+    runner::run(context, &plan, &crates, &dependents, report)?;
+    for (pair, changed) in pairs.iter().zip(&crates) {
+        add_places(&Dependents::new(&new.graph, pair.new), &changed.new.name, &mut report.findings);
+    }
+    Ok(())
+}
+
+/// Tells each finding in a crate where its function is named.
+fn add_places(dependents: &Dependents, package: &str, findings: &mut [Finding]) {
+    let mut places: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for finding in
+        findings.iter_mut().filter(|it| it.audited.as_deref() == Some(package) && it.named_at.is_empty())
+    {
+        if let Some(function) = &finding.function {
+            let found = places.entry(function.clone()).or_insert_with(|| dependents.places_naming(function));
+            finding.named_at.clone_from(found);
+        }
+    }
 }
 
 /// The positions of the crates that get a generated harness, each after those beneath it, so that a change is

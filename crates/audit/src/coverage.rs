@@ -95,7 +95,7 @@ impl Gathered {
         let diff = changed.diff.as_ref().map_err(|error| anyhow!("{error}"))?;
         let (old, new) = (self.coverage.old.as_ref(), &self.coverage.new);
         let reach = diff.reach(old, new);
-        let name = &changed.new.name;
+        let (name, hunks) = (&changed.new.name, diff.hunks(&reach));
         let mut unreached: Vec<Unreached> =
             reach.unreached.into_iter().map(|lines| listed(name, lines)).collect();
         unreached.extend(diff.unmeasured().iter().filter_map(|change| beyond_coverage(name, change)));
@@ -108,6 +108,7 @@ impl Gathered {
                 uncompiled_lines: reach.uncompiled_lines,
             },
             unreached,
+            hunks,
         })
     }
 }

@@ -7,6 +7,7 @@ use dissent_engine::subject::ends_audit;
 use dissent_results::{Fault, Functions, HarnessKind, Report, Skip, Step, Why, abridge};
 use dissent_subjects::process::interrupted;
 
+use crate::background;
 use crate::plan::{Job, Plan, PlannedCrate, Role, SourceState};
 use crate::sides::{BuildFailure, Lost, is_adapters_fault};
 use crate::standing::{self, Evidence, Reached};
@@ -84,6 +85,7 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
         (change.harnesses, change.functions) = (evidence.harnesses.into_iter().collect(), evidence.functions);
         if let Some(reach) = evidence.reach {
             change.lines = Some(reach.lines);
+            background::add_diff(&mut change, reach.hunks, &report.findings);
             change.through =
                 if evidence.is_called && reach.through.is_empty() { evidence.hosts } else { reach.through };
         }

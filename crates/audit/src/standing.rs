@@ -35,6 +35,7 @@ pub struct Reached {
     pub changed_code_ran: bool,
     pub lines: LineCount,
     pub unreached: Vec<Unreached>,
+    pub hunks: Vec<dissent_results::Hunk>,
 }
 
 pub struct Ruling {
@@ -117,6 +118,7 @@ pub mod tests {
 
     fn ran(own_code_ran: bool, changed_lines: usize, changed_code_ran: bool) -> Evidence {
         let reach = Reached {
+            hunks: Vec::new(),
             through: Vec::from_iter(own_code_ran.then(|| "host".to_owned())),
             changed_code_ran,
             lines: LineCount { changed_lines, ..LineCount::default() },

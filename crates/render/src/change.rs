@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use dissent_oracles::Kind;
 use dissent_results::{Disposition, Finding, Report};
 
-use crate::detail;
-use crate::page::Page;
+use crate::page::{Page, Screen};
 use crate::values;
+use crate::{cause, detail};
 
 const MOST_DEEDS: usize = 6;
 const MOST_IDS: usize = 12;
@@ -38,6 +38,11 @@ impl<'a> Entry<'a> {
         self.0[0]
     }
 
+    /// All but the example.
+    pub fn others(&self) -> &[&'a Finding] {
+        &self.0[1..]
+    }
+
     pub fn heading(&self, report: &Report) -> String {
         heading(report, self.0[0], &self.0[1..])
     }
@@ -48,7 +53,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn body(&self, report: &Report) -> String {
-        let mut page = Page::default();
+        let mut page = Page::on(Screen { is_verbose: true, ..Screen::default() });
         write_body(&mut page, report, self.0[0], &self.0[1..]);
         textwrap::dedent(&page.into_text())
     }
@@ -78,7 +83,7 @@ fn write_body(page: &mut Page, report: &Report, example: &Finding, others: &[&Fi
     for line in detail::ruling(example).into_iter().chain(particulars(example, others)) {
         page.line(2, line);
     }
-    detail::write_cause(page, example);
+    cause::write(page, report.changed_crates(), example);
     example.remark.iter().for_each(|remark| page.paragraph(2, 0, remark));
     if let Some(deeds) = other_deeds(example, others) {
         page.paragraph(2, 2, format!("also: {deeds}"));
@@ -150,7 +155,7 @@ fn particulars(example: &Finding, others: &[&Finding]) -> Vec<String> {
 }
 
 /// What the other findings show that the example doesn't, such as a panic on another input.
-fn other_deeds(example: &Finding, others: &[&Finding]) -> Option<String> {
+pub fn other_deeds(example: &Finding, others: &[&Finding]) -> Option<String> {
     let deed = |finding: &Finding| {
         let place = [finding.call.operation.as_str(), &finding.class].join(" ");
         format!("{} ({})", finding.summary, finding.function.as_deref().unwrap_or(place.trim()))

@@ -14,7 +14,7 @@ pub fn write(page: &mut Page, report: &Report) {
         (a.example().fails, &a.example().audited) == (b.example().fails, &b.example().audited)
     }) {
         of_crate.iter().for_each(|entry| entry.write(page, report));
-        crates::of_finding(report, of_crate[0].example())
+        crates::of_finding(report.changed_crates(), of_crate[0].example())
             .into_iter()
             .for_each(|it| crates::write_background(page, it));
     }

@@ -5,14 +5,16 @@ use dissent_results::{Background, CrateChange, Finding, HarnessKind, Report, Sta
 use crate::page::{Page, plural, some_of, thousands};
 
 const MOST_UNREACHED: usize = 5;
+/// Beside a change, which has the reader's attention.
+const MOST_UNREACHED_BESIDE_CHANGES: usize = 1;
+const WIDEST_OF_CHANGELOG: usize = 200;
 /// More crates than this take one line in all.
 const MOST_COMPARED: usize = 3;
-const MOST_OF_CHANGELOG: usize = 6;
+const MOST_OF_CHANGELOG: usize = 3;
 
 /// The crate that a finding is laid to.
-pub fn of_finding<'a>(report: &'a Report, finding: &Finding) -> Option<&'a CrateChange> {
-    let named =
-        report.crates.iter().flatten().filter(|change| Some(&change.name) == finding.audited.as_ref());
+pub fn of_finding<'a>(changes: &'a [CrateChange], finding: &Finding) -> Option<&'a CrateChange> {
+    let named = changes.iter().filter(|change| Some(&change.name) == finding.audited.as_ref());
     // A project can hold several releases of one crate.
     named.max_by_key(|change| {
         [&change.old, &change.new].map(|side| finding.versions.iter().any(|it| it.ends_with(side)))
@@ -20,7 +22,7 @@ pub fn of_finding<'a>(report: &'a Report, finding: &Finding) -> Option<&'a Crate
 }
 
 pub fn write_background(page: &mut Page, change: &CrateChange) {
-    let Background { dependents, changelog, diff_url } = &change.background;
+    let Background { dependents, changelog, diff_url, .. } = &change.background;
     let title = format!("{} {}", change.name, change.sides());
     let users = (!dependents.is_empty()).then(|| format!(", used by {}", some_of(dependents, 4)));
     let link = diff_url.as_ref().map(|url| format!(" {url}")).unwrap_or_default();
@@ -28,9 +30,9 @@ pub fn write_background(page: &mut Page, change: &CrateChange) {
     page.paragraph(0, 2, format!("{title}{}.{link} {said}", users.unwrap_or_default()));
     let lines: Vec<&str> = changelog.iter().flat_map(|text| text.lines()).collect();
     let most = if page.screen.is_verbose { lines.len() } else { MOST_OF_CHANGELOG };
-    lines.iter().take(most).for_each(|line| page.line(2, format!("| {line}")));
-    if lines.len() > most {
-        page.line(2, "and more, which -v shows");
+    for (at, line) in lines.iter().take(most).enumerate() {
+        let rest = if at + 1 == most && lines.len() > most { " […] (-v shows more)" } else { "" };
+        page.line(2, format!("| {line:.WIDEST_OF_CHANGELOG$}{rest}"));
     }
     page.gap();
 }
@@ -77,6 +79,15 @@ fn harnesses(change: &CrateChange) -> String {
     if counts.is_empty() { format!(", by {by}") } else { format!(", by {by}: {}", counts.join(", ")) }
 }
 
+pub fn standing(standing: Standing) -> &'static str {
+    match standing {
+        Standing::Compared => "compared",
+        Standing::SameCode => "same code",
+        Standing::Read => "only read",
+        Standing::Failed => "failed",
+    }
+}
+
 /// Such as "2 of 9 changed crates tested, 3 with the same code, 4 only read".
 pub fn coverage(crates: &[CrateChange]) -> String {
     let count = |standing| crates.iter().filter(|change| change.standing == standing).count();
@@ -102,18 +113,21 @@ pub fn write_reach(page: &mut Page, report: &Report) {
         }
         None => "No change is in a line of Rust that can run.".to_owned(),
     };
-    page.line(0, if report.unreached.is_empty() { ran } else { format!("{ran} These never did:") });
-    for lines in report.unreached.iter().take(MOST_UNREACHED) {
+    let is_brief = !page.screen.is_verbose && report.findings.iter().any(|finding| finding.change.is_some());
+    let most = if is_brief { MOST_UNREACHED_BESIDE_CHANGES } else { MOST_UNREACHED };
+    page.line(
+        0,
+        match report.unreached.len() {
+            0 => ran,
+            all if all <= most => format!("{ran} These never did:"),
+            all => format!("{ran} These never did, of {all} places that --format json lists:"),
+        },
+    );
+    for lines in report.unreached.iter().take(most) {
         page.line(2, format!("{} {}:{}: {}", lines.package, lines.file, lines.line, why_unreached(lines)));
-        for line in lines.source.iter().take(2) {
+        for line in lines.source.iter().take(if is_brief { 0 } else { 2 }) {
             page.line(6, format!("| {:.100}", line.replace('\t', "    ")));
         }
-    }
-    if report.unreached.len() > MOST_UNREACHED {
-        page.line(
-            2,
-            format!("and {} more, which --format json lists", report.unreached.len() - MOST_UNREACHED),
-        );
     }
     page.gap();
 }

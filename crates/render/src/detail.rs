@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use dissent_results::{ChangedLine, DEFAULT_FOLDER, Finding, Needs};
+use dissent_results::{DEFAULT_FOLDER, Finding, Needs};
 
+use crate::cause;
 use crate::page::{Page, plural};
 use crate::values::{answer, fields, quoted, shortened};
-
-const MOST_LINES: usize = 4;
 
 pub fn replay_command(finding: &Finding, out: &Path) -> Option<String> {
     let file = finding.file.as_ref()?;
@@ -90,27 +89,6 @@ pub fn write_calls(page: &mut Page, calls: &str, columns: usize) {
     }
 }
 
-/// The lines that the example runs, and the crates that it can't be told between.
-pub fn write_cause(page: &mut Page, finding: &Finding) {
-    for line in finding.lines.iter().take(MOST_LINES) {
-        let verb = if finding.kind.is_of_source() { "at" } else { "runs" };
-        page.line(2, format!("{verb} {}", changed_line(line, finding)));
-    }
-    if finding.lines.len() > MOST_LINES {
-        page.line(2, "and more changed lines, which --format json lists");
-    }
-    if !finding.suspects.is_empty() {
-        page.paragraph(2, 2, format!("It may come from any of: {}", finding.suspects.join(", ")));
-    }
-}
-
-fn changed_line(line: &ChangedLine, finding: &Finding) -> String {
-    let package = line.package.as_ref().or(finding.audited.as_ref()).map_or("", String::as_str);
-    let side = if line.deleted { " (deleted)" } else { "" };
-    let source = if line.source.is_empty() { String::new() } else { format!(" | {:.100}", line.source) };
-    format!("{package} {}:{}{side}{source}", line.file, line.line)
-}
-
 pub fn write_in_full(page: &mut Page, finding: &Finding) {
     page.paragraph(0, 2, format!("{} {}", finding.subject, finding.summary));
     let place = [&finding.primitive, &finding.call.operation, &finding.class].map(String::as_str).join(" ");
@@ -142,7 +120,7 @@ pub fn write_in_full(page: &mut Page, finding: &Finding) {
         .into_iter()
         .chain(ruling(finding));
     lines.chain(particulars(finding, true)).for_each(|line| page.line(2, line));
-    write_cause(page, finding);
+    cause::write(page, &[], finding);
     page.gap();
 }
 

@@ -1,6 +1,6 @@
 //! All that fails, in a line for each crate or subject.
 
-use dissent_results::Report;
+use dissent_results::Finding;
 
 use crate::change::{self, Entry};
 use crate::page::plural;
@@ -13,8 +13,8 @@ pub struct Headline {
     pub deeds: String,
 }
 
-pub fn of(report: &Report) -> Vec<Headline> {
-    let mut entries = change::entries(report.findings.iter().filter(|finding| finding.fails));
+pub fn of(findings: &[Finding]) -> Vec<Headline> {
+    let mut entries = change::entries(findings.iter().filter(|finding| finding.fails));
     entries.sort_by_key(owner);
     entries.chunk_by(|a, b| owner(a) == owner(b)).map(headline).collect()
 }

@@ -2,6 +2,7 @@
 //!
 //! It knows only results, and reads and writes no file.
 
+mod cause;
 mod change;
 mod changes;
 mod cost_table;

@@ -1,6 +1,6 @@
 //! What to read by hand, in words.
 
-use dissent_results::{AdvisoryEffect, BuildCode, Report, Review, ReviewKind};
+use dissent_results::{AdvisoryChange, AdvisoryEffect, BuildCode, Report, Review, ReviewKind};
 
 use crate::page::Page;
 use crate::words::powers;
@@ -12,15 +12,17 @@ pub struct Listing {
 }
 
 pub fn write(page: &mut Page, report: &Report) {
-    for Listing { title, entries } in advisories(report).into_iter().chain(listings(report)) {
+    for Listing { title, entries } in
+        advisories(&report.advisories).into_iter().chain(listings(&report.review))
+    {
         page.paragraph(0, 2, format!("{title}: {}", entries.join("; ")));
     }
     page.gap();
 }
 
-pub fn advisories(report: &Report) -> Vec<Listing> {
+pub fn advisories(changes: &[AdvisoryChange]) -> Vec<Listing> {
     let mut listings = Vec::new();
-    for group in report.advisories.chunk_by(|a, b| a.effect == b.effect) {
+    for group in changes.chunk_by(|a, b| a.effect == b.effect) {
         let title = match group[0].effect {
             AdvisoryEffect::Introduced => "Advisories that this brings in",
             AdvisoryEffect::Fixed => "Advisories that this fixes",
@@ -33,8 +35,8 @@ pub fn advisories(report: &Report) -> Vec<Listing> {
 }
 
 /// The most worrying first.
-pub fn listings(report: &Report) -> Vec<Listing> {
-    let groups = report.review.chunk_by(|a, b| (a.what, a.power) == (b.what, b.power));
+pub fn listings(reviews: &[Review]) -> Vec<Listing> {
+    let groups = reviews.chunk_by(|a, b| (a.what, a.power) == (b.what, b.power));
     let listing = |group: &[Review]| Listing {
         title: title(&group[0]),
         entries: group.chunk_by(|a, b| a.package == b.package).map(entry).collect(),

@@ -20,7 +20,7 @@ pub fn render(report: &Report) -> Result<String> {
     let mut parts = vec![format!("### dissent\n\n**{}**\n", text::verdict_line(report))];
     parts.extend(report.error.iter().map(|error| block(&cut(format!("error: {error}")))));
     let headline = |it: &headlines::Headline| format!("- {} {}\n", code(&it.title()), code(&it.deeds));
-    parts.push(as_many_as_fit(headlines::of(report).iter().map(headline)));
+    parts.push(as_many_as_fit(headlines::of(&report.findings).iter().map(headline)));
     match report.view {
         View::Changes => parts.extend(audit(report)),
         _ if report.verdict() == Verdict::Pass => {
@@ -56,7 +56,7 @@ fn audit(report: &Report) -> Vec<String> {
 
 fn fold(report: &Report, entry: &Entry) -> String {
     let mut body = block(&entry.body(report));
-    if let Some(change) = crates::of_finding(report, entry.example()) {
+    if let Some(change) = crates::of_finding(report.changed_crates(), entry.example()) {
         body += &match &change.background.changelog {
             Some(changelog) => format!("\nThe crate's changelog:\n\n{}", block(changelog)),
             None => "\nThe crate has no changelog for this.\n".to_owned(),
@@ -69,7 +69,8 @@ fn fold(report: &Report, entry: &Entry) -> String {
 fn table(report: &Report, entries: &[Entry]) -> String {
     let changes_in = |change: &CrateChange| -> Vec<bool> {
         let is_its = |entry: &&Entry| {
-            crates::of_finding(report, entry.example()).is_some_and(|it| std::ptr::eq(it, change))
+            crates::of_finding(report.changed_crates(), entry.example())
+                .is_some_and(|it| std::ptr::eq(it, change))
         };
         entries.iter().filter(is_its).map(|entry| entry.example().fails).collect()
     };
@@ -95,11 +96,9 @@ fn row(report: &Report, change: &CrateChange, fails: &[bool]) -> String {
         Some(url) => format!("[{}]({url})", cell(&change.sides())),
         None => cell(&change.sides()),
     };
-    let standing = match change.standing {
-        Standing::Compared => "compared",
-        Standing::SameCode => "same code",
-        Standing::Read => "only read",
-        Standing::Failed => "**failed**",
+    let standing = match crates::standing(change.standing) {
+        word if change.standing == Standing::Failed => format!("**{word}**"),
+        word => word.to_owned(),
     };
     let changes = match (fails.iter().filter(|&&fails| fails).count(), fails.len()) {
         (_, 0) => String::new(),
@@ -117,7 +116,7 @@ fn row(report: &Report, change: &CrateChange, fails: &[bool]) -> String {
     let cells = [
         cell(&change.name),
         versions,
-        standing.to_owned(),
+        standing,
         changes,
         cell(&powers(report, &change.name)),
         lines.unwrap_or_default(),
@@ -187,6 +186,7 @@ mod tests {
                 dependents: vec![outside.into()],
                 changelog: Some(outside.into()),
                 diff_url: Some(outside.into()),
+                ..Background::default()
             },
             remembered: false,
             functions: None,

@@ -1,6 +1,6 @@
 //! The report for a terminal. It opens with the verdict and all that fails, and ends with the verdict again, where the eye lands.
 
-use dissent_results::{Disposition, End, Report, Skip, Untested, Verdict, View};
+use dissent_results::{Disposition, End, Note, Report, Skip, Untested, Verdict, View};
 
 use crate::page::{Page, Screen, plural, thousands};
 use crate::{changes, crates, detail, headlines, table, words};
@@ -34,24 +34,35 @@ pub fn render_on(report: &Report, screen: Screen) -> String {
     }
     write_untested(&mut page, report);
     crates::write_compared(&mut page, report);
-    report.notes.iter().for_each(|note| page.paragraph(0, 2, words::note::sentence(note)));
-    if report.error.is_none() {
-        if !report.runs.is_empty() && !report.cpu_features.is_empty() {
-            page.line(0, format!("CPU features: {}.", report.cpu_features.join(" ")));
-        }
-        if let Some(confinement) = &report.confinement {
-            let seed = report
-                .seed
-                .filter(|_| !report.runs.is_empty())
-                .map(|seed| format!(" Seed: {seed}."))
-                .unwrap_or_default();
-            page.line(0, format!("Confinement: {}.{seed}", words::confinement::level(confinement)));
-        }
-        if report.view != View::Plain || is_bad {
-            page.alert(is_bad, |page| page.line(0, verdict_line(report)));
-        }
+    write_notes(&mut page, report);
+    if report.error.is_none() && (report.view != View::Plain || is_bad) {
+        page.alert(is_bad, |page| page.line(0, verdict_line(report)));
     }
     page.into_text()
+}
+
+/// What is routine shares one paragraph.
+fn write_notes(page: &mut Page, report: &Report) {
+    let mut routine = Vec::new();
+    for note in &report.notes {
+        match note {
+            Note::BuiltWith { .. } | Note::NoneMalicious => routine.push(words::note::sentence(note)),
+            _ => page.paragraph(0, 2, words::note::sentence(note)),
+        }
+    }
+    if report.error.is_none() {
+        let has_run = !report.runs.is_empty();
+        if has_run && page.screen.is_verbose && !report.cpu_features.is_empty() {
+            routine.push(format!("CPU features: {}.", report.cpu_features.join(" ")));
+        }
+        if let Some(confinement) = &report.confinement {
+            routine.push(format!("Confinement: {}.", words::confinement::level(confinement)));
+            routine.extend(report.seed.filter(|_| has_run).map(|seed| format!("Seed: {seed}.")));
+        }
+    }
+    if !routine.is_empty() {
+        page.paragraph(0, 2, routine.join(" "));
+    }
 }
 
 /// A report with nothing wrong is short, and needs none.
@@ -60,7 +71,7 @@ fn write_opening(page: &mut Page, report: &Report) {
         return;
     }
     page.alert(true, |page| page.paragraph(0, 2, verdict_line(report)));
-    let headlines = headlines::of(report);
+    let headlines = headlines::of(&report.findings);
     // A lone change comes next anyway.
     if report.view == View::Table || headlines.iter().map(|headline| headline.changes).sum::<usize>() > 1 {
         headlines.iter().for_each(|it| page.paragraph(2, 4, format!("{}: {}", it.title(), it.deeds)));

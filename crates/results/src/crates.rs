@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::hunk::Hunk;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CrateChange {
     pub name: String,
@@ -51,6 +53,11 @@ pub struct Background {
     /// Where the diff between two releases on crates.io is published.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff_url: Option<String>,
+    /// Of its Rust. A long diff keeps the hunks that matter most.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diff: Vec<Hunk>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub diff_is_partial: bool,
 }
 
 /// A crate's safe public functions.

@@ -75,6 +75,9 @@ pub struct Finding {
     /// The changed lines that its input runs, the most telling first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<ChangedLine>,
+    /// Where the project or a dependent names its function, each as `CRATE FILE:LINE`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub named_at: Vec<String>,
     /// Absent in a finding that was read from a file.
     #[serde(skip)]
     pub deed: Option<Deed>,
@@ -195,6 +198,7 @@ impl Finding {
             suspects: Vec::new(),
             change: None,
             lines: Vec::new(),
+            named_at: Vec::new(),
             deed: None,
             is_change: false,
             kin: None,

@@ -118,6 +118,11 @@ impl Report {
         }
     }
 
+    /// Empty outside an audit.
+    pub fn changed_crates(&self) -> &[CrateChange] {
+        self.crates.as_deref().unwrap_or_default()
+    }
+
     pub fn verdict(&self) -> Verdict {
         Verdict::of(&self.ledger, &self.findings, self.error.is_some())
     }

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use dissent_results::Hunk;
+
 use crate::change::{self, Unmeasured};
 use crate::coverage::{Coverage, counters};
 use crate::error::Error;
-use crate::literals;
 use crate::package::{Package, on_parser_thread};
 use crate::run::{self, Hit, Reach, Release, Side};
+use crate::{hunks, literals};
 
 /// Everything that changed, between two releases, in what the compiler reads. Once it is made, no
 /// method reads a file.
@@ -57,6 +59,12 @@ impl Diff {
     /// declaration or an included file ran if code that names it did, directly or through others.
     pub fn reach(&self, old: Option<&Coverage>, new: &Coverage) -> Reach {
         run::reach([(&self.old, old), (&self.new, Some(new))])
+    }
+
+    /// The diff as lines of text, marked as `reach` has them.
+    pub fn hunks(&self, reach: &Reach) -> Vec<Hunk> {
+        let of_file = |file| hunks::of_file([&self.old.package, &self.new.package], file, &reach.files);
+        self.changed_files().into_iter().flat_map(of_file).collect()
     }
 
     /// Each piece of changed code that ran, in order. The arms of a changed condition count as

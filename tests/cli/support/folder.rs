@@ -121,6 +121,18 @@ impl Folder {
         self.write(format!("{folder}/src/lib.rs"), "");
     }
 
+    /// After `--emit-test`: whether the test passes on each side, the old one first.
+    pub fn run_tests(&self, emitted: &Run) -> Vec<bool> {
+        let passes = |manifest: &serde_json::Value| {
+            let arguments =
+                format!("test --target-dir target --manifest-path {}", manifest.as_str().unwrap());
+            let output = self.program(env!("CARGO"), &arguments).output().unwrap();
+            assert!(String::from_utf8_lossy(&output.stdout).contains("running 1 test"), "{output:?}");
+            output.status.success()
+        };
+        emitted.json["test_manifests"].as_array().unwrap().iter().map(passes).collect()
+    }
+
     /// Makes this folder a Cargo project with a lockfile.
     pub fn project(&self, dependencies: &str) {
         self.package(".", "app", dependencies);

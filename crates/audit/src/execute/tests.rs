@@ -101,6 +101,7 @@ impl Runner for Fake<'_> {
             declaration: None,
         };
         Ok(Reached {
+            hunks: Vec::new(),
             through: vec!["host".into()],
             changed_code_ran: true,
             lines: LineCount { changed_lines: 3 + self.unreached, ran_lines: 3, uncompiled_lines: 0 },

@@ -10,6 +10,8 @@ use dissent_subjects::{Graph, Package, files_of, key_of};
 
 use super::paths;
 
+const MOST_PLACES: usize = 3;
+const SOURCE_LIMIT_MIB: u64 = 16;
 /// Folders of a published crate that nothing above it compiles.
 const UNSHIPPED: [&str; 3] = ["tests", "benches", "examples"];
 
@@ -42,6 +44,37 @@ impl<'a> Dependents<'a> {
 
     pub fn names(&self) -> Vec<String> {
         self.packages().iter().map(|package| package.name.clone()).collect()
+    }
+
+    /// The first few lines that name a function, in files that name the crate. A trait's method is seldom
+    /// written out, so its type stands for it.
+    pub fn places_naming(&self, function: &str) -> Vec<String> {
+        let segments =
+            || function.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty());
+        let word = if function.starts_with('<') { segments().next() } else { segments().next_back() };
+        let own = crate_name(&self.graph.packages[self.package]);
+        let mut packages = self.packages();
+        packages.sort_by_key(|package| !package.is_member);
+        let mut places = Vec::new();
+        for package in packages {
+            for file in rust_files(package) {
+                let text = files::read_text(&file, SOURCE_LIMIT_MIB).unwrap_or_default();
+                let names_it = |line: &str| {
+                    !is_comment(line)
+                        && line
+                            .split(|it: char| !it.is_alphanumeric() && it != '_')
+                            .any(|it| Some(it) == word)
+                };
+                if let Some(at) = text.lines().position(names_it).filter(|_| text.contains(&own)) {
+                    let file = file.strip_prefix(&package.folder).unwrap_or(&file).display();
+                    places.push(format!("{} {file}:{}", package.name, at + 1));
+                }
+                if places.len() == MOST_PLACES {
+                    return places;
+                }
+            }
+        }
+        places
     }
 
     /// `None` if they could name anything.
@@ -154,12 +187,19 @@ fn words_in(texts: &[String]) -> BTreeSet<String> {
 
 /// Without the lines that are comments.
 fn sources(package: &Package) -> impl Iterator<Item = String> {
-    let files = own_files(package).filter(|file| file.extension() == Some("rs".as_ref()));
-    files.filter_map(|file| {
+    rust_files(package).filter_map(|file| {
         let bytes = fs::read(file).ok()?;
         let text = String::from_utf8_lossy(&bytes);
-        Some(text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("//")).collect())
+        Some(text.split_inclusive('\n').filter(|line| !is_comment(line)).collect())
     })
+}
+
+fn is_comment(line: &str) -> bool {
+    line.trim_start().starts_with("//")
+}
+
+fn rust_files(package: &Package) -> impl Iterator<Item = PathBuf> {
+    own_files(package).filter(|file| file.extension() == Some("rs".as_ref()))
 }
 
 /// Without those of the packages within it, such as a vendored copy of the changed crate itself.

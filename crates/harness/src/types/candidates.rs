@@ -264,8 +264,8 @@ impl Chooser<'_> {
                 .chain([Ty::primitive("f64")])
                 .collect();
         }
-        // rustdoc hides the impls of a private trait, which most often is there to admit the crate's own types.
-        if self.world.is_own(&bound.name) && self.world.trait_named(&bound.name).is_none() {
+        // A private trait is most often there to admit the crate's own types.
+        if self.world.is_private_trait(&bound.name) {
             let plain = self.world.own.types.iter().filter(|(_, it)| it.generics.parameters.is_empty());
             return plain.map(|(name, _)| Ty::named(name, [])).take(2).collect();
         }

@@ -202,7 +202,7 @@ impl World<'_> {
         let was_read = |name: &Name| {
             name.starts_with("std::") || standard::is_helper(name) || self.api_of(name).is_some()
         };
-        let is_private = self.is_own(&bound.name) && self.trait_named(&bound.name).is_none();
+        let is_private = self.is_private_trait(&bound.name);
         let is_known = was_read(&bound.name) && !is_private && ty.head().is_none_or(was_read);
         let mut truth = by_rule.max(if is_known { Truth::No } else { Truth::Maybe });
         for implementation in self.impls_of(&bound.name) {

@@ -70,6 +70,12 @@ impl<'a> World<'a> {
         self.api_of(name)?.traits.get(name)
     }
 
+    /// rustdoc may leave out the impls of such a trait.
+    pub fn is_private_trait(&self, name: &str) -> bool {
+        let is_unlisted = self.path_to(name).is_none() && self.impls_of(name).is_empty();
+        self.is_own(name) && (self.trait_named(name).is_none() || is_unlisted)
+    }
+
     pub fn impls_of(&self, name: &str) -> &[&'a Impl] {
         self.impls.get(name).map_or(&[], Vec::as_slice)
     }

@@ -3,16 +3,19 @@
 use std::path::Path;
 
 use dissent_oracles::Value as Field;
-use dissent_results::{Answer, Finding, Run, Saved};
+use dissent_results::{Answer, CrateChange, Finding, Run, Saved};
 use minijinja::{Value, context};
 
 use super::bytes::marked;
-use super::chart;
+use super::{audit, chart};
+use crate::change::{self, Entry};
 use crate::page::thousands;
 use crate::values;
-use crate::{detail, table};
+use crate::{cause, crates, detail, table};
 
 const MOST_ITEMS: usize = 16;
+const HUNK_LINES: usize = 12;
+const MOST_PLACES: usize = 4;
 
 pub fn matrices(result: &Saved) -> impl Iterator<Item = Value> {
     let matrix = |run: &Run| {
@@ -47,7 +50,26 @@ pub fn matrices(result: &Saved) -> impl Iterator<Item = Value> {
             rows => Value::from_iter(classes.iter().map(row)),
         }
     };
-    result.runs.iter().map(matrix)
+    // A generated harness has no classes, and one subject on each side.
+    result.runs.iter().filter(|run| run.calls.is_empty()).map(matrix)
+}
+
+/// A card for each change, or outside an audit for each finding. `changes` are the result's crates.
+pub fn cards(result: &Saved, changes: &[CrateChange], fails: bool, out: &Path) -> Vec<Value> {
+    let findings = result.findings.iter().filter(|finding| finding.fails == fails);
+    let (grouped, single): (Vec<&Finding>, Vec<&Finding>) = findings.partition(|it| it.change.is_some());
+    let of_change = |entry: &Entry| {
+        let example = entry.example();
+        let excerpt = cause::excerpt(changes, example, HUNK_LINES);
+        context! {
+            also => change::other_deeds(example, entry.others()),
+            other_anchors => Value::from_iter(entry.others().iter().map(|other| anchor(other))),
+            crate_anchor => crates::of_finding(changes, example).map(audit::anchor),
+            hunk => excerpt.map(|it| audit::hunk(it.hunk, it.positions)),
+            ..card(example, out)
+        }
+    };
+    change::entries(grouped).iter().map(of_change).chain(single.into_iter().map(|it| card(it, out))).collect()
 }
 
 pub fn card(finding: &Finding, out: &Path) -> Value {
@@ -58,7 +80,8 @@ pub fn card(finding: &Finding, out: &Path) -> Value {
             name,
             status => answer.status.name(),
             differs => against.is_some_and(|other| other.status != answer.status),
-            bytes => answer.hex.as_deref().map(|hex| marked(hex, against.and_then(|other| other.hex.as_deref()))),
+            value => answer.value,
+            bytes => answer.hex.as_deref().filter(|_| answer.value.is_none()).map(|hex| marked(hex, against.and_then(|other| other.hex.as_deref()))),
             detail => answer.detail,
         }
     };
@@ -80,14 +103,17 @@ pub fn card(finding: &Finding, out: &Path) -> Value {
         anchor => anchor(finding),
         subject => finding.subject,
         summary => finding.summary,
-        place => [&finding.primitive, &finding.call.operation, &finding.class].map(String::as_str).join(" "),
+        place => finding.function.clone().unwrap_or([&finding.primitive, &finding.call.operation, &finding.class].map(String::as_str).join(" ")),
         tags => format!("{}, {}, {}", finding.kind.name(), finding.status.name(), finding.id),
         explanation => finding.explanation,
         remark => finding.remark,
-        call => values::input(finding, true),
-        input => Value::from_iter(input(finding)),
+        calls => finding.calls,
+        call => finding.calls.is_none().then(|| values::input(finding, true)),
+        input => finding.calls.is_none().then(|| input(finding)),
+        runs => Value::from_iter(finding.lines.iter().take(MOST_PLACES).map(|line| cause::place(line, finding))),
+        accept => detail::accept_command(finding, out),
         outcomes => Value::from_iter(rows),
-        lines => Value::from_iter(detail::ruling(finding).into_iter().chain(detail::particulars(finding, true))),
+        lines => Value::from_iter(detail::ruling(finding).into_iter().chain(detail::particulars(finding, true)).chain(cause::remarks(finding))),
         leak => leak.and_then(|leak| Some(context! { fixed => leak.fixed, chart => chart::distributions(leak.percentiles_ns.as_ref()?) })),
         replay => detail::replay_command(finding, out),
     }

@@ -1,6 +1,7 @@
 //! One HTML page, with no script and nothing to fetch. The template escapes every value but the
 //! charts, and no outside text goes into a chart.
 
+mod audit;
 mod bytes;
 mod chart;
 mod costs;
@@ -9,10 +10,13 @@ mod findings;
 use std::path::Path;
 
 use anyhow::Result;
-use dissent_results::{Finding, History, Saved, Untested, Verdict};
+use dissent_results::{CrateChange, Finding, History, Saved, Untested, Verdict};
 use minijinja::{Environment, Value, context};
 
 use crate::page::{plural, printable_lines, thousands};
+
+/// The crates' diffs mark the rest.
+const MOST_UNREACHED: usize = 12;
 
 /// `earlier` are stored findings that no result has, and `unread` what couldn't be read.
 pub fn render(
@@ -42,7 +46,13 @@ pub fn render(
     ];
     let counts =
         counts.into_iter().filter(|count| count.0 > 0).map(|(count, noun, rest)| plural(count, noun) + rest);
-    let result = |result: &Saved| {
+    let changes: Vec<Vec<CrateChange>> = results.iter().map(audit::changed_crates).collect();
+    let cards = |fails: bool| {
+        let of_result =
+            |(result, changes): (&Saved, &Vec<CrateChange>)| findings::cards(result, changes, fails, out);
+        Value::from_iter(results.iter().zip(&changes).flat_map(of_result))
+    };
+    let result = |(result, changes): (&Saved, &Vec<CrateChange>)| {
         context! {
             title => result.title,
             verdict => result.verdict,
@@ -52,9 +62,11 @@ pub fn render(
             confinement => result.confinement,
             notes => result.notes,
             reach => result.reach,
-            unreached => result.unreached,
-            crates => result.details.get("crates"),
-            review => result.details.get("review"),
+            unreached => &result.unreached[..result.unreached.len().min(MOST_UNREACHED)],
+            coverage => (!changes.is_empty()).then(|| crate::crates::coverage(changes)),
+            headlines => Value::from_iter(crate::headlines::of(&result.findings).iter().map(|it| context! { title => it.title(), deeds => it.deeds })),
+            crates => audit::rows(result, changes),
+            to_read => audit::to_read(result),
             study => result.details.get("study"),
             costs => costs::measured(result),
         }
@@ -62,10 +74,10 @@ pub fn render(
     let page = context! {
         verdict,
         counts => Value::from_iter(counts),
-        results => Value::from_iter(results.iter().map(result)),
+        results => Value::from_iter(results.iter().zip(&changes).map(result)),
         matrices => Value::from_iter(results.iter().flat_map(findings::matrices)),
-        failing => Value::from_iter(findings().filter(|finding| finding.fails).map(|finding| findings::card(finding, out))),
-        others => Value::from_iter(findings().filter(|finding| !finding.fails).map(|finding| findings::card(finding, out))),
+        failing => cards(true),
+        others => cards(false),
         earlier => Value::from_iter(earlier.iter().map(|finding| findings::card(finding, out))),
         untested,
         history => history.map(costs::over_time),

@@ -12,6 +12,6 @@ mod unreached;
 mod usage;
 
 pub use hits::{Hit, hits};
-pub use reach::{Reach, reach};
+pub use reach::{FileReach, Reach, reach};
 pub use release::Release;
 pub use unreached::{Side, Unreached, Why};

@@ -9,7 +9,7 @@ use super::gaps::{self, Gap};
 use super::names::Id;
 use super::rank::{Likeness, WideNames};
 use super::release::{Release, Run};
-use super::unreached::{Unreached, Why, excerpt, on_one_line};
+use super::unreached::{Side, Unreached, Why, excerpt, on_one_line};
 use crate::change::{Change, ChangedDeclaration};
 use crate::coverage::Coverage;
 use crate::package::{File, Site};
@@ -27,6 +27,21 @@ pub struct Reach {
     pub uncompiled_lines: usize,
     /// In the order of [`Why`]. Among branches, the most suspicious comes first.
     pub unreached: Vec<Unreached>,
+    /// The lines that were counted.
+    pub files: Vec<FileReach>,
+}
+
+/// The changed lines of one side's file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileReach {
+    /// The old side's lines are deleted ones.
+    pub side: Side,
+    /// Relative to the crate's folder.
+    pub file: String,
+    /// Those on which everything that changed ran.
+    pub ran: BTreeSet<usize>,
+    /// The others.
+    pub unreached: BTreeSet<usize>,
 }
 
 pub fn reach(sides: [(&Release, Option<&Coverage>); 2]) -> Reach {
@@ -38,11 +53,11 @@ pub fn reach(sides: [(&Release, Option<&Coverage>); 2]) -> Reach {
             tally.entries[first..].iter_mut().for_each(|(_, entry)| entry.why = Why::NoCoverage);
         }
     }
-    let Tally { changed_lines, unreached_lines, uncompiled_lines, mut entries } = tally;
+    let Tally { changed_lines, unreached_lines, uncompiled_lines, mut entries, files } = tally;
     entries
         .sort_by_cached_key(|(likeness, entry)| (entry.why, likeness.rank(), entry.file.clone(), entry.line));
     let unreached = entries.into_iter().map(|(_, entry)| entry).collect();
-    Reach { changed_lines, ran_lines: changed_lines - unreached_lines, uncompiled_lines, unreached }
+    Reach { changed_lines, ran_lines: changed_lines - unreached_lines, uncompiled_lines, unreached, files }
 }
 
 #[derive(Default)]
@@ -51,6 +66,7 @@ struct Tally {
     unreached_lines: usize,
     uncompiled_lines: usize,
     entries: Vec<(Likeness, Unreached)>,
+    files: Vec<FileReach>,
 }
 
 impl Tally {
@@ -102,6 +118,13 @@ impl Tally {
         }
         self.changed_lines += change.lines.union(&listed).count();
         self.unreached_lines += listed.len();
+        let ran = &change.lines - &listed;
+        self.files.push(FileReach {
+            side: run.release.side,
+            file: file.name.clone(),
+            ran,
+            unreached: listed,
+        });
     }
 }
 

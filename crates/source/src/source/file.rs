@@ -165,6 +165,10 @@ impl Source {
         self.text.get(bytes.clone()).unwrap_or_default()
     }
 
+    pub fn whole_text(&self) -> &str {
+        &self.text
+    }
+
     pub fn spelling(&self, token: usize) -> &str {
         self.slice(&self.tokens[token].bytes)
     }
