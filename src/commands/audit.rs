@@ -26,7 +26,7 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
     let project = &arguments.project;
     ensure!(
         arguments.base.is_some() || !project.needs_a_project(),
-        "the options under \"In a project\" need --base, but for --plan; name a crate's features as CRATE+FEATURE"
+        "--only, --skip, --features and the other options about a project need --base; name one crate's features as CRATE+FEATURE"
     );
     let options = AuditOptions {
         allowed: arguments.allowing.allow.clone(),

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use dissent_audit::{reproduce, reproduce_any};
+use dissent_audit::reproduce;
 use dissent_engine::advisory::Advisory;
 use dissent_engine::advisory_db;
 use dissent_results::Report;
@@ -12,17 +12,20 @@ use dissent_results::Report;
 use crate::cli::Reproduce;
 
 pub fn run(Reproduce { advisory, common }: &Reproduce, report: &mut Report) -> Result<()> {
-    let session = common.trust.open(report)?;
+    let open = |report: &mut Report| common.trust.open(report);
+    let session = open(report)?;
     let file = Path::new(advisory);
     match file.extension().and_then(OsStr::to_str) {
-        Some("toml") => return reproduce::run(&session, &Advisory::read(file)?, &common.out, report),
-        Some("md") => return reproduce_any::run(session, &advisory_db::read(file)?, &common.out, report),
+        Some("toml") => return reproduce::recorded(&session, &Advisory::read(file)?, &common.out, report),
+        Some("md") => {
+            return reproduce::by_fix(session, &open, &advisory_db::read(file)?, &common.out, report);
+        }
         _ => {
             ensure!(!file.is_file(), "name an advisory's file `*.toml`, or `*.md` if it is in RustSec's form")
         }
     }
     let unknown = match Advisory::named(advisory) {
-        Ok(ours) => return reproduce::run(&session, ours, &common.out, report),
+        Ok(ours) => return reproduce::recorded(&session, ours, &common.out, report),
         Err(unknown) => unknown,
     };
     let Some(database) = &session.advisory_db else {
@@ -31,5 +34,5 @@ pub fn run(Reproduce { advisory, common }: &Reproduce, report: &mut Report) -> R
     let Some(found) = database.named(advisory)? else {
         bail!("{unknown}; or one that the RustSec database has")
     };
-    reproduce_any::run(session, &found, &common.out, report)
+    reproduce::by_fix(session, &open, &found, &common.out, report)
 }

@@ -81,3 +81,13 @@ fn an_advisory_of_the_database_is_tried_on_its_fix_and_is_no_pass_if_nothing_sho
     run.entry("crates", json!({"name": "itoa", "old": "1.0.10", "new": "1.0.11"}));
     dissent(&folder, "reproduce TEST-0004").errs_with(&["unknown advisory"]);
 }
+
+#[test]
+#[ignore = "releases: searches two real releases for 20 s"]
+fn a_fault_that_no_search_can_show_is_shown_by_the_test_that_came_with_its_fix() {
+    let folder = Folder::new();
+    let front = "[advisory]\nid = 'TEST-1'\npackage = 'nano-id'\n[versions]\npatched = ['>=0.4.0']\n\
+        [affected.functions]\n'nano_id::base62' = ['<0.4.0']";
+    folder.write("own.md", format!("```toml\n{front}\n```\n\n# Too few symbols\n"));
+    folder.dissent("reproduce own.md").exits(0).finding(json!({"function": "symbols in src/lib.rs"}));
+}

@@ -158,6 +158,16 @@ fn a_named_crate_with_nothing_to_call_is_never_a_pass() {
 
 #[test]
 #[ignore = "ci: takes several seconds"]
+fn a_crate_that_only_another_program_can_load_is_read_and_does_not_end_the_audit() {
+    let more = "unsafe extern \"C\" { safe static OF_THE_HOST: u8; } pub fn hosts() -> u8 { OF_THE_HOST }";
+    let project = project_over_tally(more, "tally::checksum(text)");
+    project.replace("tally/src/lib.rs", "// hook: name", HARMLESS);
+    let run = project.dissent(&format!("audit --base HEAD {UNTIMED}")).exits(0);
+    run.entry("crates", json!({"name": "tally", "standing": "read"}));
+}
+
+#[test]
+#[ignore = "ci: takes several seconds"]
 fn a_change_fails_a_project_unless_its_source_names_nothing_that_shows_it() {
     let (command, wanted) =
         (format!("audit --base HEAD {UNTIMED}"), [json!({"function": "tally::is_valid_name"})]);

@@ -71,7 +71,13 @@ fn is_one_entry(a: &Finding, b: &Finding) -> bool {
 fn write_body(page: &mut Page, report: &Report, example: &Finding, others: &[&Finding]) {
     page.paragraph(2, 0, &example.explanation);
     if let Some(calls) = &example.calls {
-        detail::write_calls(page, calls, CALL_COLUMNS);
+        // `dissent replay` shows them.
+        let is_brief = !page.screen.is_verbose && example.file.is_some();
+        detail::write_calls(
+            page,
+            &if is_brief { detail::without_helpers(calls) } else { calls.clone() },
+            CALL_COLUMNS,
+        );
     } else if !example.outcomes.is_empty() {
         page.line(2, format!("input: {}", values::fields(&example.primitive, &example.call, false)));
     }

@@ -82,6 +82,14 @@ pub fn particulars(finding: &Finding, in_full: bool) -> Vec<String> {
     lines
 }
 
+/// A program without the helpers that its calls name, which are long and tell little.
+pub fn without_helpers(calls: &str) -> String {
+    let is_helper =
+        |line: &&str| ["fn ", "impl", "struct ", "#[derive"].iter().any(|start| line.starts_with(start));
+    let lines: Vec<&str> = calls.lines().filter(|line| !is_helper(line)).collect();
+    lines.join("\n")
+}
+
 /// A program, with each line cut to `columns`.
 pub fn write_calls(page: &mut Page, calls: &str, columns: usize) {
     for line in calls.lines() {

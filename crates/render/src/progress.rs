@@ -27,6 +27,7 @@ impl Reporter for Progress {
             Event::Watching { name } => self.step(&format!("watching the build-time code of {name}")),
             Event::StartingPeer { name, primitive } => self.step(&format!("starting {name} for {primitive}")),
             Event::Generating { name } => self.step(&format!("writing a harness for {name}")),
+            Event::RunningTest { name } => self.step(&format!("running the test {name} on both releases")),
             Event::FindingReach => self.step("finding the changed lines that never ran"),
             Event::Crates { done, all, left } => {
                 let words =

@@ -11,6 +11,8 @@ pub enum Deed {
     /// It breaks the finding's `property`.
     BreaksProperty,
     AnswersAfterEarlierCalls,
+    /// A test that came with a fix fails on the affected release.
+    PassesItsOwnTest,
     Races,
     /// The finding's class says of what kind.
     HasSideEffect,

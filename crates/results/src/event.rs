@@ -28,6 +28,10 @@ pub enum Event<'a> {
     Generating {
         name: &'a str,
     },
+    /// One that a fix brought.
+    RunningTest {
+        name: &'a str,
+    },
     FindingReach,
     /// How many of the crates that are to be searched have been.
     Crates {

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use anyhow::anyhow;
+use dissent_engine::campaign::Lineup;
 use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject::{Subject, ends_audit};
+use dissent_engine::worker::{LoadFailure, Worker};
 use dissent_harness::{Census, Documented, Documents, Request};
-use dissent_oracles::calls::Interface;
+use dissent_oracles::calls::{Calls, Interface};
 use dissent_results::{Event, Functions, Skip, abridge};
 use dissent_subjects::{BuildFault, Complaint, Error, Flavour};
 
@@ -115,7 +117,13 @@ fn on_sides(
         Ok((interface, census)) if interface.functions.is_empty() => {
             Preparation::Skipped { why: Skip::NothingCallable, census: Some(census) }
         }
-        Ok((_, census)) => Preparation::Ready { sides, census },
+        Ok((_, census)) => match load_old_side(session, &sides) {
+            Err(error) if job.library.is_generated() && error.is::<LoadFailure>() => Preparation::Skipped {
+                why: Skip::Unbuildable { message: abridge(&format!("{error:#}")) },
+                census: None,
+            },
+            _ => Preparation::Ready { sides, census },
+        },
         Err(Setback::OneSide(failure)) => Preparation::Failed { failure, sides: Some(sides) },
         Err(Setback::BothSides(error)) if job.library.is_generated() => Preparation::Skipped {
             why: Skip::Unbuildable { message: abridge(&format!("{error:#}")) },
@@ -125,6 +133,12 @@ fn on_sides(
             Preparation::Failed { failure: BuildFailure { error, lost: Lost::OldSide }, sides: None }
         }
     }
+}
+
+/// A crate may call functions that only the program around it has, as an extension of an interpreter does.
+fn load_old_side(session: &Session, sides: &Sides) -> anyhow::Result<()> {
+    let lineup = Lineup::new(session, Calls::bare(), None, Vec::from_iter(sides.old_side().cloned()));
+    Worker::start(&lineup.setup(&[0], Flavour::Plain, None)).map(drop)
 }
 
 /// It is checked, and not yet built.

@@ -9,8 +9,9 @@ use dissent_results::{Answer, Call, Finding, Needs};
 use dissent_subjects::API_SOURCE;
 
 use super::brief::{self, Choice};
-use super::excerpt::{Excerpt, entry, excerpt, words};
+use super::entry::entry;
 use super::sides::Side;
+use crate::excerpt::{Excerpt, excerpt, words};
 
 /// Where the part of the adapter API begins that only dissent itself needs.
 const END_OF_API: &str = "/// One function of an adapter";
@@ -132,7 +133,7 @@ impl Writer<'_> {
 
     /// `None` if the excerpt needs more of its family than the choices, or more of the API than its answers.
     fn briefly(&self, finding: &Finding, body: &str) -> Option<AdapterTest> {
-        let Excerpt { mut imports, items } = excerpt(self.source, self.file, words(body).collect());
+        let Excerpt { mut imports, items } = excerpt(self.source, &self.file.items, words(body).collect());
         let operation = self.spec.operation_of(&finding.call.case(self.spec).ok()?);
         let mut choices: Vec<Choice> =
             operation.fields.iter().filter_map(|field| Choice::of_field(self.family, &field.name)).collect();
@@ -149,7 +150,7 @@ impl Writer<'_> {
         if BEYOND_BRIEF_API.iter().chain(&of_family).any(|word| used.contains(word)) {
             return None;
         }
-        imports.retain(|path| !path.starts_with("crate::"));
+        imports.retain(|path| !path.starts_with("crate::") && !path.starts_with("super::"));
         let api =
             brief::API.iter().filter(|(name, _)| used.contains(name)).map(|(_, source)| source.to_string());
         let support: Vec<String> = choices.iter().map(|choice| choice.definition(&code)).chain(api).collect();
@@ -159,7 +160,7 @@ impl Writer<'_> {
 
     fn in_full(&self, body: String) -> AdapterTest {
         let needed = words(&body).chain(words(self.family)).collect();
-        let Excerpt { imports, items } = excerpt(self.source, self.file, needed);
+        let Excerpt { imports, items } = excerpt(self.source, &self.file.items, needed);
         let module =
             |name: &str, source: &str| format!("\nmod {name} {{\n{}}}\n", textwrap::indent(source, "    "));
         let api = API_SOURCE.split(END_OF_API).next().unwrap_or_default().trim_end().to_owned() + "\n";
@@ -180,7 +181,7 @@ fn defined_in(code: &str) -> BTreeSet<&str> {
 }
 
 fn as_lines(imports: &[String]) -> String {
-    imports.iter().map(|path| format!("use {path};\n")).collect()
+    imports.iter().map(|path| format!("use {};\n", path.replace("super::", "crate::"))).collect()
 }
 
 fn literal(answer: &Answer) -> Result<String> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-use super::excerpt::words;
+use crate::excerpt::words;
 
 const COLUMNS: usize = 110;
 

@@ -13,9 +13,9 @@ use dissent_results::{Product, TestPackage};
 use dissent_subjects::write_atomically;
 
 use super::adapter_test::{self, AdapterTest};
-use super::excerpt::words;
 use super::program_test;
 use super::sides::{Side, right_side};
+use crate::excerpt::words;
 
 /// With no `target`, the test goes into the output folder.
 pub fn write(

@@ -5,7 +5,7 @@ mod brief;
 mod crash_input;
 mod emit_advisory;
 mod emit_test;
-mod excerpt;
+mod entry;
 mod program_test;
 mod sides;
 

@@ -27,6 +27,7 @@ pub fn summary(deed: &Deed, finding: &Finding) -> String {
         Deed::Answers | Deed::ContradictsVector => answer(finding).to_owned(),
         Deed::BreaksProperty => offence(finding),
         Deed::AnswersAfterEarlierCalls => format!("{} after earlier calls", answer(finding)),
+        Deed::PassesItsOwnTest => "passes a test of its own that the affected release fails".to_owned(),
         Deed::Races => "answers differently from several threads".to_owned(),
         Deed::HasSideEffect => side_effect(finding).to_owned(),
 
@@ -79,6 +80,7 @@ fn explanation(deed: &Deed, finding: &Finding) -> String {
         Deed::AnswersAfterEarlierCalls => {
             "A fresh process gives the usual answer, so the library keeps state from call to call. Tests that make few calls won't see it.".to_owned()
         }
+        Deed::PassesItsOwnTest => "The test came with the fix, and was put into a copy of each release.".to_owned(),
         Deed::Races => {
             "One call at a time gives the usual answer, so calls share state. Concurrent requests can get each other's data.".to_owned()
         }

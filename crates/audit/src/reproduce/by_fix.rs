@@ -1,4 +1,4 @@
-//! `dissent reproduce` for an advisory that we don't ship: an audit of its fix.
+//! Reproduces an advisory that only names releases and functions, by an audit of its fix.
 
 use std::path::Path;
 
@@ -13,12 +13,20 @@ use dissent_subjects::Origin;
 use dissent_subjects::lockfile::compatible;
 use semver::Version;
 
+use super::fix_tests;
+use super::project::{project_note, versions_in_project};
 use crate::command::{Target, audit};
 use crate::context::{AdvisoryText, AuditOptions, Harnesses};
 use crate::generated::is_same_function;
-use crate::reproduce::{project_note, versions_in_project};
 
-pub fn run(session: Session, advisory: &Advisory, out: &Path, report: &mut Report) -> Result<()> {
+/// An audit uses up its session, so `open` gives another.
+pub fn run(
+    session: Session,
+    open: &dyn Fn(&mut Report) -> Result<Session>,
+    advisory: &Advisory,
+    out: &Path,
+    report: &mut Report,
+) -> Result<()> {
     let (id, package) = (advisory.id().to_string(), advisory.metadata.package.to_string());
     let affects = |version: &Version| advisory.versions.is_vulnerable(version);
     let unit = Unit::new(Step::Fault).part(&id);
@@ -55,6 +63,10 @@ pub fn run(session: Session, advisory: &Advisory, out: &Path, report: &mut Repor
     let is_shown = |it: &Finding| {
         it.status <= Disposition::Accepted && !it.kind.is_of_source() && (it.kind != Kind::Cost || it.fails)
     };
+    if !report.findings.iter().any(|it| is_shown(it) && functions.iter().any(|name| calls(it, name))) {
+        let found = fix_tests::run(&open(report)?, &package, [&affected, &fixed], &functions)?;
+        report.findings.extend(found);
+    }
     let shown: Vec<&Finding> = report.findings.iter().filter(|it| is_shown(it)).collect();
     let release = format!("{package} {affected} against {fixed}");
     if shown.is_empty() {

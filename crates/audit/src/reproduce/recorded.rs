@@ -1,4 +1,4 @@
-//! `dissent reproduce`: an advisory's fault and its fix, and whether the project here is affected.
+//! Reproduces an advisory that says how to show its fault: one of ours, or a user's own.
 
 use std::path::Path;
 use std::time::Instant;
@@ -8,7 +8,6 @@ use dissent_engine::advisory::Advisory;
 use dissent_engine::advisory_release;
 use dissent_engine::campaign::Lineup;
 use dissent_engine::output::Output;
-use dissent_engine::project::Project;
 use dissent_engine::session::{Session, in_parallel};
 use dissent_engine::subject;
 use dissent_engine::timing::leak;
@@ -18,9 +17,9 @@ use dissent_results::{AdvisoryCheck, Fault, Finding, Needs, Note, Product, Repor
 use dissent_subjects::Flavour;
 use semver::Version;
 
+use super::project::{project_note, versions_in_project};
 use crate::snippets;
 
-/// For an advisory that says how to show its fault: one of ours, or a user's own.
 pub fn run(session: &Session, advisory: &Advisory, out: &Path, report: &mut Report) -> Result<()> {
     let output = Output::open(out, report)?;
     report.view = View::Full;
@@ -132,31 +131,4 @@ fn fault(lineup: &Lineup, subject: usize, advisory: &Advisory) -> Result<Option<
         leads.filter(|lead| lead.novelty.may_be_new()).max_by_key(|lead| lead.kind == Kind::Violation);
     let finding = gravest.map(|lead| lineup.describe(&case, &lead, &mut probes));
     probes.check().map(|()| finding)
-}
-
-/// The versions of the crate in the lockfile here, if there is one. One that only another target or
-/// feature compiles counts too, since the project may ship that.
-pub fn versions_in_project(package: &str) -> Result<Option<Vec<Version>>> {
-    let Some(root) = Project::root()? else { return Ok(None) };
-    let locked = Project::locked_in(&root)?.1.into_iter().filter(|entry| entry.name == package);
-    Ok(Some(locked.map(|entry| entry.version).collect()))
-}
-
-pub fn project_note(
-    package: &str,
-    fixed: Option<&Version>,
-    locked: Option<&[Version]>,
-    affects: impl Fn(&Version) -> bool,
-) -> Note {
-    let Some(locked) = locked else { return Note::NoProject };
-    let (name, is_affected) = (package.to_owned(), locked.iter().any(&affects));
-    let versions = locked.iter().filter(|version| affects(version) == is_affected);
-    let versions = versions.map(Version::to_string).collect();
-    if is_affected {
-        Note::ProjectAffected { name, versions, fixed: fixed.map(Version::to_string) }
-    } else if locked.is_empty() {
-        Note::ProjectLacks { name }
-    } else {
-        Note::ProjectUnaffected { name, versions }
-    }
 }

@@ -1,0 +1,10 @@
+//! `dissent reproduce`: an advisory's fault and its fix, and whether the project here is affected.
+
+mod by_fix;
+mod fix_tests;
+mod graft;
+mod project;
+mod recorded;
+
+pub use by_fix::run as by_fix;
+pub use recorded::run as recorded;
