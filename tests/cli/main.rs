@@ -25,6 +25,7 @@ mod install;
 mod interruption;
 mod leads;
 mod libraries;
+mod manual;
 mod page;
 mod pairings;
 mod peers;

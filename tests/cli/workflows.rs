@@ -185,6 +185,27 @@ fn on_github_a_pull_requests_acceptances_count_unless_it_is_a_forks() {
 }
 
 #[test]
+fn the_release_workflow_publishes_both_binaries_with_a_checksum() {
+    let (mut runner, _) = Runner::github("dissent-audit.yml");
+    let workflow = yaml(&std::fs::read_to_string(source(".github/workflows/release.yml")).unwrap());
+    runner
+        .home
+        .write("bin/cargo", "#!/bin/bash\nmkdir -p target/release\ntouch target/release/{,cargo-}dissent\n");
+    runner.set("github.token", "none");
+    runner.set("GITHUB_REF_NAME", "v9");
+    assert_eq!(runner.github_steps(&workflow["jobs"]["linux"]["steps"]), 0);
+    let archive = "dissent-x86_64-unknown-linux-gnu.tar.gz";
+    assert!(
+        runner
+            .home
+            .read("calls")
+            .contains(&format!("v9 --verify-tag --notes-file CHANGELOG.md {archive} {archive}.sha256"))
+    );
+    let listed = runner.shell(&format!("sha256sum --quiet --check *.sha256 && tar -tf {archive}"), ".");
+    assert_eq!(String::from_utf8_lossy(&listed.stdout), "dissent\ncargo-dissent\n");
+}
+
+#[test]
 #[ignore = "ci: takes half a minute"]
 fn the_nightly_shards_merge_into_a_verdict_and_a_page() {
     let (mut runner, workflow) = Runner::github("dissent-nightly.yml");

@@ -81,9 +81,9 @@ fn write_body(page: &mut Page, report: &Report, example: &Finding, others: &[&Fi
     } else if !example.outcomes.is_empty() {
         page.line(2, format!("input: {}", values::fields(&example.primitive, &example.call, false)));
     }
-    for side in ["old", "new"] {
+    for (side, other) in [("old", "new"), ("new", "old")] {
         if let Some(answer) = example.outcomes.get(side) {
-            page.line(2, format!("{side}: {}", values::answer(answer, false)));
+            page.line(2, format!("{side}: {}", values::answer_beside(answer, example.outcomes.get(other))));
         }
     }
     for line in detail::ruling(example).into_iter().chain(particulars(example, others)) {

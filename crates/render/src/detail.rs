@@ -64,7 +64,7 @@ pub fn particulars(finding: &Finding, in_full: bool) -> Vec<String> {
     }
     lines.extend(finding.needs.iter().map(|needs| match needs {
         Needs::OverflowChecks => {
-            "needs: a build with overflow checks; the plain one doesn't show it".to_owned()
+            "needs: a build with overflow checks; a release build doesn't show it".to_owned()
         }
         Needs::EarlierCalls { rounds, calls } if calls.is_empty() => {
             format!("needs: this call {} in one process", plural(*rounds as usize, "time"))

@@ -79,6 +79,20 @@ pub fn quoted(text: &str) -> String {
     shlex::try_quote(text).map_or_else(|_| format!("{text:?}"), Into::into)
 }
 
+/// In brief. If it starts with much that `other` has too, that is left out.
+pub fn answer_beside(own: &Answer, other: Option<&Answer>) -> String {
+    const BEFORE_DIFFERENCE: usize = 40;
+    let Some((value, other)) = own.value.as_ref().zip(other.and_then(|it| it.value.as_ref())) else {
+        return answer(own, false);
+    };
+    let shared = value.chars().zip(other.chars()).take_while(|(own, other)| own == other).count();
+    if shared + BEFORE_DIFFERENCE < DETAIL_CHARACTERS || value == other {
+        return answer(own, false);
+    }
+    let rest: String = value.chars().skip(shared - BEFORE_DIFFERENCE).collect();
+    answer(&Answer { value: Some(format!("…{rest}")), ..own.clone() }, false)
+}
+
 pub fn answer(answer: &Answer, in_full: bool) -> String {
     if let Some(value) = &answer.value {
         let most = if in_full { usize::from(u16::MAX) } else { DETAIL_CHARACTERS };

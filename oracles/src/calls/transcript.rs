@@ -56,33 +56,45 @@ pub fn first_difference(one: &[u8], other: &[u8]) -> Option<usize> {
     steps(one).iter().zip(&steps(other)).position(|(one, other)| one != other)
 }
 
-/// What the last step returned, in Rust's notation. Text and bytes are cut to `most_bytes` each.
-pub fn last_result(transcript: &[u8], most_bytes: usize) -> String {
+/// What the last step returned, in Rust's notation. Text and bytes are cut to `most_bytes` each, around the place
+/// where they differ from those of the `other` side's transcript.
+pub fn last_result(transcript: &[u8], other: &[u8], most_bytes: usize) -> String {
     match steps(transcript).pop() {
-        Some(step) if step.was_called => step.text(most_bytes),
+        Some(step) if step.was_called => step.text(&steps(other).pop().unwrap_or_default(), most_bytes),
         _ => "(not called)".to_owned(),
     }
 }
 
+/// `write` is given the bytes that are to be shown.
+fn abridged(bytes: &[u8], other: Option<&Part>, most_bytes: usize, write: fn(&[u8]) -> String) -> String {
+    let other = if let Some(Part::Text(other) | Part::Bytes(other)) = other { *other } else { &[] };
+    if bytes.len().max(other.len()) <= most_bytes {
+        return write(bytes);
+    }
+    let shared = bytes.iter().zip(other).take_while(|(own, other)| own == other).count();
+    let start = if bytes == other || shared < most_bytes / 2 { 0 } else { shared - most_bytes / 8 };
+    let shown = write(&bytes[start..bytes.len().min(start + most_bytes)]);
+    let (before, after) =
+        (if start > 0 { "…" } else { "" }, if start + most_bytes < bytes.len() { "…" } else { "" });
+    format!("{before}{shown}{after} ({} bytes)", bytes.len())
+}
+
 impl Returned<'_> {
-    fn text(&self, most_bytes: usize) -> String {
+    fn text(&self, other: &Returned, most_bytes: usize) -> String {
         let (mut text, mut closers, mut needs_comma) = (String::new(), Vec::new(), false);
-        for part in &self.parts {
+        for (at, part) in self.parts.iter().enumerate() {
             if needs_comma && *part != Part::Close {
                 text += ", ";
             }
             needs_comma = !matches!(part, Part::Open(_) | Part::Label(_));
-            let cut = |bytes: &[u8]| {
-                if bytes.len() > most_bytes { format!("… ({} bytes)", bytes.len()) } else { String::new() }
-            };
             text += &match *part {
                 Part::Unsigned(number) => number.to_string(),
                 Part::Negative(number) => format!("-{number}"),
                 Part::F32(bits) => format!("{:?}", f32::from_bits(bits)),
                 Part::F64(bits) => format!("{:?}", f64::from_bits(bits)),
                 Part::Char(code) => format!("{:?}", char::from_u32(code).unwrap_or_default()),
-                Part::Text(bytes) => rust::text(&bytes[..bytes.len().min(most_bytes)]) + &cut(bytes),
-                Part::Bytes(bytes) => rust::bytes(&bytes[..bytes.len().min(most_bytes)]) + &cut(bytes),
+                Part::Text(bytes) => abridged(bytes, other.parts.get(at), most_bytes, rust::text),
+                Part::Bytes(bytes) => abridged(bytes, other.parts.get(at), most_bytes, rust::bytes),
                 Part::Word(word) => printable(word),
                 Part::Label(label) => printable(label) + ": ",
                 Part::Open(opening) => {
@@ -130,5 +142,17 @@ fn read_step<'a>(reader: &Reader<'a>, mut add: impl FnMut(Part<'a>)) -> Option<R
             _ => return None,
         };
         add(part);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_a_long_string_the_part_that_differs_is_shown() {
+        let [old, new] = ["b", "c"].map(|middle| format!("{0}{middle}{0}", "a".repeat(40)));
+        let shown = abridged(old.as_bytes(), Some(&Part::Text(new.as_bytes())), 16, rust::text);
+        assert_eq!(shown, "…\"aabaaaaaaaaaaaaa\"… (81 bytes)");
     }
 }

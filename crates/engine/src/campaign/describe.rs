@@ -101,8 +101,10 @@ impl Lineup<'_> {
             None => self.subjects.iter().map(|subject| subject.label.clone()).zip(0..).collect(),
         };
         let (reading, mut conforming) = (self.judge.primitive.read(case), Vec::new());
-        for (key, at) in keyed {
-            let outcome = if at == subject { observed.clone() } else { witnesses.answer(at, case) };
+        let mut answer =
+            |at: usize| if at == subject { observed.clone() } else { witnesses.answer(at, case) };
+        let answers: Vec<(String, Outcome)> = keyed.into_iter().map(|(key, at)| (key, answer(at))).collect();
+        for (key, outcome) in answers.iter().cloned() {
             if !outcome.status.is_failure()
                 && outcome.is_answer()
                 && reading.allows(self.judge.profile, &outcome)
@@ -111,7 +113,8 @@ impl Lineup<'_> {
             }
             let has_value =
                 self.interface().is_some() && matches!(outcome.status, Status::Ok | Status::Rejected);
-            let value = has_value.then(|| transcript::last_result(&outcome.bytes, SHOWN_BYTES));
+            let other = answers.iter().find(|(other, _)| *other != key).map_or(&[][..], |(_, it)| &it.bytes);
+            let value = has_value.then(|| transcript::last_result(&outcome.bytes, other, SHOWN_BYTES));
             finding.outcomes.insert(key, Answer { value, ..Answer::from(&outcome) });
         }
         finding.observed = Some(observed.into());

@@ -92,6 +92,10 @@ impl Chooser<'_> {
             return [candidates, [16, 32, 12, 64].map(type_level_number).into()].concat();
         }
         let defaults = candidates.len();
+        // As for an allocator: nothing that we could name is likely to have the trait.
+        if defaults > 0 && bounds().any(|bound| self.world.is_private_trait(&bound.name)) {
+            return candidates;
+        }
         for Predicate { subject, bound } in predicates {
             let bound = bound.map(&mut |it| self.world.normalise(it));
             if *subject == own && bound.as_std().is_some() {

@@ -187,7 +187,7 @@ fn lapse(why: &Lapse) -> String {
             "Its acceptance has lapsed: it has no `sources`, and its versions don't say which files of {package} were reviewed. Review it, and accept it again."
         ),
         Lapse::BlanketId { id } => format!(
-            "The acceptance of {id} has lapsed: it has no `sources`, and stood for any change under this adapter. Review each change, and accept it by its own id."
+            "The acceptance of {id} has lapsed: an older dissent wrote it without `sources`, so it would have covered any change under this adapter. Review each change, and accept it by its own id."
         ),
         Lapse::Expired { on } => format!("Its acceptance expired on {on}."),
     }
@@ -221,7 +221,7 @@ fn answer(finding: &Finding) -> &'static str {
 fn offence(finding: &Finding) -> String {
     match finding.property.as_ref().map_or("a property", |property| &property.name) {
         "malleability" => "accepts two texts for one value".to_owned(),
-        "route-agreement" => "differs from its own plain route".to_owned(),
+        "route-agreement" => "disagrees with its own one-shot call".to_owned(),
         "batch-agreement" => "differs from its own verdicts one by one".to_owned(),
         "double-public-key-signing" => "signs with a public key that isn't the secret's".to_owned(),
         "determinism" => "differs from its own last answer".to_owned(),
