@@ -123,6 +123,15 @@ fn an_overflow_that_was_mended_is_a_change() {
 
 #[test]
 #[ignore = "ci: takes several seconds"]
+fn a_panic_in_displaying_a_result_is_not_laid_to_the_call() {
+    let folder = with_edits("shapes", &[]);
+    folder.replace("new/src/lib.rs", "self.amount.fmt(formatter)", "panic!(\"{:?}\", formatter.width())");
+    let wanted = json!({"outcomes": {"new": {"status": "ok", "value": "*(panics when displayed)*"}}});
+    folder.search_for(&format!("audit shapes path:old path:new {UNTIMED}"), &[wanted]).exits(1);
+}
+
+#[test]
+#[ignore = "ci: takes several seconds"]
 fn every_kind_of_signature_is_called() {
     let folder = with_edits("shapes", &[("glob", HARMLESS)]);
     let run = folder.search_through(&format!("audit shapes path:old path:new {UNTIMED}"), 10_000).exits(0);

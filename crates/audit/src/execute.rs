@@ -1,10 +1,11 @@
 //! Runs a plan. All of its units enter the ledger first, so whatever is never reached stays open.
 
+use std::collections::HashMap;
 use std::time::Instant;
 
 use anyhow::Result;
 use dissent_engine::subject::ends_audit;
-use dissent_results::{Fault, Functions, HarnessKind, Report, Skip, Step, Why, abridge};
+use dissent_results::{Fault, Functions, HarnessKind, Report, Skip, Step, Unreached, Why, abridge};
 use dissent_subjects::process::interrupted;
 
 use crate::background;
@@ -92,8 +93,21 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
         changes.push(change);
     }
     report.crates = Some(changes);
-    report.unreached.sort_by_key(|unreached| unreached.why);
+    take_turns(&mut report.unreached);
     Ok(())
+}
+
+/// Each crate's lines come with its most suspicious first, so the first of every crate goes before the second of any.
+fn take_turns(unreached: &mut Vec<Unreached>) {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    let mut ranked: Vec<(usize, Unreached)> = Vec::new();
+    for lines in unreached.drain(..) {
+        let count = counts.entry(lines.package.clone()).or_default();
+        *count += 1;
+        ranked.push((*count, lines));
+    }
+    ranked.sort_by_key(|(rank, lines)| (lines.why, *rank));
+    unreached.extend(ranked.into_iter().map(|(_, lines)| lines));
 }
 
 enum JobEnd {

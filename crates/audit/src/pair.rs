@@ -106,7 +106,13 @@ pub fn audit(
     if harnesses == Harnesses::Generated
         || (harnesses == Harnesses::Both && name.library == *package && name.mode == DEFAULT_MODE)
     {
-        plan.jobs.extend(generated_jobs(&crates, &recipes));
+        let mut earlier = Recipes {
+            old: generated::recipe_of_its_time(session, &before, &recipes.old),
+            new: generated::recipe_of_its_time(session, &now, &recipes.new),
+        };
+        // The new side then starts from the old side's versions, as it always does.
+        earlier.new.lockfile.take_if(|_| earlier.old.lockfile.is_some());
+        plan.jobs.extend(generated_jobs(&crates, &recipes, earlier));
     }
     runner::run(context, &plan, &crates, &[], report)
 }
@@ -137,7 +143,8 @@ fn check_powers(
 }
 
 /// For the first of the crates. If it is the same code, only a fork's other crates can make it worth a build.
-fn generated_jobs(crates: &[ChangedCrate], recipes: &Recipes) -> Vec<Job> {
+/// The `earlier` recipes are tried if the others don't build.
+fn generated_jobs(crates: &[ChangedCrate], recipes: &Recipes, earlier: Recipes) -> Vec<Job> {
     let own = &crates[0];
     if own.new.is_proc_macro || crates.iter().all(|changed| changed.is_same_code) {
         return Vec::new();
@@ -145,15 +152,19 @@ fn generated_jobs(crates: &[ChangedCrate], recipes: &Recipes) -> Vec<Job> {
     let names: Vec<String> = crates.iter().map(|changed| changed.new.name.clone()).collect();
     let job =
         |role, recipes| Job::generated(&own.new.name, role, recipes, (0..crates.len()).collect(), &names);
-    let with = |features: Vec<String>| {
-        let mut wider = recipes.clone();
-        wider.old.features.extend(features.iter().cloned());
-        wider.new.features.extend(features);
-        wider
-    };
-    let wider: Vec<Recipes> =
-        generated::wider_features([&own.old, &own.new], &own.changed_files()).into_iter().map(with).collect();
-    let mut jobs = vec![job(Role::Generated(0), vec![recipes.clone()])];
+    let mut usual = vec![recipes.clone()];
+    usual.extend(Some(earlier).filter(|it| (&it.old, &it.new) != (&recipes.old, &recipes.new)));
+    let feature_sets = generated::wider_features([&own.old, &own.new], &own.changed_files());
+    let mut wider = Vec::new();
+    for recipes in &usual {
+        for features in &feature_sets {
+            let mut recipes = recipes.clone();
+            recipes.old.features.extend(features.iter().cloned());
+            recipes.new.features.extend(features.iter().cloned());
+            wider.push(recipes);
+        }
+    }
+    let mut jobs = vec![job(Role::Generated(0), usual)];
     jobs.extend((!wider.is_empty()).then(|| job(Role::Wider(0), wider)));
     jobs
 }

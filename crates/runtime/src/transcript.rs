@@ -1,6 +1,7 @@
 //! What a program's steps returned. Two sides agree if their transcripts are the same bytes.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::wire;
 
@@ -60,9 +61,11 @@ impl Transcript {
 
     pub fn display(&mut self, value: &dyn fmt::Display) {
         let mut text = String::with_capacity(64);
-        match fmt::write(&mut text, format_args!("{value}")) {
-            Ok(()) => self.text(&text),
-            Err(fmt::Error) => self.word("fmt::Error"),
+        // The call itself has returned, so a panic here mustn't be laid to it.
+        match catch_unwind(AssertUnwindSafe(|| fmt::write(&mut text, format_args!("{value}")))) {
+            Ok(Ok(())) => self.text(&text),
+            Ok(Err(fmt::Error)) => self.word("fmt::Error"),
+            Err(_) => self.word("(panics when displayed)"),
         }
     }
 

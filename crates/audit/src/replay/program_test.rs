@@ -65,9 +65,11 @@ pub fn body(session: &Session, file: &FindingFile, sides: &[Subject], right: Sid
     let mut probes = lineup.probes(Flavour::Guided);
     for (at, view) in views.iter().enumerate() {
         let Some(case) = snippets::case(&lineup, at) else { continue };
-        let [old, new] = [0, 1].map(|side| text(&mut probes, side, &case));
+        let (right, wrong) = if right == Side::Old { (0, 1) } else { (1, 0) };
+        let expected = text(&mut probes, right, &case);
+        let wrong_panics = probes.call(wrong, &case, PLAIN).status == Status::Panic;
+        let other = if wrong_panics { Some("(a panic)".to_owned()) } else { text(&mut probes, wrong, &case) };
         probes.check()?;
-        let (expected, other) = if right == Side::Old { (old, new) } else { (new, old) };
         if let Some(assertion) =
             expected.zip(other).and_then(|(expected, other)| view.assertion(&expected, &other))
         {

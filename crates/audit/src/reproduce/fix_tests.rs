@@ -1,7 +1,5 @@
 //! Runs the tests that a fix brought on the affected release. They know inputs that no search would come to.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 use dissent_engine::session::Session;
 use dissent_engine::subject::{Subject, ends_audit, name_of};
@@ -12,6 +10,7 @@ use semver::Version;
 
 use super::graft::{self, ENTRY, Test};
 use crate::excerpt::words;
+use crate::generated::published_lockfile;
 use crate::snippets;
 
 /// Each takes a build of both releases.
@@ -27,8 +26,9 @@ pub fn run(
     releases: [&Version; 2],
     functions: &[String],
 ) -> Result<Option<Finding>> {
-    let [affected, fixed] =
-        releases.map(|it| subject(session, package, Origin::Release(it.clone()), Vec::new()));
+    let [affected, fixed] = releases.map(|it| {
+        subject(session, package, Recipe { origin: Origin::Release(it.clone()), ..Recipe::default() })
+    });
     let (affected, fixed) = (affected?, fixed?);
     let folders = [&affected, &fixed].map(|it| it.plan.package().folder.as_path());
     let names: Vec<&str> = functions.iter().filter_map(|path| path.rsplit("::").next()).collect();
@@ -36,7 +36,7 @@ pub fn run(
     tests.retain(|test| words(&test.source).any(|word| names.contains(&word)));
     for test in tests.iter().take(MOST_TESTS) {
         session.reporter.event(Event::RunningTest { name: &test.name });
-        match try_test(session, package, folders, test) {
+        match try_test(session, [&affected, &fixed], test) {
             Ok(Some(outcomes)) => return Ok(Some(describe(session, test, &fixed, outcomes))),
             Ok(None) => {}
             Err(error) if ends_audit(&error) => return Err(error),
@@ -48,18 +48,22 @@ pub fn run(
 }
 
 /// What it comes to on each side, if it tells them apart.
-fn try_test(
-    session: &Session,
-    package: &str,
-    folders: [&Path; 2],
-    test: &Test,
-) -> Result<Option<[Outcome; 2]>> {
+fn try_test(session: &Session, releases: [&Subject; 2], test: &Test) -> Result<Option<[Outcome; 2]>> {
+    let (package, folders) =
+        (&releases[0].library.package, releases.map(|it| it.plan.package().folder.as_path()));
+    let lockfile = published_lockfile(releases[1].plan.package());
     let (scratch, crate_name) = (session.workshop.cache.scratch()?, package.replace('-', "_"));
     let mut sides = Vec::new();
     for (folder, side) in folders.into_iter().zip(["old", "new"]) {
         let copy = scratch.path().join(side);
         test.graft(folder, folders[1], &copy, &crate_name)?;
-        sides.push(subject(session, package, Origin::Path(copy), test.features.clone())?);
+        let recipe = Recipe {
+            origin: Origin::Path(copy),
+            features: test.features.clone(),
+            lockfile: lockfile.clone(),
+            ..Recipe::default()
+        };
+        sides.push(subject(session, package, recipe)?);
     }
     let lineup = snippets::build(session, &sides, &[format!("{crate_name}::{ENTRY}::run()")], false)?;
     let case = snippets::case(&lineup, 0).context("the test wasn't built")?;
@@ -81,11 +85,10 @@ fn try_test(
     Ok(None)
 }
 
-fn subject(session: &Session, package: &str, origin: Origin, features: Vec<String>) -> Result<Subject> {
+fn subject(session: &Session, package: &str, recipe: Recipe) -> Result<Subject> {
     let library = Library::generated(package);
     let watched = Some(vec![package.to_owned()]);
-    let recipe =
-        Recipe { origin, features, watched, source_settings: session.mirrors.clone(), ..Recipe::default() };
+    let recipe = Recipe { watched, source_settings: session.mirrors.clone(), ..recipe };
     Subject::resolve(session, &library, &name_of(&library, DEFAULT_MODE), calls::NAME, recipe)
 }
 

@@ -111,6 +111,7 @@ pub fn card(finding: &Finding, out: &Path) -> Value {
         call => finding.calls.is_none().then(|| values::input(finding, true)),
         input => finding.calls.is_none().then(|| input(finding)),
         runs => Value::from_iter(finding.lines.iter().take(MOST_PLACES).map(|line| cause::place(line, finding))),
+        is_of_source => finding.kind.is_of_source(),
         accept => detail::accept_command(finding, out),
         outcomes => Value::from_iter(rows),
         lines => Value::from_iter(detail::ruling(finding).into_iter().chain(detail::particulars(finding, true)).chain(cause::remarks(finding))),
