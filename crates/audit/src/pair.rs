@@ -110,8 +110,8 @@ pub fn audit(
             old: generated::recipe_of_its_time(session, &before, &recipes.old),
             new: generated::recipe_of_its_time(session, &now, &recipes.new),
         };
-        // The new side then starts from the old side's versions, as it always does.
-        earlier.new.lockfile.take_if(|_| earlier.old.lockfile.is_some());
+        // One lockfile for both keeps unrelated drift out of the comparison, and the later one suits both.
+        earlier.old.lockfile = earlier.new.lockfile.take().or(earlier.old.lockfile);
         plan.jobs.extend(generated_jobs(&crates, &recipes, earlier));
     }
     runner::run(context, &plan, &crates, &[], report)

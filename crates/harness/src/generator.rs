@@ -2,6 +2,7 @@
 //! written another way or dropped, and it is asked again.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
 
 use dissent_oracles::calls::{Function, Helper, Interface, Kind, Makers, Purpose};
 use dissent_subjects::{Complaint, HarnessItem, HarnessSource};
@@ -65,7 +66,9 @@ pub fn generate<E: From<Error>>(
     checks: &mut [&mut Check<E>],
 ) -> Result<(Interface, Census), E> {
     let Documents { own, other, dependencies, linked } = documents;
-    let world = World::new(own, other, dependencies, linked);
+    let mut world = World::new(own, other, dependencies, linked);
+    let stem = |file: &&str| Some(Path::new(file).file_stem()?.to_string_lossy().replace('_', ""));
+    world.changed_stems = request.changed_files.iter().filter_map(stem).collect();
     let (before, now) =
         (calls::tested_names(&world), calls::tested_names(&World::new(other, own, dependencies, linked)));
     let mut generator = Generator::new(&world, request);

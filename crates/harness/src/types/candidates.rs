@@ -6,7 +6,7 @@ use super::answers::Truth;
 use super::standard::{self, RECORDER, SEEDED};
 use super::world::World;
 use crate::api::{Generics, Impl, Parameter, Predicate, Sort};
-use crate::ty::{Bindings, Bound, Name, PROGRAM, Ty, crate_of};
+use crate::ty::{Bindings, Bound, Name, PROGRAM, Ty, crate_of, last_segment};
 
 /// For a constant parameter.
 pub const SIZES: [&str; 3] = ["4", "32", "1"];
@@ -310,6 +310,9 @@ impl Chooser<'_> {
             }
         }
         found.retain(|ty| !ty.is_generic());
+        // Only the first few are taken, and a type's code most often lies in a file of its name.
+        let has_changed = |name: &Name| self.world.changed_stems.contains(&last_segment(name).to_lowercase());
+        found.sort_by_key(|ty| !ty.head().is_some_and(has_changed));
         found.truncate(MOST_IMPLEMENTORS);
         found
     }

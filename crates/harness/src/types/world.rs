@@ -14,6 +14,8 @@ pub struct World<'a> {
     pub dependencies: &'a [Api],
     /// The crates that the harness can name.
     pub linked: &'a BTreeSet<String>,
+    /// The names of the files in which code changed, without their folders and endings.
+    pub changed_stems: BTreeSet<String>,
     /// The paths that the new release exports, each with its item.
     pub(super) other_exports: HashMap<&'a str, &'a Name>,
     /// By trait.
@@ -40,6 +42,7 @@ impl<'a> World<'a> {
             other,
             dependencies,
             linked,
+            changed_stems: BTreeSet::new(),
             other_exports: paths.collect(),
             impls,
             answers: Answers::default(),
