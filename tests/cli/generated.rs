@@ -212,6 +212,18 @@ fn a_method_is_met_by_its_name_or_through_another_or_a_macro_and_not_by_its_type
 
 #[test]
 #[ignore = "ci: takes several seconds"]
+fn a_changed_constant_is_met_only_if_it_is_named_whichever_one_the_finding_shows() {
+    let more = "pub const A: u8 = 1; pub const B: u8 = 2; pub const C: u8 = 3;";
+    let (command, wanted) = (format!("audit --base HEAD {UNTIMED}"), [json!({"kind": "divergence"})]);
+    for (name, exit) in [("A", 1), ("B", 0), ("C", 1)] {
+        let project = project_over_tally(more, &format!("let _ = tally::{name}"));
+        project.replace("tally/src/lib.rs", more, &more.replace('1', "4").replace('3', "5"));
+        project.search_for(&command, &wanted).exits(exit);
+    }
+}
+
+#[test]
+#[ignore = "ci: takes several seconds"]
 fn another_crates_values_are_built_up_and_a_private_bound_gets_the_crates_own_types() {
     let folder = Folder::new();
     folder.package("forms", "forms", "");

@@ -12,7 +12,7 @@ use super::paths;
 
 const MOST_PLACES: usize = 3;
 const SOURCE_LIMIT_MIB: u64 = 16;
-/// Folders of a published crate that nothing above it compiles.
+/// Folders that are no part of a crate's library.
 const UNSHIPPED: [&str; 3] = ["tests", "benches", "examples"];
 
 /// The crates whose source could call a changed crate.
@@ -131,10 +131,12 @@ impl<'a> Dependents<'a> {
         let mut generators: Vec<usize> = dependent.dependencies.clone();
         generators.retain(|&at| self.graph.packages[at].is_proc_macro);
         if sources(dependent).any(|text| text.contains("OUT_DIR")) {
-            let is_template = |file: &PathBuf| file.extension().is_none_or(|it| it != "rs" && it != "md");
+            let is_template = |file: &PathBuf| {
+                file.extension().is_none_or(|it| it != "rs" && it != "md") && !is_unshipped(dependent, file)
+            };
             let mut templates =
                 own_files(dependent).filter(is_template).filter_map(|file| files::read_text(&file, 4).ok());
-            if templates.any(|text| text.contains(&path)) {
+            if templates.any(|text| has_path(&text, &path)) {
                 return true;
             }
             generators.extend(&dependent.for_build);
@@ -142,7 +144,7 @@ impl<'a> Dependents<'a> {
         let mut crates = BTreeSet::from_iter(generators.into_iter().flat_map(|at| self.graph.closure(at)));
         // Those that link it use the name for themselves, and are read as dependents.
         crates.retain(|&at| at != self.package && !self.graph.packages[at].linked.contains(&self.package));
-        crates.into_iter().flat_map(|at| sources(&self.graph.packages[at])).any(|text| text.contains(&path))
+        crates.into_iter().flat_map(|at| sources(&self.graph.packages[at])).any(|text| has_path(&text, &path))
     }
 
     fn packages(&self) -> Vec<&'a Package> {
@@ -207,9 +209,16 @@ fn own_files(package: &Package) -> impl Iterator<Item = PathBuf> {
     let is_own = |file: &Path| {
         file.ancestors().find(|folder| folder.join("Cargo.toml").is_file()) == Some(&package.folder)
     };
-    let is_unshipped = |file: &Path| {
-        package.source.is_some()
-            && UNSHIPPED.iter().any(|folder| file.starts_with(package.folder.join(folder)))
-    };
-    files_of(&package.folder).filter(move |file| is_own(file) && !is_unshipped(file))
+    files_of(&package.folder)
+        .filter(move |file| is_own(file) && !(package.source.is_some() && is_unshipped(package, file)))
+}
+
+fn is_unshipped(package: &Package, file: &Path) -> bool {
+    UNSHIPPED.iter().any(|folder| file.starts_with(package.folder.join(folder)))
+}
+
+/// Not as the end of a longer name.
+fn has_path(text: &str, start: &str) -> bool {
+    text.match_indices(start)
+        .any(|(at, _)| !text[..at].ends_with(|it: char| it.is_alphanumeric() || it == '_'))
 }

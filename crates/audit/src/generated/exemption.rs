@@ -9,6 +9,7 @@ use dissent_oracles::{Case, Kind, Status};
 use dissent_results::{ChangedLine, Finding, Needs, Remark};
 
 use super::callable::{callable_functions, with_makers};
+use super::constants::{constants_of, named_constants_differ, only_constant};
 use super::dependents::Dependents;
 use crate::causes::{Trace, Tracer};
 
@@ -33,6 +34,9 @@ pub fn exempt(
         lineup.program(case).is_none_or(|it| it.steps.iter().all(|step| callable[step.function]))
     };
     let is_met_outright = |finding: &Finding| {
+        if let Some(function) = constants_of(lineup, finding).filter(|_| may_pass(finding, package)) {
+            return named_constants_differ(lineup, interface, function, words);
+        }
         let mut others = campaign.examples.iter().filter(|it| it.class.as_ref() == Some(&finding.class));
         !may_pass(finding, package)
             || !finding
@@ -47,9 +51,11 @@ pub fn exempt(
     }
 
     // A function that they can call may lead to the same code, though the example doesn't go through it.
-    let Some(within) = campaign.search_within(&with_makers(interface, &callable), aim)? else {
+    let Some(mut within) = campaign.search_within(&with_makers(interface, &callable), aim)? else {
         return Ok(Vec::new());
     };
+    // Those that they name have all been compared.
+    within.differing.retain(|case| only_constant(lineup, case).is_none());
     let programs = [within.programs, within.differing.clone()].concat();
     let ran = match programs.is_empty() {
         true => Some(Default::default()),

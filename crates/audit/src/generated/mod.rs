@@ -3,6 +3,7 @@
 mod adapters;
 mod aim;
 mod callable;
+mod constants;
 mod dependents;
 mod exemption;
 mod features;

@@ -17,7 +17,6 @@ use super::runner::Runner;
 use super::search::{News, Search, Searched};
 use super::triage::Triage;
 use super::unconfirmed;
-use crate::worker::protocol::Guide;
 
 /// Each round's share of the time, in sixths.
 const ROUNDS: [u32; 4] = [1, 1, 2, 2];
@@ -106,12 +105,7 @@ impl Campaign<'_> {
                 break;
             }
             let search = Search {
-                guide: Some(Guide {
-                    dictionary: None,
-                    words: aim.words.clone(),
-                    longest_input: 0,
-                    reload: false,
-                }),
+                guide: Some(aim.guide()),
                 aim: Some(aim),
                 jobs: budget.jobs,
                 time: budget.time.map(|time| (time * share / 6).min(left(time))),

@@ -10,7 +10,6 @@ use dissent_subjects::Flavour;
 use super::programs::Aim;
 use super::run::Campaign;
 use super::search::{News, Search};
-use crate::worker::protocol::Guide;
 
 /// It starts from all that the whole search has learnt of these functions.
 const TIME: Duration = Duration::from_secs(2);
@@ -33,12 +32,7 @@ impl Campaign<'_> {
         let hazards = Mutex::new(self.hazards.lock().expect("no job panics").with_only(is_allowed));
         let search = Search {
             folders: (corpus.root().to_owned(), corpus.folder()),
-            guide: Some(Guide {
-                dictionary: None,
-                words: aim.words.clone(),
-                longest_input: 0,
-                reload: false,
-            }),
+            guide: Some(aim.guide()),
             aim: Some(aim),
             jobs: self.budget.jobs,
             time: self.budget.time.map(|time| time.min(TIME)),

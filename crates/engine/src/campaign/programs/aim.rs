@@ -1,5 +1,6 @@
 //! What an audit knows that helps a search.
 
+use crate::worker::protocol::Guide;
 pub use crate::worker::protocol::Hunk;
 
 #[derive(Clone, Default)]
@@ -14,4 +15,11 @@ pub struct Aim {
     pub examples: Vec<Vec<u8>>,
     /// By subject.
     pub near_changes: Vec<Vec<Hunk>>,
+}
+
+impl Aim {
+    /// For a search of programs, which has no use for libFuzzer's settings.
+    pub fn guide(&self) -> Guide {
+        Guide { dictionary: None, words: self.words.clone(), longest_input: 0, reload: false }
+    }
 }
