@@ -142,11 +142,9 @@ pub(crate) fn verdict_line(report: &Report) -> String {
 /// A long list by its first words, which are names. If those tell nothing apart, by its first entries.
 fn abridged(entries: &[&str]) -> String {
     let mut names: Vec<&str> = entries.iter().filter_map(|entry| entry.split(' ').next()).collect();
+    let distinct = std::collections::BTreeSet::from_iter(&names).len();
     names.dedup();
-    match names.len() {
-        1 => format!("{}, …", entries[..3].join(", ")),
-        _ => names.join(" "),
-    }
+    if distinct * 2 > entries.len() { names.join(" ") } else { format!("{}, …", entries[..3].join(", ")) }
 }
 
 #[cfg(test)]
@@ -157,6 +155,10 @@ mod tests {
     fn a_long_list_still_names_something() {
         assert_eq!(abridged(&["hex 1 → 2", "hex 3 → 4", "sha2 1 → 2"]), "hex sha2");
         let costs = ["the cost of add", "the cost of sign", "the cost of verify", "the cost of prove"];
+        assert_eq!(
+            abridged(&["leaks in a", "the cost of a"].repeat(4)),
+            "leaks in a, the cost of a, leaks in a, …"
+        );
         assert_eq!(abridged(&costs), "the cost of add, the cost of sign, the cost of verify, …");
     }
 }

@@ -135,7 +135,7 @@ impl Accusation<'_> {
         let cause =
             traced.zip(example).map(|(traced, case)| tracer.cause(subject, &case, traced.trace.clone()));
 
-        let candidates = candidates(tracer.crates, traced);
+        let candidates = candidates(tracer, traced);
         let blame = blame::blame(&candidates, cause.as_ref(), |name| bumps.try_alone(subject, finding, name));
         tracing::debug!(id = finding.id, ?blame, "laid to a crate");
         if let Some(hosts) = hosts_that_differ(tracer, subject)
@@ -181,9 +181,9 @@ fn is_measured(finding: &Finding) -> bool {
     matches!(finding.kind, Kind::Leak | Kind::Cost)
 }
 
-fn candidates(crates: &[&ChangedCrate], traced: Option<&Traced>) -> Vec<Candidate> {
+fn candidates(tracer: &Tracer, traced: Option<&Traced>) -> Vec<Candidate> {
     let mut candidates = Vec::new();
-    for (at, changed) in crates.iter().enumerate().filter(|(_, changed)| !changed.is_same_code) {
+    for (at, changed) in tracer.crates.iter().enumerate().filter(|(_, changed)| !changed.is_same_code) {
         let coverage = traced.and_then(|traced| traced.new[at].as_ref());
         let may_have_run = coverage.is_none_or(|coverage: &Coverage| coverage.ran() || coverage.is_empty());
         let old_was_traced = traced.is_some_and(|traced| traced.old[at].is_some());
@@ -192,9 +192,13 @@ fn candidates(crates: &[&ChangedCrate], traced: Option<&Traced>) -> Vec<Candidat
         };
         let is_all_seen =
             changed.old.features == changed.new.features && changed.diff.as_ref().is_ok_and(shows_all);
+        // Reading one of its constants runs none of its code.
+        let is_read_for_constant = tracer.lineup.interface().is_some()
+            && tracer.lineup.subjects[0].library.package == changed.new.name
+            && traced.is_some_and(|traced| traced.trace.is_empty());
         candidates.push(Candidate {
             name: changed.new.name.clone(),
-            has_unseen_changes: may_have_run && !is_all_seen,
+            has_unseen_changes: (may_have_run && !is_all_seen) || is_read_for_constant,
         });
     }
     candidates

@@ -95,6 +95,7 @@ fn ranked<'t>(cause: &'t Cause, change: Option<&'t Change>) -> Vec<&'t Spot> {
         spots.extend(&cause.spots);
     } else if !change.is_some_and(|change| change.is_told) {
         spots.extend(cause.spots.iter().chain(&cause.ran));
+        spots.sort_by_key(|spot| spot.hit.is_declaration);
     }
     spots
 }

@@ -27,6 +27,7 @@ pub fn trace_of(spots: &str) -> Trace {
         let (package, rest) = spot.split_once('/').unwrap_or(("app", spot));
         let (function, line) = rest.split_once(':').unwrap();
         let hit = Hit {
+            is_declaration: false,
             side: dissent_source::Side::New,
             file: "src/lib.rs".to_owned(),
             line: line.parse().unwrap(),

@@ -25,6 +25,8 @@ pub struct Hit {
     /// A path such as `decode::decode_suffix` or `<Foo as Bar>::baz`. For a declaration it is its
     /// own, and for an included file that of the item that includes it.
     pub function: String,
+    /// It is a type, a constant or the like, which counts as run because code that ran has its name.
+    pub is_declaration: bool,
 }
 
 pub fn hits(release: &Release, coverage: &Coverage) -> Vec<Hit> {
@@ -36,10 +38,19 @@ pub fn hits(release: &Release, coverage: &Coverage) -> Vec<Hit> {
             .map(|at| (file.source.tokens[at].bytes.start, file.source.owners[at]));
         let declarations = change.declarations.iter().map(|changed| (changed.offset, changed.index));
         let used = declarations.filter(|&(_, index)| run.used.contains(Id { file: change.file, index }));
-        for (offset, declaration) in code.chain(used) {
+        for ((offset, declaration), is_declaration) in
+            code.map(|it| (it, false)).chain(used.map(|it| (it, true)))
+        {
             let (line, column) = file.source.position(offset);
             let function = file.path_of(declaration);
-            hits.push(Hit { side: release.side, file: file.name.clone(), line, column, function });
+            hits.push(Hit {
+                side: release.side,
+                file: file.name.clone(),
+                line,
+                column,
+                function,
+                is_declaration,
+            });
         }
     }
     for (name, &line) in &release.marks.data {
@@ -48,7 +59,14 @@ pub fn hits(release: &Release, coverage: &Coverage) -> Vec<Hit> {
             let site = release.package.data_sites[name][0];
             let file = &release.package.files[site.file];
             let function = file.path_of(file.source.owners[site.token]);
-            hits.push(Hit { side: release.side, file: name.clone(), line, column: 1, function });
+            hits.push(Hit {
+                side: release.side,
+                file: name.clone(),
+                line,
+                column: 1,
+                function,
+                is_declaration: true,
+            });
         }
     }
     hits.sort();
