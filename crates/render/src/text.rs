@@ -65,12 +65,13 @@ fn write_notes(page: &mut Page, report: &Report) {
     }
 }
 
-/// A report with nothing wrong is short, and needs none.
+/// A report with nothing new is short, and needs none.
 fn write_opening(page: &mut Page, report: &Report) {
-    if report.verdict() == Verdict::Pass {
+    let is_bad = report.verdict() != Verdict::Pass;
+    if !is_bad && report.findings.iter().all(|finding| finding.status > Disposition::Accepted) {
         return;
     }
-    page.alert(true, |page| page.paragraph(0, 2, verdict_line(report)));
+    page.alert(is_bad, |page| page.paragraph(0, 2, verdict_line(report)));
     let headlines = headlines::of(&report.findings);
     // A lone change comes next anyway.
     if report.view == View::Table || headlines.iter().map(|headline| headline.changes).sum::<usize>() > 1 {

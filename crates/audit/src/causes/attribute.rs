@@ -18,7 +18,6 @@ use super::lines::Sources;
 use super::single_bump::SingleBumps;
 use super::trace::Trace;
 use super::tracer::{Traced, Tracer};
-use crate::changed::ChangedCrate;
 use crate::coverage::BothSides;
 
 /// A finding that sets a new side against its old one.

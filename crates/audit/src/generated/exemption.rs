@@ -97,11 +97,11 @@ fn runs_any(ran: &Trace, lines: &[ChangedLine]) -> bool {
     lines.iter().any(|line| ran.iter().any(|it| it.hit.file == line.file && it.hit.line == line.line))
 }
 
-/// Only a changed answer or a panic of the crate itself, which one call sequence shows.
+/// Only a changed answer or a panic of the crate itself.
 fn may_pass(finding: &Finding, package: &String) -> bool {
     matches!(finding.kind, Kind::Divergence | Kind::Crash)
         && finding.outcomes.values().all(|it| !matches!(it.status, Status::Crash | Status::Hang))
-        && finding.needs.iter().all(|needs| matches!(needs, Needs::OverflowChecks))
+        && !matches!(finding.needs, Some(Needs::Threads { .. }))
         && finding.audited.as_ref() == Some(package)
 }
 
