@@ -12,7 +12,7 @@ use support::{Ran, command, run};
 
 const BUMPS: usize = 30;
 /// The bumps that `repeat` audits together.
-const GROUPED: usize = 3;
+const GROUPED: usize = 2;
 
 fn main() {
     support::run_sections(&[("bumps", bumps), ("repeat", repeat)]);
@@ -42,12 +42,20 @@ fn bumps() {
 /// An audit of a few bumps, the same again, and then with the next one too.
 fn repeat() {
     let clone = Checkout::of(&projects()[0]);
-    let commits = single_bumps(&clone, GROUPED + 1);
-    let audit = |head: &str| {
-        clone.git(&["checkout", "--quiet", "--force", head]);
-        run(&mut command(clone.path(), &format!("audit --base {}~", commits[GROUPED])))
+    let bumps = single_bumps(&clone, BUMPS);
+    // Other commits may lie between two bumps, and would be audited with them.
+    let stand_together = |commits: &&[String]| {
+        let base = &commits[GROUPED];
+        moves(&clone, base, &commits[1], GROUPED) && moves(&clone, base, &commits[0], GROUPED + 1)
     };
-    let [first, again, further] = [&commits[1], &commits[1], &commits[0]].map(|head| audit(head));
+    let commits = bumps.windows(GROUPED + 1).find(stand_together).expect("the project has bumps in a row");
+    let audit = |head: &str, options: &str| {
+        clone.git(&["checkout", "--quiet", "--force", head]);
+        run(&mut command(clone.path(), &format!("audit --base {}~ {options}", commits[GROUPED])))
+    };
+    let first = audit(&commits[1], "--fresh");
+    let again = audit(&commits[1], "");
+    let further = audit(&commits[0], "");
     let ratio = again.wall_seconds / first.wall_seconds;
     println!("  {:.0} s, and again {:.1} s: a ratio of {ratio:.3}", first.wall_seconds, again.wall_seconds);
     for (name, ran) in [("first", first), ("again", again), ("with one more bump", further)] {
@@ -60,11 +68,7 @@ fn repeat() {
 }
 
 fn single_bumps(clone: &Checkout, most: usize) -> Vec<String> {
-    let is_single = |commit: &String| {
-        let diff = clone.git(&["show", "--format=", commit, "--", "Cargo.lock"]);
-        ["+checksum", "-checksum"].map(|mark| diff.lines().filter(|line| line.starts_with(mark)).count())
-            == [1, 1]
-    };
+    let is_single = |commit: &String| moves(clone, commit, commit, 1);
     clone.lockfile_commits().into_iter().filter(is_single).take(most).collect()
 }
 
@@ -78,4 +82,11 @@ fn particulars(ran: &Ran) -> String {
     }
     lines.extend(list(&ran.json, "untested").filter(fails).map(Value::to_string));
     lines.iter().map(|line| format!("\n    {line:.600}")).collect()
+}
+
+/// Whether the commits from `first` to `last` move exactly this many crates to another release.
+fn moves(clone: &Checkout, first: &str, last: &str, crates: usize) -> bool {
+    let diff = clone.git(&["diff", &format!("{first}~"), last, "--", "Cargo.lock"]);
+    let count = |mark: &str| diff.lines().filter(|line| line.starts_with(mark)).count();
+    count("+checksum") == crates && count("-checksum") == crates
 }
