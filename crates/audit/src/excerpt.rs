@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use dissent_source::words_of;
 use syn::spanned::Spanned;
 use syn::{Item, UseTree};
 
@@ -22,7 +23,7 @@ pub fn excerpt<'a>(source: &'a str, items: &[Item], mut needed: BTreeSet<&'a str
         Item::Trait(item) => needed.contains(&*item.ident.to_string()),
         Item::Type(item) => needed.contains(&*item.ident.to_string()),
         Item::Impl(item) => {
-            words(&source[item.self_ty.span().byte_range()]).any(|word| needed.contains(word))
+            words_of(&source[item.self_ty.span().byte_range()]).any(|word| needed.contains(word))
         }
         Item::Macro(item) => match &item.ident {
             Some(name) => needed.contains(&*name.to_string()),
@@ -37,14 +38,14 @@ pub fn excerpt<'a>(source: &'a str, items: &[Item], mut needed: BTreeSet<&'a str
         if more.len() == kept.len() {
             break;
         }
-        needed.extend(more.iter().flat_map(|item| words(text(item))));
+        needed.extend(more.iter().flat_map(|item| words_of(text(item))));
         kept = more;
     }
     // An import that the module never names is a trait, there for its methods.
     let named: BTreeSet<&str> = items
         .iter()
         .filter(|item| !matches!(item, Item::Use(_)))
-        .flat_map(|item| words(text(item)))
+        .flat_map(|item| words_of(text(item)))
         .collect();
     let mut imports = Vec::new();
     items.iter().for_each(|item| {
@@ -68,7 +69,7 @@ fn flatten(tree: &UseTree, prefix: &str, into: &mut Vec<(String, String)>) {
         UseTree::Group(group) => group.items.iter().for_each(|tree| flatten(tree, prefix, into)),
         UseTree::Name(name) if name.ident == "self" => {
             let path = prefix.trim_end_matches(':');
-            into.push((path.to_owned(), words(path).last().unwrap_or_default().to_owned()));
+            into.push((path.to_owned(), words_of(path).last().unwrap_or_default().to_owned()));
         }
         UseTree::Name(name) => into.push((format!("{prefix}{}", name.ident), name.ident.to_string())),
         UseTree::Rename(rename) if rename.rename == "_" => {
@@ -79,8 +80,4 @@ fn flatten(tree: &UseTree, prefix: &str, into: &mut Vec<(String, String)>) {
         }
         UseTree::Glob(_) => into.push((format!("{prefix}*"), String::new())),
     }
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }

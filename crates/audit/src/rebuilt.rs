@@ -11,6 +11,7 @@ use dissent_engine::project::Project;
 use dissent_engine::project_build::flags_unit;
 use dissent_engine::session::Session;
 use dissent_results::{Fault, Note, Report};
+use dissent_source::words_of;
 use dissent_subjects::{Package, files_of};
 
 use crate::changes::{Changes, Pair};
@@ -75,8 +76,7 @@ pub fn mark(
 fn mentions(package: &Package, cfg: &str) -> bool {
     let variable = format!("CARGO_CFG_{}", cfg.to_uppercase());
     let names_it = |text: String| {
-        let mut words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
-        text.contains("cfg") && words.any(|word| word == cfg) || text.contains(&variable)
+        text.contains("cfg") && words_of(&text).any(|word| word == cfg) || text.contains(&variable)
     };
     let files = files_of(&package.folder)
         .filter(|file| file.extension() == Some("rs".as_ref()) || file.ends_with("Cargo.toml"));

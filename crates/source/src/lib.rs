@@ -45,5 +45,5 @@ pub use coverage::{Coverage, CoverageMap};
 pub use diff::Diff;
 pub use error::Error;
 pub use package::is_beside_the_library;
-pub use powers::{Reading, Script, Target, Use, uses_in_generated};
+pub use powers::{Reading, Script, Target, Use, uses_in_generated, words_of};
 pub use run::{FileReach, Hit, Reach, Side, Unreached, Why};

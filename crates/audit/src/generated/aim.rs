@@ -7,7 +7,7 @@ use dissent_engine::campaign::{Aim, Hunk, Lineup};
 use dissent_engine::subject::Subject;
 use dissent_harness::Seeds;
 use dissent_oracles::calls::Function;
-use dissent_source::Side;
+use dissent_source::{Side, words_of};
 use dissent_subjects::Flavour;
 
 use crate::changed::ChangedCrate;
@@ -56,7 +56,7 @@ fn add_advisory(aim: &mut Aim, lineup: &Lineup, advisory: &AdvisoryText) {
 
 /// An advisory may give any path to a function, a private one too, and some name a whole type.
 pub fn is_same_function(path: &str, name: &str) -> bool {
-    let words: Vec<&str> = name.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
+    let words: Vec<&str> = words_of(name).collect();
     let is_type = |word: &&str| word.starts_with(char::is_uppercase);
     let mut segments = path.rsplit("::");
     match (segments.next(), segments.next()) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use dissent_engine::files;
+use dissent_source::words_of;
 use dissent_subjects::{Graph, Package, files_of, key_of};
 
 use super::paths;
@@ -49,9 +50,8 @@ impl<'a> Dependents<'a> {
     /// The first few lines that name a function, in files that name the crate. A trait's method is seldom
     /// written out, so its type stands for it.
     pub fn places_naming(&self, function: &str) -> Vec<String> {
-        let segments =
-            || function.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty());
-        let word = if function.starts_with('<') { segments().next() } else { segments().next_back() };
+        let mut segments = words_of(function);
+        let word = if function.starts_with('<') { segments.next() } else { segments.last() };
         let own = crate_name(&self.graph.packages[self.package]);
         let mut packages = self.packages();
         packages.sort_by_key(|package| !package.is_member);
@@ -59,12 +59,7 @@ impl<'a> Dependents<'a> {
         for package in packages {
             for file in rust_files(package) {
                 let text = files::read_text(&file, SOURCE_LIMIT_MIB).unwrap_or_default();
-                let names_it = |line: &str| {
-                    !is_comment(line)
-                        && line
-                            .split(|it: char| !it.is_alphanumeric() && it != '_')
-                            .any(|it| Some(it) == word)
-                };
+                let names_it = |line: &str| !is_comment(line) && words_of(line).any(|it| Some(it) == word);
                 if let Some(at) = text.lines().position(names_it).filter(|_| text.contains(&own)) {
                     let file = file.strip_prefix(&package.folder).unwrap_or(&file).display();
                     places.push(format!("{} {file}:{}", package.name, at + 1));
@@ -100,12 +95,12 @@ impl<'a> Dependents<'a> {
         if texts.iter().any(makes_up_names) {
             return None;
         }
+        let mut anywhere = words_in(&texts);
         let by_path = match paths::words_under(&crate_name(own), &texts).filter(|_| follows_paths) {
             Some(words) => words,
             None if texts.iter().any(|text| text.contains("OUT_DIR")) => return None,
-            None => words_in(&texts),
+            None => anywhere.clone(),
         };
-        let mut anywhere = words_in(&texts);
         for package in self.above() {
             anywhere.extend(words_in(&Vec::from_iter(sources(package))));
         }
@@ -183,7 +178,7 @@ fn crate_name(package: &Package) -> String {
 }
 
 fn words_in(texts: &[String]) -> BTreeSet<String> {
-    let words = texts.iter().flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    let words = texts.iter().flat_map(|text| words_of(text));
     BTreeSet::from_iter(words).into_iter().map(str::to_owned).collect()
 }
 

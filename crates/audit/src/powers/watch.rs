@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use dissent_engine::session::{Session, in_parallel};
 use dissent_results::{Review, ReviewKind, Skip, Stage, abridge};
-use dissent_source::{Use, uses_in_generated};
+use dissent_source::{Use, uses_in_generated, words_of};
 use dissent_subjects::confine::{Effect, EffectKind, MOST_ATTEMPTS};
 use dissent_subjects::{Error, Package, Watched, files_of, is_compilers_tool};
 
@@ -187,8 +187,7 @@ impl<'a> Watcher<'a> {
 /// Whether a crate's code seems to call one of these macros, and doesn't only export it.
 fn calls_any(package: &Package, macros: &BTreeSet<String>) -> bool {
     let is_call = |line: &str, name: &String| {
-        let is_attribute = line.starts_with("#[")
-            && line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == name);
+        let is_attribute = line.starts_with("#[") && words_of(line).any(|it| it == name);
         !line.starts_with("//") && (is_attribute || line.contains(&format!("{name}!")))
     };
     let folder = package.folder.join("src");

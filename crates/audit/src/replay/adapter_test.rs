@@ -6,12 +6,13 @@ use anyhow::{Context, Result, bail};
 use dissent_engine::subject::{self, Subject};
 use dissent_oracles::{Field, FieldKind, Spec, Status};
 use dissent_results::{Answer, Call, Finding, Needs};
+use dissent_source::words_of;
 use dissent_subjects::API_SOURCE;
 
 use super::brief::{self, Choice};
 use super::entry::entry;
 use super::sides::Side;
-use crate::excerpt::{Excerpt, excerpt, words};
+use crate::excerpt::{Excerpt, excerpt};
 
 /// Where the part of the adapter API begins that only dissent itself needs.
 const END_OF_API: &str = "/// One function of an adapter";
@@ -122,7 +123,7 @@ impl Writer<'_> {
             FieldKind::Bytes | FieldKind::Text => Some(format!("b\"{}\"", bytes.escape_ascii())),
             FieldKind::Number => number.map(|number| number.to_string()),
             FieldKind::Choice(_) => Choice::of_field(self.family, &field.name)
-                .filter(|choice| words(signature).any(|word| word == choice.name))
+                .filter(|choice| words_of(signature).any(|word| word == choice.name))
                 .and_then(|choice| {
                     Some(format!("{}::{}", choice.name, choice.variants.get(number? as usize)?))
                 }),
@@ -133,16 +134,16 @@ impl Writer<'_> {
 
     /// `None` if the excerpt needs more of its family than the choices, or more of the API than its answers.
     fn briefly(&self, finding: &Finding, body: &str) -> Option<AdapterTest> {
-        let Excerpt { mut imports, items } = excerpt(self.source, &self.file.items, words(body).collect());
+        let Excerpt { mut imports, items } = excerpt(self.source, &self.file.items, words_of(body).collect());
         let operation = self.spec.operation_of(&finding.call.case(self.spec).ok()?);
         let mut choices: Vec<Choice> =
             operation.fields.iter().filter_map(|field| Choice::of_field(self.family, &field.name)).collect();
-        choices.retain(|choice| words(body).any(|word| word == choice.name));
+        choices.retain(|choice| words_of(body).any(|word| word == choice.name));
         let mut items = brief::without_comments(&items.join("\n"));
         choices.iter().for_each(|choice| items = choice.narrow(&items, body));
 
         let (code, own) = (format!("{body}{items}"), defined_in(&items));
-        let used: BTreeSet<&str> = words(&code).collect();
+        let used: BTreeSet<&str> = words_of(&code).collect();
         let mut of_family = defined_in(self.family);
         of_family.retain(|name| !own.contains(name) && choices.iter().all(|choice| choice.name != *name));
         // Each choice has a method of this name.
@@ -159,7 +160,7 @@ impl Writer<'_> {
     }
 
     fn in_full(&self, body: String) -> AdapterTest {
-        let needed = words(&body).chain(words(self.family)).collect();
+        let needed = words_of(&body).chain(words_of(self.family)).collect();
         let Excerpt { imports, items } = excerpt(self.source, &self.file.items, needed);
         let module =
             |name: &str, source: &str| format!("\nmod {name} {{\n{}}}\n", textwrap::indent(source, "    "));
@@ -176,7 +177,7 @@ impl Writer<'_> {
 
 fn defined_in(code: &str) -> BTreeSet<&str> {
     let code = code.lines().filter(|line| !line.trim_start().starts_with("//"));
-    let words: Vec<&str> = code.flat_map(words).collect();
+    let words: Vec<&str> = code.flat_map(words_of).collect();
     words.windows(2).filter(|pair| DEFINING_WORDS.contains(&pair[0])).map(|pair| pair[1]).collect()
 }
 

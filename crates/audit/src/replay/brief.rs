@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use dissent_source::words_of;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-
-use crate::excerpt::words;
 
 const COLUMNS: usize = 110;
 
@@ -39,7 +38,7 @@ impl Choice {
         let name = field.get(..1)?.to_uppercase() + &field[1..];
         let code = without_comments(family);
         let after = code.split(&format!(" {name} {{")).nth(1)?;
-        Some(Choice { name, variants: words(after.split('}').next()?).map(str::to_owned).collect() })
+        Some(Choice { name, variants: words_of(after.split('}').next()?).map(str::to_owned).collect() })
     }
 
     /// With only the variants that `code` names.

@@ -10,12 +10,12 @@ use dissent_engine::session::Session;
 use dissent_engine::subject::Subject;
 use dissent_oracles::Kind;
 use dissent_results::{Product, TestPackage};
+use dissent_source::words_of;
 use dissent_subjects::write_atomically;
 
 use super::adapter_test::{self, AdapterTest};
 use super::program_test;
 use super::sides::{Side, right_side};
-use crate::excerpt::words;
 
 /// With no `target`, the test goes into the output folder.
 pub fn write(
@@ -38,7 +38,7 @@ pub fn write(
     let name = format!("finding_{}", finding.id.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
     let test = format!("#[test]\nfn {name}() {{\n{}}}\n", textwrap::indent(&body, "    "));
     let code = format!("#![allow(unused)]\n{imports}\n{test}\n{items}");
-    let named: BTreeSet<&str> = words(&code).collect();
+    let named: BTreeSet<&str> = words_of(&code).collect();
 
     let target = target.map_or_else(|| output.path(&format!("tests/{name}.rs")), Path::to_owned);
     let text = format!("{}{}\n", heading(file, own, &named), code.trim_end());

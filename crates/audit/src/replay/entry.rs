@@ -2,11 +2,10 @@
 
 use anyhow::{Result, bail};
 use dissent_oracles::Operation;
+use dissent_source::words_of;
 use dissent_subjects::DEFAULT_MODE;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::Item;
-
-use crate::excerpt::words;
 
 /// The call that `adapter!` lists for an operation and a route, up to its fields, and those fields.
 pub fn entry(
@@ -54,7 +53,7 @@ pub fn entry(
         let Some(variant) = variant(&title) else { continue };
         for (before, arguments) in groups(entries, Delimiter::Parenthesis) {
             if let Some(function) = spelt(&before).trim_start_matches(',').strip_prefix(&head) {
-                let fields = words(&arguments.to_string()).map(str::to_owned).collect();
+                let fields = words_of(&arguments.to_string()).map(str::to_owned).collect();
                 return Ok((format!("{function}({variant}"), fields));
             }
         }

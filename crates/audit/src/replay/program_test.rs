@@ -53,8 +53,9 @@ pub fn body(session: &Session, file: &FindingFile, sides: &[Subject], right: Sid
         return Ok(format!("{before}// It only has to return.\nlet _ = {last};\n"));
     }
 
-    let mut views = views_of("result", &fields(file));
-    printed.changed.iter().for_each(|place| views.extend(views_of(place, &fields(file))));
+    let fields = fields(file);
+    let mut views = views_of("result", &fields);
+    printed.changed.iter().for_each(|place| views.extend(views_of(place, &fields)));
     let statements = |view: &View| {
         let name = if view.code().contains("result") { "result" } else { "_" };
         format!("{before}let {name} = {last};\n")

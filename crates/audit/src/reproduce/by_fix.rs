@@ -9,6 +9,7 @@ use dissent_engine::session::Session;
 use dissent_engine::timing::cost::DEFAULT_THRESHOLD;
 use dissent_oracles::Kind;
 use dissent_results::{AdvisoryCheck, Disposition, Fault, Finding, Note, Product, Report, Skip, Step, Unit};
+use dissent_source::words_of;
 use dissent_subjects::Origin;
 use dissent_subjects::lockfile::compatible;
 use semver::Version;
@@ -100,8 +101,7 @@ fn calls(finding: &Finding, function: &str) -> bool {
         return true;
     }
     let name = function.rsplit("::").next().unwrap_or(function);
-    let mut words =
-        finding.calls.iter().flat_map(|calls| calls.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    let mut words = finding.calls.iter().flat_map(|calls| words_of(calls));
     words.any(|word| word == name)
 }
 

@@ -5,11 +5,11 @@ use dissent_engine::session::Session;
 use dissent_engine::subject::{Subject, ends_audit, name_of};
 use dissent_oracles::{Caller, Kind, Outcome, PLAIN, Status, calls};
 use dissent_results::{Answer, Deed, Event, Finding};
+use dissent_source::words_of;
 use dissent_subjects::{DEFAULT_MODE, Flavour, Library, Origin, Recipe};
 use semver::Version;
 
 use super::graft::{self, ENTRY, Test};
-use crate::excerpt::words;
 use crate::generated::published_lockfile;
 use crate::snippets;
 
@@ -33,7 +33,7 @@ pub fn run(
     let folders = [&affected, &fixed].map(|it| it.plan.package().folder.as_path());
     let names: Vec<&str> = functions.iter().filter_map(|path| path.rsplit("::").next()).collect();
     let mut tests = graft::new_tests(folders[0], folders[1]);
-    tests.retain(|test| words(&test.source).any(|word| names.contains(&word)));
+    tests.retain(|test| words_of(&test.source).any(|word| names.contains(&word)));
     for test in tests.iter().take(MOST_TESTS) {
         session.reporter.event(Event::RunningTest { name: &test.name });
         match try_test(session, [&affected, &fixed], test) {

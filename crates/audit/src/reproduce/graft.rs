@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use dissent_engine::files;
+use dissent_source::words_of;
 use dissent_subjects::{files_of, write_atomically};
 use syn::spanned::Spanned;
 use syn::{Item, ItemFn};
 use toml::Table;
 
-use crate::excerpt::{Excerpt, excerpt, words};
+use crate::excerpt::{Excerpt, excerpt};
 
 const ROOT: &str = "src/lib.rs";
 const FILE_LIMIT_MIB: u64 = 4;
@@ -87,7 +88,7 @@ fn tests_in(text: &str, items: &[Item], file: &Path, host: &Path) -> Vec<Test> {
         }
         let (whole, start) = (function.span().byte_range(), function.sig.span().byte_range().start);
         let (attributes, source) = (&text[whole.start..start], &text[start..whole.end]);
-        let Excerpt { imports, items } = excerpt(text, &helpers, words(source).collect());
+        let Excerpt { imports, items } = excerpt(text, &helpers, words_of(source).collect());
         let imports: String = imports.iter().map(|path| format!("use {path};\n")).collect();
         let features = attributes.split("feature = \"").skip(1).filter_map(|rest| rest.split('"').next());
         tests.push(Test {
@@ -135,7 +136,7 @@ impl Test {
         let read = |folder: &Path| -> Result<Table> {
             files::parse_toml(&files::read_text(&folder.join("Cargo.toml"), FILE_LIMIT_MIB)?)
         };
-        let (mut manifest, named) = (read(copy)?, BTreeSet::from_iter(words(&self.module)));
+        let (mut manifest, named) = (read(copy)?, BTreeSet::from_iter(words_of(&self.module)));
         let for_tests =
             read(fixed)?.remove("dev-dependencies").and_then(|it| it.as_table().cloned()).unwrap_or_default();
         let own = manifest.entry("dependencies").or_insert(Table::new().into());

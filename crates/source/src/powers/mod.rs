@@ -21,4 +21,5 @@ mod target;
 mod usage;
 
 pub use reading::{Reading, Script, uses_in_generated};
+pub use symbols::words_of;
 pub use usage::{Target, Use};

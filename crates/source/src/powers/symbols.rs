@@ -84,6 +84,7 @@ pub fn enters_kernel(assembly: &str) -> bool {
         })
 }
 
+/// The runs of letters, digits and `_`.
 pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
