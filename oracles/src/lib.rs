@@ -20,6 +20,7 @@ mod primitives;
 mod secret;
 mod source;
 mod spec;
+pub mod wycheproof;
 
 pub use binding::Binding;
 pub use case::Case;

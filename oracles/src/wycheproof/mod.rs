@@ -1,0 +1,34 @@
+//! What the tests in Wycheproof's JSON format ask of our primitives. Each algorithm has a translator.
+
+mod aead;
+mod bls;
+mod curve25519;
+mod ecdsa;
+mod keyed_hashes;
+mod test;
+
+pub use self::test::{Call, Test, TestError, Translation};
+
+type Translator = fn(&Test) -> Result<Translation, TestError>;
+
+/// Each with what it can import, for the error when none can.
+const TRANSLATORS: &[(&str, Translator)] = &[
+    ("Ed25519", curve25519::ed25519),
+    ("raw X25519", curve25519::x25519),
+    ("ECDSA on P-256 and secp256k1", ecdsa::translate),
+    ("AES-GCM, ChaCha20-Poly1305", aead::translate),
+    ("HMAC", keyed_hashes::hmac),
+    ("HKDF", keyed_hashes::hkdf),
+    ("BLS", bls::translate),
+];
+
+/// There are none if no case can express the test.
+pub fn calls(test: &Test) -> Result<Vec<Call>, TestError> {
+    for (_, translate) in TRANSLATORS {
+        if let Translation::Calls(calls) = translate(test)? {
+            return Ok(calls);
+        }
+    }
+    let known = TRANSLATORS.iter().map(|(name, _)| *name).collect();
+    Err(TestError::UnknownKind { algorithm: test.algorithm.to_owned(), known })
+}
