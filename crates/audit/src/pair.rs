@@ -112,7 +112,8 @@ pub fn audit(
         };
         // One lockfile for both keeps unrelated drift out of the comparison, and the later one suits both.
         earlier.old.lockfile = earlier.new.lockfile.take().or(earlier.old.lockfile);
-        plan.jobs.extend(generated_jobs(&crates, &recipes, earlier));
+        let is_aimed = context.options.advisory.as_ref().is_some_and(|it| !it.functions.is_empty());
+        plan.jobs.extend(generated_jobs(&crates, &recipes, earlier, is_aimed));
     }
     runner::run(context, &plan, &crates, &[], report)
 }
@@ -143,8 +144,9 @@ fn check_powers(
 }
 
 /// For the first of the crates. If it is the same code, only a fork's other crates can make it worth a build.
-/// The `earlier` recipes are tried if the others don't build.
-fn generated_jobs(crates: &[ChangedCrate], recipes: &Recipes, earlier: Recipes) -> Vec<Job> {
+/// The `earlier` recipes are tried if the others don't build. If the audit `is_aimed` at some functions, the first
+/// job is only for those, and the second stands in for it where the default features have none of them.
+fn generated_jobs(crates: &[ChangedCrate], recipes: &Recipes, earlier: Recipes, is_aimed: bool) -> Vec<Job> {
     let own = &crates[0];
     if own.new.is_proc_macro || crates.iter().all(|changed| changed.is_same_code) {
         return Vec::new();
@@ -163,6 +165,9 @@ fn generated_jobs(crates: &[ChangedCrate], recipes: &Recipes, earlier: Recipes) 
             recipes.new.features.extend(features.iter().cloned());
             wider.push(recipes);
         }
+    }
+    if is_aimed {
+        wider.extend(usual.iter().cloned());
     }
     let mut jobs = vec![job(Role::Generated(0), usual)];
     jobs.extend((!wider.is_empty()).then(|| job(Role::Wider(0), wider)));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use dissent_subjects::{Banned, files_of};
 pub use rustsec::Advisory;
-use rustsec::advisory::Category;
+pub use rustsec::advisory::Category;
 use toml::Table;
 
 use crate::files;

@@ -11,9 +11,9 @@ use crate::calls::{self, Instance, Signature};
 use crate::code::{self, Care, Kinds, Writer};
 use crate::documents::Documents;
 use crate::error::Error;
-use crate::seeds;
 use crate::ty::last_segment;
 use crate::types::{Lifetimes, World};
+use crate::{focus, late_errors, seeds};
 
 /// Compiling is most of what a harness costs. Past this many calls, only the first of each function is added.
 const USUAL_CALLS: usize = 700;
@@ -30,6 +30,10 @@ pub struct Request<'a> {
     pub changed_files: &'a BTreeSet<&'a str>,
     pub versions: Vec<String>,
     pub is_adapter: bool,
+    /// Whether a function of this name is what the harness is for. If any is, most others are left out.
+    pub is_target: &'a dyn Fn(&str) -> bool,
+    /// With no target, the harness is to have no functions.
+    pub needs_target: bool,
 }
 
 /// What became of the crate's safe functions, by name.
@@ -49,6 +53,8 @@ struct Generator<'a> {
     signatures: Vec<Signature>,
     calls: Vec<Call>,
     helpers: Vec<Helper>,
+    /// The failed constants that the compiler has complained of so far.
+    failed_constants: HashSet<late_errors::FailedConstant>,
 }
 
 struct Call {
@@ -119,7 +125,7 @@ impl<'a> Generator<'a> {
                 kinds.errors.extend(inner.get(1).and_then(|error| error.head()).cloned());
             }
         }
-        let mut instances = calls::instantiate(world, &signatures, &kinds);
+        let mut instances = calls::instantiate(world, &signatures, &kinds, request.is_target);
         let is_near = |instance: &Instance| is_near_change(request, &signatures[instance.signature]);
         instances.sort_by_key(|it| (it.rank.div_ceil(if is_near(it) { 2 } else { 1 }), !is_near(it)));
         let firsts = instances.iter().filter(|instance| instance.rank == 0).count();
@@ -130,12 +136,22 @@ impl<'a> Generator<'a> {
             firsts,
             "chose instances"
         );
-        instances.truncate((firsts + firsts / 8).clamp(USUAL_CALLS, MOST_CALLS));
+        // A harness for some targets is cut down later, and may need any of these.
+        if !instances.iter().any(|it| (request.is_target)(&signatures[it.signature].name)) {
+            instances.truncate((firsts + firsts / 8).clamp(USUAL_CALLS, MOST_CALLS));
+        }
         let calls = instances
             .into_iter()
             .map(|instance| Call { instance, care: Some(Care::Usual), id: None })
             .collect();
-        Generator { request, kinds, signatures, calls, helpers: code::helpers(world) }
+        Generator {
+            request,
+            kinds,
+            signatures,
+            calls,
+            helpers: code::helpers(world),
+            failed_constants: HashSet::new(),
+        }
     }
 
     fn interface(&mut self) -> Interface {
@@ -165,7 +181,12 @@ impl<'a> Generator<'a> {
         };
         // A call that needs a value which nothing makes would only take time to compile.
         let steps = Makers::of(&whole).steps;
-        whole.only(|function| whole.position(function.id).is_some_and(|at| steps[at].is_some()))
+        let callable =
+            whole.only(|function| whole.position(function.id).is_some_and(|at| steps[at].is_some()));
+        match focus::around(&callable, self.request.is_target) {
+            Some(focused) => focused,
+            None => callable.only(|_| !self.request.needs_target),
+        }
     }
 
     fn kinds_named_by(&self, functions: &[Function]) -> Vec<Kind> {
@@ -225,7 +246,41 @@ impl<'a> Generator<'a> {
                 }
             }
         }
-        !blamed.is_empty() || self.refuse_by_name(complaints)
+        self.refuse_unsound_types(interface, &source, complaints)
+            || !blamed.is_empty()
+            || self.refuse_by_name(complaints)
+    }
+
+    /// The compiler blames a constant that panics on only the first call that uses it. If it fails again with
+    /// that call gone, the type's own parameters are at fault, and all calls on the type are dropped.
+    fn refuse_unsound_types(
+        &mut self,
+        interface: &Interface,
+        source: &HarnessSource,
+        complaints: &[Complaint],
+    ) -> bool {
+        let mut failed = HashSet::new();
+        for complaint in complaints {
+            let call = match complaint.lines.iter().find_map(|&line| source.item_at(line)) {
+                Some(HarnessItem::Function(at)) => &interface.functions[at].call,
+                _ => "",
+            };
+            failed.extend(late_errors::failed_constants(complaint, call));
+        }
+        let mut is_any_dropped = false;
+        for constant in &failed & &self.failed_constants {
+            tracing::debug!(constant.ty, constant.message, "refused");
+            let names_it = |function: &&Function| {
+                let kinds = function.kinds.iter().map(|&kind| &interface.kinds[kind].name);
+                kinds.chain([&function.code]).any(|code| constant.is_named_in(code))
+            };
+            for function in interface.functions.iter().filter(names_it) {
+                self.demote(function.id, false);
+                is_any_dropped = true;
+            }
+        }
+        self.failed_constants.extend(failed);
+        is_any_dropped
     }
 
     fn demote(&mut self, id: u32, may_mend: bool) {

@@ -19,5 +19,5 @@ pub use dependents::Dependents;
 pub use exemption::exempt;
 pub use features::wider_features;
 pub use of_its_time::{published_lockfile, recipe_of_its_time};
-pub use prepare::{Preparation, functions, prepare};
+pub use prepare::{Focus, Preparation, functions, prepare};
 pub use queue::Queue;

@@ -12,6 +12,7 @@ use dissent_oracles::calls::{Calls, Interface};
 use dissent_results::{Event, Functions, Skip, abridge};
 use dissent_subjects::{BuildFault, Complaint, Error, Flavour};
 
+use super::aim::is_same_function;
 use super::implementors;
 use crate::plan::{Job, Recipes};
 use crate::sides::{BuildFailure, Lost, Sides};
@@ -33,21 +34,27 @@ pub enum Preparation {
     },
 }
 
+/// Where a harness is to look.
+#[derive(Default)]
+pub struct Focus<'a> {
+    /// Those of the crate.
+    pub changed_files: BTreeSet<&'a str>,
+    /// The paths that an advisory names.
+    pub functions: &'a [String],
+    /// If none of those can be called, a later job with more features is to take over.
+    pub needs_function: bool,
+}
+
 enum Setback {
     OneSide(BuildFailure),
     BothSides(anyhow::Error),
 }
 
-/// The first of the job's recipes that builds is taken. `changed_files` are those of the crate.
-pub fn prepare(
-    session: &Session,
-    job: &Job,
-    changed_files: &BTreeSet<&str>,
-    traces_old: bool,
-) -> Preparation {
+/// The first of the job's recipes that builds is taken.
+pub fn prepare(session: &Session, job: &Job, focus: &Focus, traces_old: bool) -> Preparation {
     let mut last = None;
     for recipes in &job.recipes {
-        let attempt = attempt(session, job, recipes, changed_files, traces_old);
+        let attempt = attempt(session, job, recipes, focus, traces_old);
         match &attempt {
             Preparation::Failed { failure, .. } if ends_audit(&failure.error) => return attempt,
             Preparation::Failed { .. } | Preparation::Skipped { census: None, .. } => last = Some(attempt),
@@ -69,22 +76,16 @@ pub fn functions(census: &Census, called: &BTreeSet<String>) -> Functions {
     }
 }
 
-fn attempt(
-    session: &Session,
-    job: &Job,
-    recipes: &Recipes,
-    changed_files: &BTreeSet<&str>,
-    traces_old: bool,
-) -> Preparation {
+fn attempt(session: &Session, job: &Job, recipes: &Recipes, focus: &Focus, traces_old: bool) -> Preparation {
     let sides = match Sides::by_recipes(session, job, recipes) {
         Ok(sides) => sides,
         Err(failure) => return Preparation::Failed { failure, sides: None },
     };
     session.reporter.event(Event::Generating { name: &sides.new_side().label });
     let wider = with_implementors(session, job, recipes, &sides);
-    match wider.map(|wider| on_sides(session, job, wider, changed_files, traces_old)) {
+    match wider.map(|wider| on_sides(session, job, wider, focus, traces_old)) {
         Some(ready @ Preparation::Ready { .. }) => ready,
-        _ => on_sides(session, job, sides, changed_files, traces_old),
+        _ => on_sides(session, job, sides, focus, traces_old),
     }
 }
 
@@ -101,19 +102,13 @@ fn with_implementors(session: &Session, job: &Job, recipes: &Recipes, sides: &Si
     implementors::sides_with(session, job, recipes, candidates, &trait_crates)
 }
 
-fn on_sides(
-    session: &Session,
-    job: &Job,
-    mut sides: Sides,
-    changed_files: &BTreeSet<&str>,
-    traces_old: bool,
-) -> Preparation {
+fn on_sides(session: &Session, job: &Job, mut sides: Sides, focus: &Focus, traces_old: bool) -> Preparation {
     let bare = sides.pair().map(Subject::clone);
     let mut build = |[old, new]: [Subject; 2]| {
         sides = Sides(vec![(Some(old), new)]);
         sides.build(session, traces_old)
     };
-    match generate(session, &bare, changed_files, &mut build) {
+    match generate(session, &bare, focus, &mut build) {
         Ok((interface, census)) if interface.functions.is_empty() => {
             Preparation::Skipped { why: Skip::NothingCallable, census: Some(census) }
         }
@@ -144,7 +139,7 @@ fn load_old_side(session: &Session, sides: &Sides) -> anyhow::Result<()> {
 /// It is checked, and not yet built.
 pub fn harness_of_adapter(session: &Session, subject: &Subject) -> anyhow::Result<Interface> {
     session.reporter.event(Event::Generating { name: &subject.label });
-    match generate(session, &[subject.clone(), subject.clone()], &BTreeSet::new(), &mut |_| Ok(())) {
+    match generate(session, &[subject.clone(), subject.clone()], &Focus::default(), &mut |_| Ok(())) {
         Ok((interface, _)) => Ok(interface),
         Err(Setback::BothSides(error) | Setback::OneSide(BuildFailure { error, .. })) => Err(error),
     }
@@ -154,7 +149,7 @@ pub fn harness_of_adapter(session: &Session, subject: &Subject) -> anyhow::Resul
 fn generate(
     session: &Session,
     bare: &[Subject; 2],
-    changed_files: &BTreeSet<&str>,
+    focus: &Focus,
     build: &mut dyn FnMut([Subject; 2]) -> Result<(), BuildFailure>,
 ) -> Result<(Interface, Census), Setback> {
     let workshop = &session.workshop;
@@ -176,9 +171,16 @@ fn generate(
             Err(failure) => complaints_in(&failure.error).ok_or(Setback::OneSide(failure)),
         }
     };
+    let is_target = |name: &str| focus.functions.iter().any(|path| is_same_function(path, name));
     dissent_harness::generate(
         &documents,
-        &Request { changed_files, versions, is_adapter },
+        &Request {
+            changed_files: &focus.changed_files,
+            versions,
+            is_adapter,
+            is_target: &is_target,
+            needs_target: focus.needs_function,
+        },
         &mut [&mut check, &mut build],
     )
 }

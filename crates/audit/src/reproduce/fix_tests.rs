@@ -34,6 +34,13 @@ pub fn run(
     let names: Vec<&str> = functions.iter().filter_map(|path| path.rsplit("::").next()).collect();
     let mut tests = graft::new_tests(folders[0], folders[1]);
     tests.retain(|test| words_of(&test.source).any(|word| names.contains(&word)));
+    for test in &mut tests {
+        // A module that takes a feature most often has its name.
+        let modules = test.file.with_extension("");
+        let offered = fixed.plan.package().offered_features.iter();
+        test.features
+            .extend(offered.filter(|it| modules.iter().any(|module| module == it.as_str())).cloned());
+    }
     for test in tests.iter().take(MOST_TESTS) {
         session.reporter.event(Event::RunningTest { name: &test.name });
         match try_test(session, [&affected, &fixed], test) {

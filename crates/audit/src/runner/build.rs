@@ -10,8 +10,8 @@ use super::state::{Ahead, Built, RealRunner};
 use crate::changed::ChangedCrate;
 use crate::changes::Changes;
 use crate::context::Context;
-use crate::generated::{self, Preparation};
-use crate::plan::Job;
+use crate::generated::{self, Focus, Preparation};
+use crate::plan::{Job, Role};
 use crate::powers::{self, Resolvers, recipe_under};
 use crate::sides::{BuildFailure, Lost, Sides};
 use crate::{build_failure, reviewed};
@@ -28,7 +28,14 @@ pub fn ahead(context: Context, job: &Job, crates: &[ChangedCrate]) -> Ahead {
 
 pub fn prepare(context: Context, job: &Job, crates: &[ChangedCrate]) -> Preparation {
     let changed_files = job.role.generated_for().map(|at| crates[at].changed_files()).unwrap_or_default();
-    generated::prepare(context.session, job, &changed_files, traces_old(job, crates))
+    let functions = context.options.advisory.as_ref().map_or(&[][..], |advisory| &advisory.functions);
+    let needs_function = !functions.is_empty() && matches!(job.role, Role::Generated(_));
+    generated::prepare(
+        context.session,
+        job,
+        &Focus { changed_files, functions, needs_function },
+        traces_old(job, crates),
+    )
 }
 
 /// The old side's coverage is of use for deleted code alone.

@@ -26,6 +26,8 @@ const PLENTY: usize = 6000;
 const FUEL: u32 = 1_200_000;
 /// Choices of the parameters that no known type settles.
 const VARIANTS: usize = 4;
+/// A function that the harness is for gets this many times the usual calls and choices.
+const TARGET_FACTOR: usize = 3;
 /// A type that wraps its own kind, as an iterator's adapters do, would otherwise grow in every pass.
 const LARGEST_TYPE: usize = 64;
 const DEEPEST_NESTING: usize = 2;
@@ -52,6 +54,7 @@ pub trait Values {
 struct Passes<'a> {
     world: &'a World<'a>,
     values: &'a dyn Values,
+    is_target: &'a dyn Fn(&str) -> bool,
     /// Types that calls return, in the order in which they were met, and as a set.
     known: Vec<Ty>,
     is_known: HashSet<Ty>,
@@ -67,10 +70,16 @@ struct Passes<'a> {
     tried: Vec<HashMap<Bindings, Option<usize>>>,
 }
 
-pub fn instantiate(world: &World, signatures: &[Signature], values: &dyn Values) -> Vec<Instance> {
+pub fn instantiate(
+    world: &World,
+    signatures: &[Signature],
+    values: &dyn Values,
+    is_target: &dyn Fn(&str) -> bool,
+) -> Vec<Instance> {
     let mut passes = Passes {
         world,
         values,
+        is_target,
         known: Vec::new(),
         is_known: HashSet::new(),
         instances: HashMap::new(),
@@ -83,6 +92,7 @@ pub fn instantiate(world: &World, signatures: &[Signature], values: &dyn Values)
     passes.add_aliases();
     passes.add_implemented();
     signatures.iter().filter(|it| it.purpose == Purpose::Tested).for_each(|it| passes.add_taken(it));
+    signatures.iter().filter(|it| it.purpose == Purpose::Tested).for_each(|it| passes.add_sized(it));
     for _ in 0..MOST_PASSES {
         let before = passes.known.len();
         signatures.iter().enumerate().for_each(|(at, signature)| passes.visit(at, signature));
@@ -188,6 +198,23 @@ impl Passes<'_> {
         }
     }
 
+    /// Of another crate's type with constant parameters, such as `Uint<256, 4>`, only the sizes that are named are of use.
+    fn add_sized(&mut self, signature: &Signature) {
+        for ty in signature.inputs.iter().map(|input| &input.ty).chain([&signature.output]) {
+            self.world.normalise(ty).walk(&mut |part| {
+                let Ty::Named(name, arguments) = part else { return };
+                let is_sized =
+                    !arguments.is_empty() && arguments.iter().all(|it| matches!(it, Ty::Constant(_)));
+                if is_sized && !self.world.is_own(name) {
+                    let instances = self.instances.entry(name.clone()).or_default();
+                    if instances.len() < MOST_INSTANCES && !instances.contains(part) {
+                        instances.push(part.clone());
+                    }
+                }
+            });
+        }
+    }
+
     fn visit(&mut self, at: usize, signature: &Signature) {
         if self.has_enough(at, signature) {
             return;
@@ -201,7 +228,7 @@ impl Passes<'_> {
             let has_choice =
                 signature.generics.parameters.iter().any(|it| it.sort != Sort::Lifetime && is_free(&it.name));
             let mut found = 0;
-            for variant in 0..if has_choice { VARIANTS } else { 1 } {
+            for variant in 0..if has_choice { VARIANTS * self.factor(signature) } else { 1 } {
                 if self.has_enough(at, signature) {
                     return;
                 }
@@ -217,12 +244,16 @@ impl Passes<'_> {
         }
     }
 
+    fn factor(&self, signature: &Signature) -> usize {
+        if (self.is_target)(&signature.name) { TARGET_FACTOR } else { 1 }
+    }
+
     fn has_enough(&self, at: usize, signature: &Signature) -> bool {
         let namesakes = self.counts.get(&signature.name).copied().unwrap_or(0);
         let is_scarce = self.chosen.len() >= PLENTY || self.fuel.get() < FUEL / 2;
-        self.made[at].len() == MOST_CALLS
+        self.made[at].len() == MOST_CALLS * self.factor(signature)
             || (signature.rank > 0 && namesakes >= MOST_NAMESAKES)
-            || (is_scarce && namesakes > 0)
+            || (is_scarce && namesakes > 0 && self.factor(signature) == 1)
     }
 
     /// Ways to settle some of the parameters, by the known instances of a generic type that the signature names.
@@ -251,8 +282,13 @@ impl Passes<'_> {
         let takes_it =
             |pattern: &Ty| signature.inputs.iter().any(|it| it.ty.any(|part| part.head() == pattern.head()));
         let has_failed = self.made[at].is_empty() && !self.tried[at].is_empty();
-        let is_served =
-            patterns.first().is_some_and(|pattern| takes_it(pattern) || (starts.len() >= 2 && !has_failed));
+        let is_foreign = patterns.first().and_then(Ty::head).is_some_and(|name| !self.world.is_own(name));
+        let is_sized =
+            starts.first().is_some_and(|start| start.values().any(|it| matches!(it, Ty::Constant(_))));
+        let enough = if is_sized && is_foreign { 1 } else { 2 };
+        let is_served = patterns
+            .first()
+            .is_some_and(|pattern| takes_it(pattern) || (starts.len() >= enough && !has_failed));
         if !is_served {
             starts.push(signature.given.clone());
         }

@@ -161,7 +161,10 @@ pub(super) fn complaints(printed: &str) -> Vec<Complaint> {
                 });
             }
             (DiagnosticLevel::Note, Some(last)) => {
-                last.message += &format!("\n{}", said.message);
+                // One failed constant brings a note for each of its uses.
+                if last.message.lines().all(|line| line != said.message) {
+                    last.message += &format!("\n{}", said.message);
+                }
                 last.lines.extend(lines);
             }
             _ => {}
