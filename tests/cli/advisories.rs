@@ -91,3 +91,16 @@ fn a_fault_that_no_search_can_show_is_shown_by_the_test_that_came_with_its_fix()
     folder.write("own.md", format!("```toml\n{front}\n```\n\n# Too few symbols\n"));
     folder.dissent("reproduce own.md").exits(0).finding(json!({"function": "symbols in src/lib.rs"}));
 }
+
+#[test]
+#[ignore = "releases: searches two pairs of real releases"]
+fn a_fix_that_came_before_the_first_fixed_release_is_found_by_going_back() {
+    let folder = Folder::new();
+    let front = "[advisory]\nid = 'TEST-1'\npackage = 'anstream'\n[versions]\npatched = ['>=0.6.8']\n\
+        [affected.functions]\n'anstream::adapter::strip_str' = ['<0.6.8']";
+    folder.write("own.md", format!("```toml\n{front}\n```\n\n# A broken string\n\nTry \"\\x1b😀\".\n"));
+    let run = folder.dissent("reproduce own.md").exits(0);
+    run.finding(json!({"function": "anstream::adapter::strip_str"}));
+    let audited = run.entry("crates", json!({"old": "0.6.4", "new": "0.6.8"}));
+    assert!(audited["called"].as_u64() < Some(10), "only what bears on the function is called: {run}");
+}

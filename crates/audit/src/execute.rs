@@ -20,6 +20,11 @@ pub trait Runner {
     /// A job's turn has come, whether or not it is to run.
     fn begin(&mut self, _job: usize) {}
 
+    /// Whether what the audit is for has been found, so that no search with more features is needed.
+    fn is_satisfied(&self, _report: &Report) -> bool {
+        false
+    }
+
     fn build(&mut self, job: usize, report: &mut Report) -> Result<Build<Self::Built>, BuildFailure>;
 
     /// Searches and measures. Each step of that is a unit of its own, which it plans and closes.
@@ -57,6 +62,9 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
         }
         runner.begin(at);
         let end = match plan.limit.filter(|&limit| started.elapsed() >= limit) {
+            _ if matches!(job.role, Role::Wider(_)) && runner.is_satisfied(report) => {
+                skip(job, Skip::NotNeeded, report)
+            }
             _ if !is_needed(job, &evidence, runner) => skip(job, Skip::NotNeeded, report),
             Some(limit) => fail(job, Fault::OutOfTime { limit_seconds: limit.as_secs() }, report),
             None => run_job(plan, at, runner, report)?,

@@ -72,3 +72,52 @@ fn in_turns(lists: Vec<Vec<usize>>) -> Vec<usize> {
     let at_rank = |rank: usize| lists.iter().filter_map(move |list| list.get(rank).copied());
     (0..MOST_IN_GROUP).flat_map(at_rank).take(MOST_IN_GROUP).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use dissent_oracles::calls::{Access, Kind, Output, Purpose};
+
+    use super::*;
+
+    fn function(id: usize, name: &str, takes: &[usize], makes: &[usize]) -> Function {
+        let access = Access::Move;
+        Function {
+            id: id as u32,
+            name: name.to_owned(),
+            arguments: takes.iter().map(|&kind| Shape::Value { kind, access }).collect(),
+            outputs: makes
+                .iter()
+                .map(|&kind| Output { kind, access, path: String::new(), is_error: false })
+                .collect(),
+            kinds: takes.iter().chain(makes).copied().collect(),
+            purpose: Purpose::Tested,
+            call: String::new(),
+            mentions: Vec::new(),
+            is_member: false,
+            method: None,
+            is_near_change: false,
+            examples: Vec::new(),
+            code: String::new(),
+        }
+    }
+
+    #[test]
+    fn what_makes_and_reads_a_targets_values_stays_and_the_rest_goes() {
+        let listed: [(&str, &[usize], &[usize]); 8] = [
+            ("seed", &[], &[0]),
+            ("key", &[0], &[1]),
+            ("cipher", &[1], &[2]),
+            ("decrypt", &[2], &[3]),
+            ("length", &[3], &[]),
+            ("other", &[], &[4]),
+            ("uses_other", &[4], &[]),
+            ("uncallable", &[5], &[]),
+        ];
+        let functions = listed.iter().enumerate().map(|(id, it)| function(id, it.0, it.1, it.2)).collect();
+        let kinds = vec![Kind { name: "K".to_owned(), observers: Vec::new() }; 6];
+        let whole = Interface { functions, kinds, ..Interface::default() };
+        let focused = around(&whole, &|name| name == "decrypt").unwrap();
+        assert_eq!(focused.tested_names(), ["seed", "key", "cipher", "decrypt", "length"].into());
+        assert_eq!(around(&whole, &|name| name == "uncallable"), None);
+    }
+}

@@ -5,6 +5,9 @@ use fastrand::Rng;
 use super::program::{Program, Term};
 use crate::interface::{Interface, Shape};
 
+/// What nests is nearly always one of these.
+const BRACKETS: &[u8] = b"([{<";
+
 /// A program, and the parts of one of its arguments that can be repeated.
 #[derive(Clone)]
 pub struct Pump {
@@ -44,6 +47,27 @@ impl Pump {
             }
         }
         Some(Pump { program: program.clone(), position, at, ranges })
+    }
+
+    /// For each string of the last step, and each kind of bracket: that string behind ever more opening brackets.
+    pub fn of_brackets(interface: &Interface, program: &Program) -> Vec<Pump> {
+        let Some(position) = program.steps.len().checked_sub(1) else { return Vec::new() };
+        let mut pumps = Vec::new();
+        for (at, (shape, term)) in program.steps[position].terms(interface).into_iter().enumerate() {
+            let (Shape::Text | Shape::Bytes { length: None, .. }, Term::Bytes(string)) = (shape, term) else {
+                continue;
+            };
+            for bracket in BRACKETS {
+                let mut program = program.clone();
+                program.steps[position].replace(
+                    interface,
+                    at,
+                    Term::Bytes([&[*bracket], &string[..]].concat()),
+                );
+                pumps.push(Pump { program, position, at, ranges: Vec::from_iter(std::iter::once(0..1)) });
+            }
+        }
+        pumps
     }
 
     /// The program with that argument grown by about `size` bytes or items.

@@ -155,9 +155,15 @@ fn calls(finding: &Finding, function: &str) -> bool {
     if finding.function.as_ref().is_some_and(|own| is_same_function(function, own)) {
         return true;
     }
-    let name = function.rsplit("::").next().unwrap_or(function);
-    let mut words = finding.calls.iter().flat_map(|calls| words_of(calls));
-    words.any(|word| word == name)
+    finding.calls.as_ref().is_some_and(|code| is_called_in(code, function))
+}
+
+fn is_called_in(code: &str, function: &str) -> bool {
+    let has = |wanted: &str| words_of(code).any(|word| word == wanted);
+    let mut segments = function.rsplit("::");
+    let name = segments.next().unwrap_or(function);
+    let owner = segments.next().filter(|it| it.starts_with(char::is_uppercase));
+    code.contains(&format!(".{name}(")) || (has(name) && owner.is_none_or(has))
 }
 
 fn options(advisory: AdvisoryText) -> AuditOptions {
@@ -214,6 +220,13 @@ mod tests {
         assert_eq!(earlier(2, 0).unwrap(), "0.6.0");
         assert_eq!(earlier(5, 4).unwrap(), "0.6.3");
         assert_eq!(earlier(1, 0), None);
+    }
+
+    #[test]
+    fn a_namesake_of_a_named_function_is_not_it() {
+        assert!(is_called_in("time::Date::parse(a, &b)", "time::Date::parse"));
+        assert!(is_called_in("a.parse(b)", "time::Date::parse"));
+        assert!(!is_called_in("time::format::parse(a)", "time::Date::parse"));
     }
 
     #[test]

@@ -81,6 +81,12 @@ impl Runner for RealRunner<'_> {
         }
     }
 
+    fn is_satisfied(&self, report: &Report) -> bool {
+        let mut named = self.context.options.advisory.iter().flat_map(|advisory| &advisory.functions);
+        let shown: Vec<&String> = report.findings.iter().filter_map(|it| it.function.as_ref()).collect();
+        named.any(|path| shown.iter().any(|name| generated::is_same_function(path, name)))
+    }
+
     fn build(&mut self, at: usize, report: &mut Report) -> Result<Build<Built>, BuildFailure> {
         let job = &self.plan.jobs[at];
         let (record, prepared) = match self.queue.take(at) {

@@ -1,10 +1,11 @@
 //! Whether the old side overflows its stack on deep input that the new side survives, as a fix for endless
 //! recursion makes it.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use dissent_oracles::calls::{Program, Pump, Term};
+use dissent_oracles::calls::{Interface, Program, Pump};
 use dissent_oracles::{Caller, Case, PLAIN, Status};
 use dissent_results::Report;
 use dissent_subjects::Flavour;
@@ -15,12 +16,12 @@ use crate::output::Output;
 
 const TIME: Duration = Duration::from_secs(10);
 const PATIENCE: Duration = Duration::from_millis(300);
-const SHORT: usize = 16;
+const MOST_PLANNED: usize = 400;
 /// In bytes or items. The new side must survive far more than the old one fell to, or its frames may just be smaller.
 const FATAL_SIZE: usize = 768 << 10;
 const SURVIVED_SIZE: usize = 3 << 20;
 
-/// `programs` are those of the corpus. Half of the tries go to those that call one of the `favoured` functions.
+/// `programs` are those of the corpus. The first tries, and half of the rest, go to those that call one of the `favoured` functions.
 pub fn check(
     lineup: &Lineup,
     programs: &[Case],
@@ -33,20 +34,17 @@ pub fn check(
     let (Some(interface), Some(old)) = (lineup.interface(), lineup.baseline(new)) else { return Ok(()) };
     let all: Vec<Program> = programs.iter().filter_map(|case| lineup.program(case)).collect();
     let is_favoured = |it: &&Program| it.steps.iter().any(|step| favoured.contains(&step.function));
-    let mut favourites: Vec<&Program> = all.iter().filter(is_favoured).collect();
-    // What nests is nearly always a bracket.
-    let has_bracket = |it: &&Program| {
-        let terms = it.steps.iter().flat_map(|step| step.terms(interface));
-        terms.into_iter().any(|(_, term)| matches!(term, Term::Bytes(text) if text.len() <= SHORT && text.iter().any(|it| b"([{<".contains(it))))
-    };
-    favourites.extend(favourites.clone().into_iter().filter(has_bracket).cycle().take(favourites.len()));
+    let favourites: Vec<&Program> = all.iter().filter(is_favoured).collect();
+    let mut planned = bracket_pumps(interface, &all, favoured).into_iter();
     let (mut probes, mut dice, started) =
         (lineup.probes(Flavour::Plain), fastrand::Rng::with_seed(seed), Instant::now());
     probes.patience = PATIENCE;
-    while started.elapsed() < TIME && !interrupted() {
+    while (planned.len() > 0 || started.elapsed() < TIME) && !interrupted() {
         let favourite = dice.choice(&favourites).copied().filter(|_| dice.bool());
         let Some(program) = favourite.or_else(|| dice.choice(&all)) else { break };
-        let Some(pump) = Pump::choose(interface, program, &mut dice) else { continue };
+        let Some(pump) = planned.next().or_else(|| Pump::choose(interface, program, &mut dice)) else {
+            continue;
+        };
         let case = |size: usize| pump.grown(interface, size).case(interface);
         let is_mended = probes.call(old, &case(FATAL_SIZE), PLAIN).status == Status::Crash
             && matches!(probes.call(new, &case(SURVIVED_SIZE), PLAIN).status, Status::Ok | Status::Rejected);
@@ -56,4 +54,19 @@ pub fn check(
         }
     }
     Ok(())
+}
+
+/// For one program that ends in each of the `favoured` functions.
+fn bracket_pumps(interface: &Interface, programs: &[Program], favoured: &[usize]) -> Vec<Pump> {
+    let (mut pumps, mut left) = (Vec::new(), HashSet::<&usize>::from_iter(favoured));
+    for program in programs {
+        for (position, step) in program.steps.iter().enumerate() {
+            if left.remove(&step.function) {
+                let up_to_it = Program { steps: program.steps[..=position].to_vec() };
+                pumps.extend(Pump::of_brackets(interface, &up_to_it));
+            }
+        }
+    }
+    pumps.truncate(MOST_PLANNED);
+    pumps
 }

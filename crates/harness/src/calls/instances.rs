@@ -240,7 +240,9 @@ impl Passes<'_> {
                 found += 1;
                 self.add(at, signature, bindings, variant);
             }
-            self.tried[at].insert(given, (found == 0).then_some(self.known.len()));
+            // A target is also given the types that only later calls return.
+            let is_open = found == 0 || (self.is_target)(&signature.name);
+            self.tried[at].insert(given, is_open.then_some(self.known.len()));
         }
     }
 
