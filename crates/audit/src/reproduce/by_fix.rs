@@ -1,6 +1,5 @@
 //! Reproduces an advisory that only names releases and functions, by an audit of its fix.
 
-use std::mem::take;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -14,17 +13,14 @@ use dissent_results::{
 };
 use dissent_source::words_of;
 use dissent_subjects::Origin;
-use dissent_subjects::lockfile::compatible;
 use semver::Version;
 
 use super::fix_tests;
+use super::pairs::Pairs;
 use super::project::{project_note, versions_in_project};
 use crate::command::{Target, audit};
 use crate::context::{AdvisoryText, AuditOptions, Harnesses};
 use crate::generated::is_same_function;
-
-/// A database's first fixed release is at times not the first. The second try goes back by up to so many.
-const MOST_RELEASES_BACK: usize = 3;
 
 struct Reproduction<'a> {
     advisory: &'a Advisory,
@@ -46,10 +42,11 @@ pub fn run(
     let affects = |version: &Version| advisory.versions.is_vulnerable(version);
     let unit = Unit::new(Step::Fault).part(&id);
     report.ledger.plan(&unit);
-    let mut releases: Vec<Version> =
+    let releases: Vec<Version> =
         session.workshop.releases(&package)?.into_iter().map(|it| it.version).collect();
-    releases.sort();
-    let [mut affected, fixed] = around_fix(&releases, affects)
+    let ranges = Vec::from_iter(advisory.affected.iter().flat_map(|it| it.functions.values().flatten()));
+    let has_faulty_function = |version: &Version| ranges.iter().any(|range| range.matches(version));
+    let pairs = Pairs::choose(&releases, affects, has_faulty_function)
         .with_context(|| format!("{id} has no fixed release of {package} to compare with an affected one"))?;
     let in_project = versions_in_project(&package)?;
     let is_affected = in_project.iter().flatten().any(affects);
@@ -67,19 +64,8 @@ pub fn run(
         id,
     }));
 
-    reproduction.try_releases(session, [&affected, &fixed], report)?;
-    let is_missed = !reproduction.functions.is_empty() && reproduction.shown_through(report).is_empty();
-    if let Some(earlier) = earlier_affected(&releases, &affected, affects).filter(|_| is_missed) {
-        let mut second = Report { out: report.out.clone(), ..Report::default() };
-        second.ledger.plan(&unit);
-        reproduction.try_releases(open(&mut second)?, [earlier, &fixed], &mut second)?;
-        if !reproduction.shown_through(&second).is_empty() {
-            *report = Report { product: report.product.take(), view: take(&mut report.view), ..second };
-            affected = earlier.clone();
-        }
-    }
-
-    let release = format!("{package} {affected} against {fixed}");
+    let [old, new] = reproduction.try_pairs(session, &pairs, &unit, report)?;
+    let release = format!("{package} {old} against {new}");
     if report.findings.iter().any(is_shown) {
         let through = reproduction.shown_through(report);
         report.ledger.ran(&unit, 1);
@@ -91,11 +77,42 @@ pub fn run(
         report.ledger.fail(&unit, Fault::NotShown { release });
     }
     report.findings.iter_mut().for_each(|finding| finding.fails = is_affected && is_shown(finding));
-    report.note(project_note(&package, Some(&fixed), in_project.as_deref(), affects));
+    report.note(project_note(&package, Some(&pairs.usual[1]), in_project.as_deref(), affects));
     Ok(())
 }
 
 impl Reproduction<'_> {
+    /// Fills the report from the first pair on which a named function shows a difference, or else from the usual one.
+    fn try_pairs<'p>(
+        &self,
+        session: Session,
+        pairs: &'p Pairs,
+        unit: &Unit,
+        report: &mut Report,
+    ) -> Result<&'p [Version; 2]> {
+        let try_instead = |pair: &[Version; 2], report: &mut Report| -> Result<bool> {
+            let mut other = Report::default();
+            other.ledger.plan(unit);
+            self.try_releases((self.open)(&mut other)?, pair.each_ref(), &mut other)?;
+            let is_shown = !self.shown_through(&other).is_empty();
+            if is_shown {
+                *report = Report { product: report.product.take(), ..other };
+            }
+            Ok(is_shown)
+        };
+        if let Some(pair) = &pairs.of_functions
+            && try_instead(pair, report)?
+        {
+            return Ok(pair);
+        }
+        self.try_releases(session, pairs.usual.each_ref(), report)?;
+        let is_missed = !self.functions.is_empty() && self.shown_through(report).is_empty();
+        match &pairs.wider {
+            Some(pair) if is_missed && try_instead(pair, report)? => Ok(pair),
+            _ => Ok(&pairs.usual),
+        }
+    }
+
     /// Searches, and then runs the fix's own tests if no named function has shown a difference.
     fn try_releases(&self, session: Session, releases: [&Version; 2], report: &mut Report) -> Result<()> {
         let package = self.advisory.metadata.package.as_str();
@@ -131,23 +148,6 @@ fn is_shown(finding: &Finding) -> bool {
 fn only_the_fix_fails(finding: &Finding) -> bool {
     let answers = |answer: &Answer| matches!(answer.status, Status::Ok | Status::Rejected);
     finding.expected.as_ref().is_some_and(answers) && finding.observed.as_ref().is_some_and(|it| !answers(it))
-}
-
-/// The last affected release and the one after it. Of several fixes, the latest that needs no new major version.
-fn around_fix(sorted: &[Version], affects: impl Fn(&Version) -> bool) -> Option<[Version; 2]> {
-    let fixes = sorted.windows(2).filter(|pair| affects(&pair[0]) && !affects(&pair[1]));
-    let best = fixes.max_by_key(|pair| (pair[0].pre.is_empty(), compatible(&pair[0], &pair[1])))?;
-    Some([best[0].clone(), best[1].clone()])
-}
-
-/// One of the same series as `last`.
-fn earlier_affected<'a>(
-    sorted: &'a [Version],
-    last: &Version,
-    affects: impl Fn(&Version) -> bool,
-) -> Option<&'a Version> {
-    let before = sorted.iter().rev().filter(|it| *it < last);
-    before.take_while(|it| affects(it) && compatible(it, last)).take(MOST_RELEASES_BACK).last()
 }
 
 /// An advisory gives a function's whole path, and a program may call it as a method.
@@ -197,30 +197,6 @@ mod tests {
     use dissent_oracles::Outcome;
 
     use super::*;
-
-    #[test]
-    fn the_fix_is_the_smallest_step_out_of_the_affected_releases() {
-        let releases = ["0.9.0", "1.0.0", "1.0.1", "1.0.2", "2.0.0", "3.0.0"].map(|it| it.parse().unwrap());
-        let around = |affected: &[&str]| {
-            around_fix(&releases, |it| affected.contains(&&*it.to_string())).map(|[a, b]| format!("{a} {b}"))
-        };
-        assert_eq!(around(&["1.0.0", "1.0.1", "2.0.0"]).unwrap(), "1.0.1 1.0.2");
-        assert_eq!(around(&["2.0.0"]).unwrap(), "2.0.0 3.0.0");
-        assert_eq!(around(&["2.0.0", "3.0.0"]), None);
-    }
-
-    #[test]
-    fn the_second_try_goes_back_within_the_affected_series() {
-        let releases = ["0.5.9", "0.6.0", "0.6.1", "0.6.2", "0.6.3", "0.6.4"].map(|it| it.parse().unwrap());
-        let earlier = |last: usize, first_affected: usize| {
-            earlier_affected(&releases, &releases[last], |it| *it >= releases[first_affected])
-                .map(Version::to_string)
-        };
-        assert_eq!(earlier(5, 0).unwrap(), "0.6.1");
-        assert_eq!(earlier(2, 0).unwrap(), "0.6.0");
-        assert_eq!(earlier(5, 4).unwrap(), "0.6.3");
-        assert_eq!(earlier(1, 0), None);
-    }
 
     #[test]
     fn a_namesake_of_a_named_function_is_not_it() {

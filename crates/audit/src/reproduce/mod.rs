@@ -3,6 +3,7 @@
 mod by_fix;
 mod fix_tests;
 mod graft;
+mod pairs;
 mod project;
 mod recorded;
 
