@@ -82,7 +82,7 @@ pub fn run(
 }
 
 impl Reproduction<'_> {
-    /// Fills the report from the first pair on which a named function shows a difference, or else from the usual one.
+    /// Fills the report from the usual pair, unless a named function shows the fault better on another.
     fn try_pairs<'p>(
         &self,
         session: Session,
@@ -100,13 +100,18 @@ impl Reproduction<'_> {
             }
             Ok(is_shown)
         };
+        self.try_releases(session, pairs.usual.each_ref(), report)?;
+        // Only a named function can say that another pair shows the fault.
+        let mut called = report.runs.iter().flat_map(|run| run.calls.keys());
+        if !called.any(|name| self.functions.iter().any(|path| is_same_function(path, name))) {
+            return Ok(&pairs.usual);
+        }
         if let Some(pair) = &pairs.of_functions
             && try_instead(pair, report)?
         {
             return Ok(pair);
         }
-        self.try_releases(session, pairs.usual.each_ref(), report)?;
-        let is_missed = !self.functions.is_empty() && self.shown_through(report).is_empty();
+        let is_missed = self.shown_through(report).is_empty();
         match &pairs.wider {
             Some(pair) if is_missed && try_instead(pair, report)? => Ok(pair),
             _ => Ok(&pairs.usual),
