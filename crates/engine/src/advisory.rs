@@ -117,9 +117,7 @@ impl Advisory {
         format!("advisories/locks/{}-{release}.lock", self.package)
     }
 
-    /// A pre-release counts as the release that it leads to.
     pub fn affects(&self, package: &str, version: &Version) -> bool {
-        self.package == package
-            && self.affected.matches(&Version::new(version.major, version.minor, version.patch))
+        self.package == package && dissent_subjects::covers(&self.affected, version)
     }
 }

@@ -65,6 +65,7 @@ pub use peer::{PeerConnection, PeerDeclaration, Program};
 pub use plan::{LinkedCrate, Plan};
 pub use project::{API_SOURCE, dependency};
 pub use recipe::{Pin, Recipe};
+pub use releases::covers;
 pub use selection::{MemberFeature, Selection};
 pub use sources::files_of;
 pub use toolchain::{Toolchain, install_toolchain};

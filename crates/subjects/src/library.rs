@@ -187,17 +187,22 @@ impl Library {
             .chain(self.modes.keys().map(String::as_str).filter(|mode| *mode != DEFAULT_MODE))
     }
 
-    /// The adapter for a release. A pre-release counts as the release that it leads to.
+    /// The adapter for a release.
     pub fn adapter(&self, primitive: &str, mode: &str, version: &Version) -> Result<&Adapter, Error> {
-        let release = releases::plain(version);
         let candidates = || self.adapters_for(primitive, mode);
-        candidates().find(|adapter| adapter.versions.matches(&release)).ok_or_else(|| Error::NoAdapter {
-            library: if mode == DEFAULT_MODE { self.name.clone() } else { format!("{}/{mode}", self.name) },
-            version: version.clone(),
-            covered: candidates()
-                .map(|adapter| adapter.versions.to_string())
-                .collect::<Vec<_>>()
-                .join(" and "),
+        candidates().find(|adapter| releases::covers(&adapter.versions, version)).ok_or_else(|| {
+            Error::NoAdapter {
+                library: if mode == DEFAULT_MODE {
+                    self.name.clone()
+                } else {
+                    format!("{}/{mode}", self.name)
+                },
+                version: version.clone(),
+                covered: candidates()
+                    .map(|adapter| adapter.versions.to_string())
+                    .collect::<Vec<_>>()
+                    .join(" and "),
+            }
         })
     }
 
@@ -234,10 +239,11 @@ impl Library {
         if !self.traits.shares_build {
             return vec![(self.adapter_to_compile(adapter, version), self.family_source(adapter, version))];
         }
-        let release = releases::plain(version);
         let mut bundle = Vec::new();
         for library in DECLARED.iter().filter(|library| library.name == self.name) {
-            for adapter in library.adapters.iter().filter(|adapter| adapter.versions.matches(&release)) {
+            for adapter in
+                library.adapters.iter().filter(|adapter| releases::covers(&adapter.versions, version))
+            {
                 bundle.push((
                     library.adapter_to_compile(adapter, version),
                     library.family_source(adapter, version),

@@ -17,7 +17,7 @@ pub fn select<'a>(source: &'a str, release: &Version) -> Vec<Option<&'a str>> {
     let mut lines: Vec<Option<&str>> = source.lines().map(Some).collect();
     if source.contains("#[releases") {
         let mut dropped = Vec::new();
-        find_dropped(source.parse().expect("an adapter is Rust"), &plain(release), &mut dropped);
+        find_dropped(source.parse().expect("an adapter is Rust"), release, &mut dropped);
         for line_number in dropped.into_iter().flatten() {
             lines[line_number - 1] = None;
         }
@@ -30,9 +30,15 @@ pub fn select_in_place(source: &str, release: &Version) -> String {
     select(source, release).into_iter().flat_map(|line| [line.unwrap_or_default(), "\n"]).collect()
 }
 
-/// A pre-release counts as the release that it leads to.
-pub fn plain(version: &Version) -> Version {
-    Version::new(version.major, version.minor, version.patch)
+/// Whether a release is in a range. A pre-release counts as the release that it leads to, except against a bound
+/// that is a pre-release of that one too.
+pub fn covers(range: &VersionReq, version: &Version) -> bool {
+    let plain = Version::new(version.major, version.minor, version.patch);
+    range.comparators.iter().all(|bound| {
+        let is_same_release =
+            (bound.major, bound.minor, bound.patch) == (plain.major, Some(plain.minor), Some(plain.patch));
+        bound.matches(if is_same_release && !bound.pre.is_empty() { version } else { &plain })
+    })
 }
 
 fn find_dropped(stream: TokenStream, release: &Version, dropped: &mut Vec<RangeInclusive<usize>>) {
@@ -42,7 +48,7 @@ fn find_dropped(stream: TokenStream, release: &Version, dropped: &mut Vec<RangeI
             let (first_line, marked) = (token.span().start().line, &tokens[at + 2..]);
             let is_alone = marked.first().is_some_and(|next| next.span().start().line > first_line);
             assert!(is_alone, "line {first_line}: what `#[releases]` marks must begin on the next line");
-            if releases.matches(release) {
+            if covers(&releases, release) {
                 dropped.push(first_line..=first_line);
             } else {
                 let start = without_attributes(&tokens[..at]).len();
@@ -146,6 +152,14 @@ fn encode<A, B>() {
     #[test]
     fn a_pre_release_is_the_release_that_it_leads_to() {
         assert_eq!(kept("3.0.0-rc.1"), kept("3.0.0"));
+    }
+
+    #[test]
+    fn a_bound_that_is_a_pre_release_tells_pre_releases_apart() {
+        let range = ">=1.0.0-rc.4, <2".parse().unwrap();
+        let is_covered = |version: &str| covers(&range, &version.parse().unwrap());
+        assert!(["1.0.0-rc.4", "1.0.0-rc.10", "1.0.0", "1.1.0-pre.1"].into_iter().all(is_covered));
+        assert!(!["0.9.0", "1.0.0-rc.3", "2.0.0-rc.4"].into_iter().any(is_covered));
     }
 
     #[test]
