@@ -214,6 +214,7 @@ impl OwnAdapter {
             primitives: vec![primitive.to_owned()],
             modes: vec![DEFAULT_MODE.to_owned()],
             features: self.features.clone(),
+            no_default_features: false,
             cfg: Vec::new(),
             shared: Vec::new(),
             dependencies: dependencies.try_into()?,

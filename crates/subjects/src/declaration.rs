@@ -103,6 +103,9 @@ pub struct Adapter {
     /// Features that the adapter needs. One that a release lacks is dropped.
     #[serde(default)]
     pub features: Vec<String>,
+    /// The crate's default features are left off, unless a project turns them on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_default_features: bool,
     /// Values for `--cfg`, as some crates choose their back end.
     #[serde(default)]
     pub cfg: Vec<String>,

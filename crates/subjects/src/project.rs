@@ -57,7 +57,9 @@ impl Project {
         let mut dependencies: Table =
             adapters.iter().flat_map(|(adapter, _)| adapter.dependencies.clone()).collect();
         let mut own = dependency(&recipe.origin, &recipe.features);
-        own.insert("default-features".to_owned(), (!recipe.exact_features).into());
+        let is_bare =
+            recipe.exact_features || adapters.iter().any(|(adapter, _)| adapter.no_default_features);
+        own.insert("default-features".to_owned(), (!is_bare).into());
         dependencies.insert(package.to_owned(), own.into());
         dependencies.insert(PINS_PACKAGE.to_owned(), toml::toml! { path = "pins" }.into());
         if interface.is_some() {
