@@ -11,6 +11,8 @@ pub struct Secret {
     pub field: usize,
     /// The secret's length, which is public.
     pub length: usize,
+    /// So many bytes at the start of the field are public, as is the seed of a lattice key's matrix.
+    pub public_head: usize,
     /// So many bytes at the end of the field are public, as is the place where padding may stand.
     pub public_tail: usize,
     pub fixed: &'static [Fixed],
@@ -39,7 +41,16 @@ impl Secret {
     /// A key that is the first field of its operation. Primitives live as long as the process does.
     pub(crate) fn key(operation: u16, length: usize, build: impl Fn(&[u8]) -> Case + Sync + 'static) -> Self {
         let build = Box::leak(Box::new(build));
-        Secret { operation, field: 0, length, public_tail: 0, fixed: Fixed::USUAL, build, is_presumed: false }
+        Secret {
+            operation,
+            field: 0,
+            length,
+            public_head: 0,
+            public_tail: 0,
+            fixed: Fixed::USUAL,
+            build,
+            is_presumed: false,
+        }
     }
 
     /// With a secret of the fixed class at this position, or with a random one.
@@ -53,7 +64,7 @@ impl Secret {
     pub fn bytes<'a>(&self, spec: &Spec, case: &'a Case) -> &'a [u8] {
         let is_list = spec.operation_of(case).fields[self.field].kind == crate::spec::FieldKind::List;
         let field = if is_list { case.list_at(self.field)[0] } else { case.field(self.field) };
-        &field[..field.len() - self.public_tail]
+        &field[self.public_head..field.len() - self.public_tail]
     }
 
     pub fn field_name<'a>(&self, spec: &'a Spec) -> &'a str {

@@ -35,6 +35,7 @@ static SECRETS: [Secret; 1] = [Secret {
     operation: 0,
     field: 0,
     length: OTHER.len(),
+    public_head: 0,
     public_tail: 0,
     fixed: &[
         Fixed { name: "equal", shape: |secret| secret.copy_from_slice(OTHER) },
