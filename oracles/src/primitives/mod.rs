@@ -12,6 +12,7 @@ mod examples;
 mod hash;
 mod hkdf;
 mod hmac;
+mod lattice;
 mod pairing;
 mod schnorr;
 mod settled;
@@ -53,6 +54,8 @@ pub static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("bn254", vec![kept(pairing::bn254::Bn254::new())]),
         ("poseidon", vec![kept(pairing::poseidon::Poseidon::new())]),
         ("groth16", vec![kept(Groth16::<Bls12381>::new()), kept(Groth16::<Bn254>::new())]),
+        ("ml-kem", lattice::ml_kem::all().map(kept).collect()),
+        ("ml-dsa", lattice::ml_dsa::all().map(kept).collect()),
         ("ct-eq", vec![kept(ct_eq::CtEq)]),
         ("bytes", vec![kept(bytes::new())]),
     ];

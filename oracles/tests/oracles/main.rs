@@ -8,6 +8,7 @@ mod constructions;
 mod ed25519;
 mod identity;
 mod judge;
+mod lattice;
 mod low_s;
 mod minimiser;
 mod modelless;
