@@ -5,6 +5,7 @@ mod bls;
 mod curve25519;
 mod ecdsa;
 mod keyed_hashes;
+mod lattice;
 mod test;
 
 pub use self::test::{Call, Test, TestError, Translation};
@@ -20,6 +21,8 @@ const TRANSLATORS: &[(&str, Translator)] = &[
     ("HMAC", keyed_hashes::hmac),
     ("HKDF", keyed_hashes::hkdf),
     ("BLS", bls::translate),
+    ("ML-KEM", lattice::ml_kem),
+    ("ML-DSA", lattice::ml_dsa),
 ];
 
 /// There are none if no case can express the test.
