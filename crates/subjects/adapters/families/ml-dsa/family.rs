@@ -1,0 +1,16 @@
+//! What ML-DSA adapters share.
+
+use crate::api::Field;
+
+/// How a secret key is given.
+#[derive(Clone, Copy)]
+pub enum KeyForm {
+    Expanded,
+    Seed,
+}
+
+impl Field<'_> for KeyForm {
+    fn read(bytes: &[u8]) -> Self {
+        [KeyForm::Expanded, KeyForm::Seed][usize::read(bytes)]
+    }
+}
