@@ -23,6 +23,7 @@ mod history;
 mod hostile;
 mod install;
 mod interruption;
+mod lattices;
 mod leads;
 mod libraries;
 mod manual;
