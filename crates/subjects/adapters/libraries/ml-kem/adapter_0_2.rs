@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use ml_kem::kem::Decapsulate;
+use kem::Decapsulate;
 use ml_kem::{EncapsulateDeterministic, EncodedSizeUser, KemCore, MlKem512, MlKem768, MlKem1024};
 
 use super::family::KeyForm;
