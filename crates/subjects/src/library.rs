@@ -302,8 +302,11 @@ mod tests {
         let ranges = marked.map(|range| range.parse().unwrap()).chain([adapter.versions.clone()]);
         let bounds = ranges.flat_map(|range: semver::VersionReq| range.comparators);
         let mut releases: Vec<Version> = bounds
-            .map(|bound| Version::new(bound.major, bound.minor.unwrap_or(0), bound.patch.unwrap_or(0)))
-            .filter(|release| adapter.versions.matches(release))
+            .map(|bound| Version {
+                pre: bound.pre,
+                ..Version::new(bound.major, bound.minor.unwrap_or(0), bound.patch.unwrap_or(0))
+            })
+            .filter(|release| releases::covers(&adapter.versions, release))
             .collect();
         releases.sort();
         releases.dedup();

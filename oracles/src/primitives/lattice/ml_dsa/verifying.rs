@@ -4,7 +4,6 @@ use super::algebra::{Decomposition, norm};
 use super::encoding::Hints;
 use super::parameters::{LONGEST_CONTEXT, Parameters, Poly};
 use super::scheme::{Message, hash_of_key};
-use crate::primitives::lattice::ring::N;
 
 pub struct Verdict {
     pub class: &'static str,
@@ -45,12 +44,12 @@ pub fn verify(set: &Parameters, public_key: &[u8], message: Message, signature: 
 fn edge_in(set: &Parameters, w: &[Poly], hints: &Hints) -> Option<&'static str> {
     let (gamma2, mut edge) = (set.gamma2 as i32, None);
     for (row, hints) in w.iter().zip(hints) {
-        for at in 0..N {
-            let Decomposition { low, .. } = set.decompose(row.0[at]);
-            if hints[at] && low == 0 {
+        for (&value, &is_hinted) in row.0.iter().zip(hints) {
+            let Decomposition { low, .. } = set.decompose(value);
+            if is_hinted && low == 0 {
                 return Some("hint-at-zero");
             }
-            if low == gamma2 || low <= 1 - gamma2 || (hints[at] && low.abs() == 1) {
+            if low == gamma2 || low <= 1 - gamma2 || (is_hinted && low.abs() == 1) {
                 edge = Some("decomposition-edge");
             }
         }
