@@ -1,6 +1,6 @@
 //! How keys and signatures are written: SEC 1 points, and pairs of integers in DER.
 
-use crate::primitives::curve::{Curve, Word, halves, is_odd, padded};
+use crate::primitives::curve::{Curve, Integer, exactly, halves, is_odd, padded};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum KeyForm {
@@ -14,21 +14,22 @@ pub enum KeyForm {
     Bare,
 }
 
-pub fn write_key((x, y): &(Word, Word), form: KeyForm) -> Vec<u8> {
+pub fn write_key<W: Integer>((x, y): &(W, W), form: KeyForm) -> Vec<u8> {
     let parity = u8::from(is_odd(y));
+    let (x, y) = (x.as_ref(), y.as_ref());
     match form {
-        KeyForm::Uncompressed => [&[4], &x[..], y].concat(),
-        KeyForm::Compressed => [&[2 + parity], &x[..]].concat(),
-        KeyForm::Hybrid => [&[6 + parity], &x[..], y].concat(),
-        KeyForm::Compact => [&[5], &x[..]].concat(),
-        KeyForm::Bare => [&x[..], y].concat(),
+        KeyForm::Uncompressed => [&[4], x, y].concat(),
+        KeyForm::Compressed => [&[2 + parity], x].concat(),
+        KeyForm::Hybrid => [&[6 + parity], x, y].concat(),
+        KeyForm::Compact => [&[5], x].concat(),
+        KeyForm::Bare => [x, y].concat(),
     }
 }
 
 /// The error is the class of a key that is no point.
 pub fn read_key<C: Curve>(bytes: &[u8]) -> Result<(C::Point, KeyForm), &'static str> {
     let whole = |bytes: &[u8], parity: Option<bool>| {
-        let (x, y) = halves(bytes).ok_or("malformed-key")?;
+        let (x, y) = halves::<C::Word>(bytes).ok_or("malformed-key")?;
         if x >= C::PRIME || y >= C::PRIME {
             return Err("non-canonical-point");
         }
@@ -36,12 +37,12 @@ pub fn read_key<C: Curve>(bytes: &[u8]) -> Result<(C::Point, KeyForm), &'static 
         point.filter(|&point| C::coordinates(point) == Some((x, y))).ok_or("invalid-point")
     };
     let lifted = |x: &[u8], y_is_odd: bool| {
-        let x: Word = x.try_into().map_err(|_| "malformed-key")?;
+        let x: C::Word = exactly(x).ok_or("malformed-key")?;
         C::lift(&x, y_is_odd).ok_or(if x >= C::PRIME { "non-canonical-point" } else { "invalid-point" })
     };
     match bytes {
         [0] => Err("point-at-infinity"),
-        _ if bytes.len() == 64 => Ok((whole(bytes, None)?, KeyForm::Bare)),
+        _ if bytes.len() == 2 * C::Word::WIDTH => Ok((whole(bytes, None)?, KeyForm::Bare)),
         [4, rest @ ..] => Ok((whole(rest, None)?, KeyForm::Uncompressed)),
         [tag @ (2 | 3), x @ ..] => Ok((lifted(x, *tag == 3)?, KeyForm::Compressed)),
         [tag @ (6 | 7), rest @ ..] => Ok((whole(rest, Some(*tag == 7))?, KeyForm::Hybrid)),
@@ -66,8 +67,8 @@ pub struct Liberties {
     pub trailing_data: bool,
 }
 
-pub fn write_der(r: &Word, s: &Word) -> Vec<u8> {
-    element(0x30, &[r, s].map(|word| element(2, &integer(word))).concat())
+pub fn write_der<W: Integer>(r: &W, s: &W) -> Vec<u8> {
+    element(0x30, &[r, s].map(|word| element(2, &integer(word.as_ref()))).concat())
 }
 
 /// The contents of a DER integer.
@@ -81,15 +82,17 @@ pub fn element(tag: u8, contents: &[u8]) -> Vec<u8> {
     [&[tag, contents.len() as u8], contents].concat()
 }
 
-/// An integer of over 32 bytes is read as all ones, which is as much out of range.
-pub fn read_der(mut bytes: &[u8]) -> Option<(Word, Word, Liberties)> {
+/// An integer too long for a word is read as all ones, which is as much out of range.
+pub fn read_der<W: Integer>(mut bytes: &[u8]) -> Option<(W, W, Liberties)> {
+    let mut all_ones = W::ZERO;
+    all_ones.as_mut().fill(0xff);
     let mut liberties = Liberties::default();
     let mut pair = take(&mut bytes, 0x30, &mut liberties)?;
     let mut next = || {
         let digits = take(&mut pair, 2, &mut liberties)?;
         liberties.unsigned_integer |= *digits.first()? >= 0x80;
         liberties.padded_integer |= matches!(digits, [0, 0..=0x7f, ..]);
-        Some(padded(&digits[digits.iter().take_while(|&&byte| byte == 0).count()..]).unwrap_or([0xff; 32]))
+        Some(padded(&digits[digits.iter().take_while(|&&byte| byte == 0).count()..]).unwrap_or(all_ones))
     };
     let (r, s) = (next()?, next()?);
     pair.is_empty().then_some((r, s, Liberties { trailing_data: !bytes.is_empty(), ..liberties }))

@@ -3,14 +3,12 @@
 
 use std::sync::OnceLock;
 
-use sha2::{Digest, Sha256};
-
 use super::forms::{self, KeyForm, element, integer};
 use super::signing::{Signing, public_key};
 use super::spec::{DERIVE, RECOVER, SIGN, SIGN_PREHASH, SIGN_RANDOMISED, VERIFY};
 use super::verifying::{is_high, key_for, truncated};
 use crate::case::Case;
-use crate::primitives::curve::{Curve, Field, Word, ZERO, add, is_odd, small};
+use crate::primitives::curve::{Curve, Field, Integer, add, is_odd, read_word, small};
 use crate::source::Source;
 
 /// Multiples of the generator that serve as keys and nonces, so that an honest signature costs no multiplication.
@@ -21,13 +19,13 @@ pub struct Generator<C: Curve>(OnceLock<Vec<Multiple<C>>>);
 struct Multiple<C: Curve> {
     scalar: C::Scalar,
     inverse: C::Scalar,
-    point: (Word, Word),
+    point: (C::Word, C::Word),
 }
 
-struct Signed {
-    key: (Word, Word),
-    r: Word,
-    s: Word,
+struct Signed<C: Curve> {
+    key: (C::Word, C::Word),
+    r: C::Word,
+    s: C::Word,
     recovery_id: usize,
 }
 
@@ -45,7 +43,7 @@ impl<C: Curve> Generator<C> {
             SIGN_RANDOMISED => {
                 let key = self.any(source);
                 let public = forms::write_key(&key.point, KeyForm::Uncompressed);
-                case.bytes(&C::word(key.scalar)).bytes(&source.payload(512)).bytes(&public)
+                case.bytes(C::word(key.scalar).as_ref()).bytes(&source.payload(512)).bytes(&public)
             }
             _ => self.verification(operation, shape, source),
         }
@@ -54,23 +52,23 @@ impl<C: Curve> Generator<C> {
     fn verification(&self, operation: u16, shape: u8, source: &mut Source) -> Case {
         let change = if shape == 0 { 0 } else { source.byte() };
         let mut content = if operation == VERIFY { source.payload(512) } else { digest::<C>(source) };
-        let digest = if operation == VERIFY { Sha256::digest(&content).into() } else { truncated(&content) };
+        let digest = if operation == VERIFY { C::digest(&content) } else { truncated(&content) };
         let mut signed = self.signed(shape % 16, &digest, source);
         // Some libraries refuse a high s, and would see nothing of whatever else is odd.
         if is_high::<C>(&signed.s) != (change % 32 == 16) {
             (signed.s, signed.recovery_id) = (C::negate(&signed.s), signed.recovery_id ^ 1);
         }
         let Signed { key, mut r, mut s, mut recovery_id } = signed;
-        let beyond = |word: &Word| add(word, &C::ORDER).unwrap_or(C::ORDER);
+        let beyond = |word: &C::Word| add(word, &C::ORDER).unwrap_or(C::ORDER);
         match change % 32 {
             17 => r = beyond(&r),
             18 => s = beyond(&s),
             19 => {
                 (r, s) = source.roll(&[
-                    (ZERO, ZERO),
-                    (ZERO, s),
-                    (ZERO, small(1)),
-                    (r, ZERO),
+                    (C::Word::ZERO, C::Word::ZERO),
+                    (C::Word::ZERO, s),
+                    (C::Word::ZERO, small(1)),
+                    (r, C::Word::ZERO),
                     (C::ORDER, C::ORDER),
                     (s, r),
                 ])
@@ -83,13 +81,14 @@ impl<C: Curve> Generator<C> {
         }
         let is_der = operation != RECOVER && (shape >= 0xa0 || matches!(change % 32, 24 | 25));
         let mut signature = match (is_der, change % 32) {
-            (true, 24 | 25) => almost_der(&r, &s, source),
+            (true, 24 | 25) => almost_der(r.as_ref(), s.as_ref(), source),
             (true, _) => forms::write_der(&r, &s),
             (false, _) => [r, s].concat(),
         };
         match change % 32 {
             26 => source.flip(&mut signature),
-            27 => signature.resize(source.roll(&[0, 1, 32, signature.len() - 1, signature.len() + 1]), 0),
+            27 => signature
+                .resize(source.roll(&[0, 1, C::Word::WIDTH, signature.len() - 1, signature.len() + 1]), 0),
             _ => {}
         }
         if operation == RECOVER {
@@ -104,14 +103,14 @@ impl<C: Curve> Generator<C> {
         Case::new(operation).bytes(&key).bytes(&content).bytes(&signature).number(is_der.into())
     }
 
-    fn signed(&self, shape: u8, digest: &Word, source: &mut Source) -> Signed {
+    fn signed(&self, shape: u8, digest: &C::Word, source: &mut Source) -> Signed<C> {
         let (key, nonce) = (self.any(source), self.any(source));
         let r = C::reduce(&nonce.point.0);
-        let with_key = |secret: C::Scalar, key: (Word, Word)| {
+        let with_key = |secret: C::Scalar, key: (C::Word, C::Word)| {
             let (r, s) = Signing::<C> { secret, digest: *digest }.finish(nonce.inverse, r);
             Signed { key, r, s, recovery_id: is_odd(&nonce.point.1).into() }
         };
-        let with_point = |x: Word, s: Word| {
+        let with_point = |x: C::Word, s: C::Word| {
             let (x, point) = C::lift_from(x, false);
             let (r, s) = (C::word(C::reduce(&x)), C::word(C::reduce(&s)));
             Some(Signed {
@@ -122,13 +121,13 @@ impl<C: Curve> Generator<C> {
             })
         };
         let any_s = C::word(C::random(&mut source.dice));
-        // Small enough that n can be added to it in 32 bytes.
+        // Small enough that n can be added to it in a word.
         let low = small(source.dice.u64(..) >> source.dice.u32(..64));
         let built = match shape {
             9 => with_point(nonce.point.0, low),
             10 => with_point(nonce.point.0, C::edge(source)),
             11 => with_point(low, source.roll(&[any_s, low])),
-            12 => with_point(add(&low, &C::ORDER).unwrap_or(ZERO), any_s),
+            12 => with_point(add(&low, &C::ORDER).unwrap_or(C::Word::ZERO), any_s),
             13 => with_point(C::edge(source), source.roll(&[any_s, low])),
             // The two products that a verifier adds are equal, or cancel.
             14 => {
@@ -158,34 +157,49 @@ impl<C: Curve> Generator<C> {
 }
 
 pub fn secret_key<C: Curve>(shape: u8, source: &mut Source) -> Vec<u8> {
+    let width = C::Word::WIDTH;
     match shape % 8 {
-        5 | 6 => C::edge(source).to_vec(),
-        7 => source.one_of(&[0, 1, 24, 31, 32, 33, 64]),
-        _ => source.array::<32>().to_vec(),
+        5 | 6 => C::edge(source).as_ref().to_vec(),
+        7 => source.one_of(&[0, 1, 24, width - 1, width, width + 1, 2 * width]),
+        _ => read_word::<C::Word>(source).as_ref().to_vec(),
     }
 }
 
 fn digest<C: Curve>(source: &mut Source) -> Vec<u8> {
+    let width = C::Word::WIDTH;
+    // That of SHA-256 or of SHA-1.
+    let shorter_hash = if width > 32 { 32 } else { 20 };
     match source.dice.u8(..16) {
-        0..4 => C::edge(source).to_vec(),
-        4 => ZERO.to_vec(),
-        5 => source.one_of(&[0, 1, 15, 16, 20, 31, 33, 48, 64]),
-        _ => source.array::<32>().to_vec(),
+        0..4 => C::edge(source).as_ref().to_vec(),
+        4 => C::Word::ZERO.as_ref().to_vec(),
+        5 => source.one_of(&[
+            0,
+            1,
+            width / 2 - 1,
+            width / 2,
+            shorter_hash,
+            width - 1,
+            width + 1,
+            width * 3 / 2,
+            2 * width,
+        ]),
+        _ => read_word::<C::Word>(source).as_ref().to_vec(),
     }
 }
 
-fn bad_key<C: Curve>((x, y): (Word, Word), source: &mut Source) -> Vec<u8> {
+pub fn bad_key<C: Curve>((x, y): (C::Word, C::Word), source: &mut Source) -> Vec<u8> {
+    let width = C::Word::WIDTH;
     let form =
         source.roll(&[KeyForm::Uncompressed, KeyForm::Uncompressed, KeyForm::Compressed, KeyForm::Hybrid]);
     let mut key = forms::write_key(&(x, y), form);
     match source.dice.u8(..8) {
-        0 => key = vec![0; source.roll(&[1, 1, 33, 65])],
-        1 => key = forms::write_key(&(ZERO, ZERO), form),
+        0 => key = vec![0; source.roll(&[1, 1, width + 1, 2 * width + 1])],
+        1 => key = forms::write_key(&(C::Word::ZERO, C::Word::ZERO), form),
         2 => key[0] = source.dice.u8(..9),
-        3 => key.resize(source.roll(&[0, 32, 33, 64, 66]), 0),
+        3 => key.resize(source.roll(&[0, width, width + 1, 2 * width, 2 * width + 2]), 0),
         4 => {
             let (x, point) = C::lift_from(small(source.dice.u64(..1000)), false);
-            let y = C::coordinates(point).map_or(ZERO, |point| point.1);
+            let y = C::coordinates(point).map_or(C::Word::ZERO, |point| point.1);
             key = forms::write_key(&(add(&x, &C::PRIME).unwrap_or(x), y), form);
         }
         5 => key = forms::write_key(&(C::edge(source), y), form),
@@ -194,7 +208,7 @@ fn bad_key<C: Curve>((x, y): (Word, Word), source: &mut Source) -> Vec<u8> {
     key
 }
 
-fn almost_der(r: &Word, s: &Word, source: &mut Source) -> Vec<u8> {
+fn almost_der(r: &[u8], s: &[u8], source: &mut Source) -> Vec<u8> {
     let long = |tag: u8, contents: &[u8], width: usize| {
         [&[tag, 0x80 | width as u8][..], &vec![0; width - 1], &[contents.len() as u8], contents].concat()
     };
@@ -204,7 +218,7 @@ fn almost_der(r: &Word, s: &Word, source: &mut Source) -> Vec<u8> {
         0 => parts[at] = long(2, &digits, width),
         1 => parts[at] = element(2, &[&[0], &digits[..]].concat()),
         2 => parts[at] = element(2, digits.strip_prefix(&[0]).unwrap_or(&digits)),
-        3 => parts[at] = element(2, &[&[source.roll(&[1, 0xff])], &[r, s][at][..]].concat()),
+        3 => parts[at] = element(2, &[&[source.roll(&[1, 0xff])], [r, s][at]].concat()),
         4 => parts[at] = element(2, &[]),
         5 => parts[at][0] = source.roll(&[3, 4, 0x22, 0x82]),
         6 => parts[1].extend(source.roll(&[[5, 0], [0, 0]])),

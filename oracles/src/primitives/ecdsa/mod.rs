@@ -1,13 +1,11 @@
-//! ECDSA with SHA-256, on P-256 and on secp256k1.
+//! ECDSA on P-256, secp256k1 and P-384, each with the SHA-2 function of its own width.
 
-mod forms;
+pub mod forms;
 pub mod generate;
 mod nonces;
-mod signing;
+pub mod signing;
 mod spec;
 mod verifying;
-
-use sha2::{Digest, Sha256};
 
 use self::forms::KeyForm;
 use self::generate::Generator;
@@ -15,7 +13,7 @@ use self::signing::{Signing, public_key};
 use self::spec::{
     DERIVE, RECOVER, SIGN, SIGN_PREHASH, SIGN_RANDOMISED, VERIFY, VERIFY_PREHASH, classes, operations, rules,
 };
-use super::curve::{Curve, P256, Secp256k1};
+use super::curve::{Curve, Integer, P256, P384, Secp256k1, exactly};
 use super::examples;
 use crate::case::Case;
 use crate::primitive::{Example, Primitive, Reading};
@@ -32,10 +30,19 @@ pub struct Ecdsa<C: Curve> {
 /// Zero and all ones are no keys, so the edges are one and a run of ones below n.
 pub const SECRET_KEYS: &[Fixed] = &[
     Fixed { name: "random", shape: |_| {} },
-    Fixed { name: "one", shape: |secret| secret.copy_from_slice(&super::curve::small(1)) },
+    Fixed {
+        name: "one",
+        shape: |secret| {
+            secret.fill(0);
+            secret[secret.len() - 1] = 1;
+        },
+    },
     Fixed {
         name: "mostly-ones",
-        shape: |secret| secret.copy_from_slice(&[[0x7f].as_slice(), &[0xff; 31]].concat()),
+        shape: |secret| {
+            secret.fill(0xff);
+            secret[0] = 0x7f;
+        },
     },
 ];
 
@@ -47,11 +54,15 @@ pub fn secp256k1() -> Ecdsa<Secp256k1> {
     Ecdsa::new("ecdsa-secp256k1", "ECDSA with SHA-256 on secp256k1")
 }
 
+pub fn p384() -> Ecdsa<P384> {
+    Ecdsa::new("ecdsa-p384", "ECDSA with SHA-384 on NIST P-384")
+}
+
 impl<C: Curve> Ecdsa<C> {
     fn new(name: &str, about: &str) -> Self {
         let secrets = [
-            Secret::key(DERIVE, 32, |key| Case::new(DERIVE).bytes(key)),
-            Secret::key(SIGN, 32, |key| Case::new(SIGN).bytes(key).bytes(b"a public message")),
+            Secret::key(DERIVE, C::Word::WIDTH, |key| Case::new(DERIVE).bytes(key)),
+            Secret::key(SIGN, C::Word::WIDTH, |key| Case::new(SIGN).bytes(key).bytes(b"a public message")),
         ];
         Ecdsa {
             spec: Spec {
@@ -59,7 +70,7 @@ impl<C: Curve> Ecdsa<C> {
                 about: about.to_owned(),
                 operations: operations(),
                 rules: rules(),
-                classes: classes(),
+                classes: classes(C::Word::WIDTH),
             },
             generator: Generator::new(),
             secrets: secrets.map(|secret| Secret { fixed: SECRET_KEYS, ..secret }),
@@ -91,19 +102,18 @@ impl<C: Curve> Primitive for Ecdsa<C> {
 
     fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
         let (secret, message) = (C::random(dice), random_bytes(size, dice));
-        let (signing, case) =
-            (Signing::<C> { secret, digest: Sha256::digest(&message).into() }, Case::new(operation));
+        let (signing, case) = (Signing::<C> { secret, digest: C::digest(&message) }, Case::new(operation));
         let (key, (r, s)) =
             (forms::write_key(&public_key::<C>(secret), KeyForm::Uncompressed), signing.deterministic());
         let signature = [r, C::negate(&s).min(s)].concat();
         match operation {
-            DERIVE => case.bytes(&C::word(secret)),
-            SIGN => case.bytes(&C::word(secret)).bytes(&message),
-            SIGN_PREHASH => case.bytes(&C::word(secret)).bytes(&signing.digest),
-            SIGN_RANDOMISED => case.bytes(&C::word(secret)).bytes(&message).bytes(&key),
+            DERIVE => case.bytes(C::word(secret).as_ref()),
+            SIGN => case.bytes(C::word(secret).as_ref()).bytes(&message),
+            SIGN_PREHASH => case.bytes(C::word(secret).as_ref()).bytes(signing.digest.as_ref()),
+            SIGN_RANDOMISED => case.bytes(C::word(secret).as_ref()).bytes(&message).bytes(&key),
             VERIFY => case.bytes(&key).bytes(&message).bytes(&signature).number(0),
-            VERIFY_PREHASH => case.bytes(&key).bytes(&signing.digest).bytes(&signature).number(0),
-            _ => case.bytes(&signing.digest).bytes(&signature).number(0),
+            VERIFY_PREHASH => case.bytes(&key).bytes(signing.digest.as_ref()).bytes(&signature).number(0),
+            _ => case.bytes(signing.digest.as_ref()).bytes(&signature).number(0),
         }
     }
 
@@ -114,7 +124,7 @@ impl<C: Curve> Primitive for Ecdsa<C> {
     fn sequel(&self, case: &Case, signature: &[u8]) -> Option<Case> {
         let key = match case.operation() {
             SIGN => forms::write_key(
-                &public_key::<C>(C::scalar(case.field(0).try_into().ok()?)?),
+                &public_key::<C>(C::scalar(&exactly(case.field(0))?)?),
                 KeyForm::Uncompressed,
             ),
             SIGN_RANDOMISED => case.field(2).to_vec(),

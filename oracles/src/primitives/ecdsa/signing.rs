@@ -1,14 +1,12 @@
 //! The model of key derivation and of RFC 6979's deterministic signatures.
 
-use sha2::{Digest, Sha256};
-
 use super::forms::{self, KeyForm};
 use super::spec::{DERIVE, SIGN, UNREDUCED_DIGEST};
 use super::verifying::{LOW_S, is_high, truncated};
 use crate::case::Case;
 use crate::outcome::Outcome;
 use crate::primitive::{Breach, Reading};
-use crate::primitives::curve::{Curve, Group, Word, halves, padded};
+use crate::primitives::curve::{Curve, Group, Integer, halves, padded};
 use crate::primitives::hash::Algorithm;
 use crate::primitives::settled::Settled;
 
@@ -16,7 +14,7 @@ use crate::primitives::settled::Settled;
 #[derive(Clone, Copy)]
 pub struct Signing<C: Curve> {
     pub secret: C::Scalar,
-    pub digest: Word,
+    pub digest: C::Word,
 }
 
 struct Deterministic<C: Curve> {
@@ -24,7 +22,7 @@ struct Deterministic<C: Curve> {
     class: &'static str,
     /// The key or the digest is of a length that a library may refuse.
     is_optional: bool,
-    signature: (Word, Word),
+    signature: (C::Word, C::Word),
 }
 
 pub fn read<C: Curve>(case: &Case) -> Box<dyn Reading> {
@@ -34,16 +32,16 @@ pub fn read<C: Curve>(case: &Case) -> Box<dyn Reading> {
     };
     if case.operation() == DERIVE {
         let public = forms::write_key(&public_key::<C>(secret), KeyForm::Uncompressed);
-        return Box::new(match key.len() {
-            32 => Settled::ok("valid", public),
-            _ => Settled::ok("short-secret-key", public).or(Outcome::rejected()),
+        return Box::new(match key.len() == C::Word::WIDTH {
+            true => Settled::ok("valid", public),
+            false => Settled::ok("short-secret-key", public).or(Outcome::rejected()),
         });
     }
     let content = case.field(1);
-    let digest = if case.operation() == SIGN { Sha256::digest(content).into() } else { truncated(content) };
+    let digest = if case.operation() == SIGN { C::digest(content) } else { truncated(content) };
     let (class, is_optional) = match () {
-        () if key.len() != 32 => ("short-secret-key", true),
-        () if case.operation() != SIGN && content.len() != 32 => ("unusual-digest-length", true),
+        () if key.len() != C::Word::WIDTH => ("short-secret-key", true),
+        () if case.operation() != SIGN && content.len() != C::Word::WIDTH => ("unusual-digest-length", true),
         () if digest >= C::ORDER => ("large-digest", false),
         () => ("valid", false),
     };
@@ -51,20 +49,20 @@ pub fn read<C: Curve>(case: &Case) -> Box<dyn Reading> {
     Box::new(Deterministic { signature: signing.deterministic(), signing, class, is_optional })
 }
 
-pub fn public_key<C: Curve>(secret: C::Scalar) -> (Word, Word) {
+pub fn public_key<C: Curve>(secret: C::Scalar) -> (C::Word, C::Word) {
     C::coordinates(C::Point::generator() * secret).expect("the secret isn't zero")
 }
 
 impl<C: Curve> Signing<C> {
-    pub fn deterministic(&self) -> (Word, Word) {
+    pub fn deterministic(&self) -> (C::Word, C::Word) {
         self.with_nonce(self.nonce(&C::word(C::reduce(&self.digest))))
     }
 
-    fn with_nonce(&self, nonce: C::Scalar) -> (Word, Word) {
+    fn with_nonce(&self, nonce: C::Scalar) -> (C::Word, C::Word) {
         self.finish(C::invert(nonce), C::reduce(&public_key::<C>(nonce).0))
     }
 
-    pub fn finish(&self, inverse_nonce: C::Scalar, r: C::Scalar) -> (Word, Word) {
+    pub fn finish(&self, inverse_nonce: C::Scalar, r: C::Scalar) -> (C::Word, C::Word) {
         (C::word(r), C::word(inverse_nonce * (C::reduce(&self.digest) + r * self.secret)))
     }
 
@@ -72,7 +70,7 @@ impl<C: Curve> Signing<C> {
     pub fn nonce_if_valid(&self, signature: &[u8]) -> Option<C::Scalar> {
         let nonce = self.nonce_of(signature)?;
         let x = C::coordinates(C::Point::generator() * nonce)?.0;
-        signature.starts_with(&C::word(C::reduce(&x))).then_some(nonce)
+        signature.starts_with(C::word(C::reduce(&x)).as_ref()).then_some(nonce)
     }
 
     pub fn nonce_of(&self, signature: &[u8]) -> Option<C::Scalar> {
@@ -80,12 +78,12 @@ impl<C: Curve> Signing<C> {
         Some(C::invert(C::scalar(&s)?) * (C::reduce(&self.digest) + C::scalar(&r)? * self.secret))
     }
 
-    /// RFC 6979, section 3.2, over SHA-256.
-    fn nonce(&self, digest: &Word) -> C::Scalar {
-        let (hash, secret) = (Algorithm::named("sha256"), C::word(self.secret));
-        let (mut key, mut value) = (vec![0; 32], vec![1; 32]);
+    /// RFC 6979, section 3.2, over the curve's hash function.
+    fn nonce(&self, digest: &C::Word) -> C::Scalar {
+        let (hash, secret) = (Algorithm::named(C::HASH), C::word(self.secret));
+        let (mut key, mut value) = (vec![0; C::Word::WIDTH], vec![1; C::Word::WIDTH]);
         for round in [0, 1] {
-            key = hash.hmac(&key, &[&value, &[round], &secret, digest]);
+            key = hash.hmac(&key, &[&value, &[round], secret.as_ref(), digest.as_ref()]);
             value = hash.hmac(&key, &[&value]);
         }
         loop {
@@ -100,7 +98,7 @@ impl<C: Curve> Signing<C> {
 }
 
 impl<C: Curve> Deterministic<C> {
-    fn under(&self, rule: usize) -> (Word, Word) {
+    fn under(&self, rule: usize) -> (C::Word, C::Word) {
         match (rule, self.signature) {
             (UNREDUCED_DIGEST, _) => self.signing.with_nonce(self.signing.nonce(&self.signing.digest)),
             (LOW_S, (r, s)) if is_high::<C>(&s) => (r, C::negate(&s)),
@@ -109,7 +107,7 @@ impl<C: Curve> Deterministic<C> {
     }
 
     /// Negating s negates the nonce, and many signers do it to keep s low.
-    fn is_either_of((r, s): (Word, Word), outcome: &Outcome) -> bool {
+    fn is_either_of((r, s): (C::Word, C::Word), outcome: &Outcome) -> bool {
         outcome.is_ok() && [s, C::negate(&s)].iter().any(|s| outcome.bytes == [r, *s].concat())
     }
 }
@@ -120,7 +118,7 @@ impl<C: Curve> Reading for Deterministic<C> {
     }
 
     fn expected(&self, rule: usize) -> Option<Outcome> {
-        Some(Outcome::ok(<[Word; 2]>::from(self.under(rule)).concat()))
+        Some(Outcome::ok(<[C::Word; 2]>::from(self.under(rule)).concat()))
     }
 
     /// A valid signature with another nonce is left to `breach`, so that the one fault is one finding.
@@ -139,9 +137,11 @@ impl<C: Curve> Reading for Deterministic<C> {
             return None;
         }
         let used = self.signing.nonce_if_valid(&outcome.bytes)?;
-        let right = self.signing.nonce_of(&<[Word; 2]>::from(self.signature).concat())?;
-        let proof =
-            vec![("nonce_used", C::word(used).to_vec()), ("nonce_of_rfc6979", C::word(right).to_vec())];
+        let right = self.signing.nonce_of(&<[C::Word; 2]>::from(self.signature).concat())?;
+        let proof = vec![
+            ("nonce_used", C::word(used).as_ref().to_vec()),
+            ("nonce_of_rfc6979", C::word(right).as_ref().to_vec()),
+        ];
         Some(Breach { property: "deterministic-nonce", related: Vec::new(), proof })
     }
 }

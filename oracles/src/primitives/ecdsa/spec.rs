@@ -82,7 +82,8 @@ pub fn rules() -> Vec<Rule> {
 
 pub const UNREDUCED_DIGEST: usize = 8;
 
-pub fn classes() -> Vec<Class> {
+/// `width` is that of the curve's integers, in bytes.
+pub fn classes(width: usize) -> Vec<Class> {
     vec![
         Class::ordinary(
             "valid",
@@ -149,7 +150,7 @@ pub fn classes() -> Vec<Class> {
         ),
         Class::odd(
             "short-secret-key",
-            "The secret is under 32 bytes long. A library may pad it or refuse it.",
+            &format!("The secret is under {width} bytes long. A library may pad it or refuse it."),
         ),
         Class::odd(
             "large-digest",
@@ -157,7 +158,9 @@ pub fn classes() -> Vec<Class> {
         ),
         Class::odd(
             "unusual-digest-length",
-            "The digest isn't 32 bytes long. A library may take its first 32, or refuse it.",
+            &format!(
+                "The digest isn't {width} bytes long. A library may take its first {width}, or refuse it."
+            ),
         ),
     ]
 }

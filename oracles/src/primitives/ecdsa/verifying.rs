@@ -1,13 +1,11 @@
 //! The model of verification and of key recovery, with each policy as a switch.
 
-use sha2::{Digest, Sha256};
-
 use super::forms::{self, KeyForm, Liberties};
 use super::spec::{FORMAT, KEY, MESSAGE, SIGNATURE, VERIFY};
 use crate::case::Case;
 use crate::outcome::Outcome;
 use crate::primitive::Reading;
-use crate::primitives::curve::{Curve, Group, Word, ZERO, add, halves, padded};
+use crate::primitives::curve::{Curve, Group, Integer, add, halves, padded};
 use crate::primitives::settled::Settled;
 
 #[derive(Clone, Copy)]
@@ -52,19 +50,19 @@ struct Sound {
 
 impl Verification {
     pub fn read<C: Curve>(case: &Case) -> Self {
-        let cut =
-            Some(case.field(KEY)).filter(|key| key.len() == 66).map(|key| case.with_field(KEY, &key[..65]));
+        let (key, length) = (case.field(KEY), 1 + 2 * C::Word::WIDTH);
+        let cut = (key.len() == length + 1).then(|| case.with_field(KEY, &key[..length]));
         Verification(Self::check::<C>(case), cut.and_then(|cut| Self::check::<C>(&cut).ok()))
     }
 
     fn check<C: Curve>(case: &Case) -> Result<Sound, &'static str> {
         let (key, form) = forms::read_key::<C>(case.field(KEY))?;
-        let (r, s, liberties) = signature_of(case).ok_or("malformed-signature")?;
+        let (r, s, liberties) = signature_of::<C>(case).ok_or("malformed-signature")?;
         let (scalar_r, scalar_s) = in_range::<C>(&r, &s)?;
-        let (z, inverse) = (C::reduce(&digest_of(case)), C::invert(scalar_s));
+        let (z, inverse) = (C::reduce(&digest_of::<C>(case)), C::invert(scalar_s));
         let point = C::Point::generator() * (z * inverse) + key * (scalar_r * inverse);
         let (x, _) = C::coordinates(point).ok_or("r-at-infinity")?;
-        let has_unusual_digest = case.operation() != VERIFY && case.field(MESSAGE).len() != 32;
+        let has_unusual_digest = case.operation() != VERIFY && case.field(MESSAGE).len() != C::Word::WIDTH;
         let sound = Sound { form, liberties, is_high: is_high::<C>(&s), wraps: x != r, has_unusual_digest };
         if C::reduce(&x) == scalar_r { Ok(sound) } else { Err("wrong-signature") }
     }
@@ -132,7 +130,7 @@ pub fn recovery<C: Curve>(case: &Case) -> Settled {
     };
     match recovered() {
         Err(class) => Settled::rejected(class),
-        Ok((key, ..)) if case.field(0).len() != 32 => {
+        Ok((key, ..)) if case.field(0).len() != C::Word::WIDTH => {
             Settled::ok("unusual-digest-length", key).or(Outcome::rejected())
         }
         // EIP-2 refuses a high s in a transaction, and leaves the ecrecover precompile to accept it.
@@ -144,7 +142,12 @@ pub fn recovery<C: Curve>(case: &Case) -> Settled {
 }
 
 /// The key under which the signature is valid, with this point as its R.
-pub fn key_for<C: Curve>(point: C::Point, r: &Word, s: &Word, digest: &Word) -> Option<(Word, Word)> {
+pub fn key_for<C: Curve>(
+    point: C::Point,
+    r: &C::Word,
+    s: &C::Word,
+    digest: &C::Word,
+) -> Option<(C::Word, C::Word)> {
     let inverse = C::invert(C::reduce(r));
     C::coordinates(point * (C::reduce(s) * inverse) - C::Point::generator() * (C::reduce(digest) * inverse))
 }
@@ -154,9 +157,10 @@ pub fn repairs<C: Curve>(case: &Case) -> Vec<Case> {
     let key = forms::read_key::<C>(case.field(KEY)).ok().and_then(|(point, _)| C::coordinates(point));
     let mut repairs =
         Vec::from_iter(key.map(|key| case.with_field(KEY, &forms::write_key(&key, KeyForm::Uncompressed))));
-    if let Some((r, s, _)) = signature_of(case) {
-        let write =
-            |s: &Word| if case.number_at(FORMAT) == 0 { [r, *s].concat() } else { forms::write_der(&r, s) };
+    if let Some((r, s, _)) = signature_of::<C>(case) {
+        let write = |s: &C::Word| {
+            if case.number_at(FORMAT) == 0 { [r, *s].concat() } else { forms::write_der(&r, s) }
+        };
         repairs.push(case.with_field(SIGNATURE, &[r, s].concat()).with_field(FORMAT, &[0; 4]));
         repairs.push(case.with_field(SIGNATURE, &write(&s)));
         repairs.extend(
@@ -169,36 +173,34 @@ pub fn repairs<C: Curve>(case: &Case) -> Vec<Case> {
 
 /// Finds a key for the signature, now that the message has changed.
 pub fn mend<C: Curve>(case: &Case) -> Option<Case> {
-    let (r, s, _) = signature_of(case).filter(|_| case.field(KEY).len() == 65)?;
-    let key = key_for::<C>(C::lift(&r, false)?, &r, &s, &digest_of(case))?;
+    let (r, s, _) = signature_of::<C>(case).filter(|_| case.field(KEY).len() == 1 + 2 * C::Word::WIDTH)?;
+    let key = key_for::<C>(C::lift(&r, false)?, &r, &s, &digest_of::<C>(case))?;
     Some(case.with_field(KEY, &forms::write_key(&key, KeyForm::Uncompressed)))
 }
 
-pub fn is_high<C: Curve>(s: &Word) -> bool {
+pub fn is_high<C: Curve>(s: &C::Word) -> bool {
     C::negate(s) < *s
 }
 
-/// The leftmost 256 bits, as an integer.
-pub fn truncated(digest: &[u8]) -> Word {
-    padded(&digest[..digest.len().min(32)]).unwrap_or(ZERO)
+/// The leftmost bits that fit a word, as an integer.
+pub fn truncated<W: Integer>(digest: &[u8]) -> W {
+    padded(&digest[..digest.len().min(W::WIDTH)]).unwrap_or(W::ZERO)
 }
 
-fn digest_of(case: &Case) -> Word {
-    if case.operation() == VERIFY {
-        Sha256::digest(case.field(MESSAGE)).into()
-    } else {
-        truncated(case.field(MESSAGE))
-    }
+fn digest_of<C: Curve>(case: &Case) -> C::Word {
+    if case.operation() == VERIFY { C::digest(case.field(MESSAGE)) } else { truncated(case.field(MESSAGE)) }
 }
 
-fn signature_of(case: &Case) -> Option<(Word, Word, Liberties)> {
+fn signature_of<C: Curve>(case: &Case) -> Option<(C::Word, C::Word, Liberties)> {
     match case.number_at(FORMAT) {
         0 => halves(case.field(SIGNATURE)).map(|(r, s)| (r, s, Liberties::default())),
         _ => forms::read_der(case.field(SIGNATURE)),
     }
 }
 
-fn in_range<C: Curve>(r: &Word, s: &Word) -> Result<(C::Scalar, C::Scalar), &'static str> {
-    let check = |word: &Word, zero, large| C::scalar(word).ok_or(if *word == ZERO { zero } else { large });
+fn in_range<C: Curve>(r: &C::Word, s: &C::Word) -> Result<(C::Scalar, C::Scalar), &'static str> {
+    let check = |word: &C::Word, zero, large| {
+        C::scalar(word).ok_or(if *word == C::Word::ZERO { zero } else { large })
+    };
     Ok((check(r, "zero-r", "r-out-of-range")?, check(s, "zero-s", "s-out-of-range")?))
 }
