@@ -19,7 +19,13 @@ struct Row {
     answer: Vec<u8>,
 }
 
-const FILES: &str = concat!(include_str!("examples.toml"), include_str!("pairing/examples.toml"));
+const FILES: &str = concat!(
+    include_str!("examples.toml"),
+    include_str!("pairing/examples.toml"),
+    include_str!("ecdsa/examples.toml"),
+    include_str!("ecdh/examples.toml"),
+    include_str!("rsa/examples.toml")
+);
 
 static ROWS: LazyLock<BTreeMap<String, Vec<Row>>> =
     LazyLock::new(|| toml::from_str(FILES).expect("tests read the examples"));

@@ -5,6 +5,7 @@ mod base64;
 mod bytes;
 mod ct_eq;
 mod curve;
+mod ecdh;
 mod ecdsa;
 mod ed25519;
 mod encoding;
@@ -14,6 +15,7 @@ mod hkdf;
 mod hmac;
 mod lattice;
 mod pairing;
+mod rsa;
 mod schnorr;
 mod settled;
 mod x25519;
@@ -56,6 +58,10 @@ pub static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("groth16", vec![kept(Groth16::<Bls12381>::new()), kept(Groth16::<Bn254>::new())]),
         ("ml-kem", lattice::ml_kem::all().map(kept).collect()),
         ("ml-dsa", lattice::ml_dsa::all().map(kept).collect()),
+        // In `ecdsa`, a third member would change which curve each stored input of its target is for.
+        ("ecdsa-p384", vec![kept(ecdsa::p384())]),
+        ("ecdh", vec![kept(ecdh::p256()), kept(ecdh::p384()), kept(ecdh::secp256k1())]),
+        ("rsa", vec![kept(rsa::Rsa::new())]),
         ("ct-eq", vec![kept(ct_eq::CtEq)]),
         ("bytes", vec![kept(bytes::new())]),
     ];

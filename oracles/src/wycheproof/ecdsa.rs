@@ -3,13 +3,14 @@
 use super::test::{Test, TestError, Translation};
 
 pub fn translate(test: &Test) -> Result<Translation, TestError> {
-    let primitive = match (test.algorithm, test.curve()) {
-        ("ecdsa", Some("secp256r1")) => "ecdsa-p256",
-        ("ecdsa", Some("secp256k1")) => "ecdsa-secp256k1",
+    let (primitive, hash) = match (test.algorithm, test.curve()) {
+        ("ecdsa", Some("secp256r1")) => ("ecdsa-p256", "SHA-256"),
+        ("ecdsa", Some("secp256k1")) => ("ecdsa-secp256k1", "SHA-256"),
+        ("ecdsa", Some("secp384r1")) => ("ecdsa-p384", "SHA-384"),
         _ => return Ok(Translation::Foreign),
     };
-    if test.group["sha"] != "SHA-256" {
-        return Err(TestError::Unsupported("ECDSA with another hash than SHA-256".to_owned()));
+    if test.group["sha"] != hash {
+        return Err(TestError::Unsupported(format!("ECDSA with another hash than {hash}")));
     }
     let format = if test.kind().contains("P1363") { "fixed" } else { "der" };
     let mut call = test.verification(primitive, "uncompressed")?.with("format", format);

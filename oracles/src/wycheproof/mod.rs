@@ -3,9 +3,11 @@
 mod aead;
 mod bls;
 mod curve25519;
+mod ecdh;
 mod ecdsa;
 mod keyed_hashes;
 mod lattice;
+mod rsa;
 mod test;
 
 pub use self::test::{Call, Test, TestError, Translation};
@@ -16,13 +18,15 @@ type Translator = fn(&Test) -> Result<Translation, TestError>;
 const TRANSLATORS: &[(&str, Translator)] = &[
     ("Ed25519", curve25519::ed25519),
     ("raw X25519", curve25519::x25519),
-    ("ECDSA on P-256 and secp256k1", ecdsa::translate),
+    ("ECDSA on P-256, P-384 and secp256k1", ecdsa::translate),
     ("AES-GCM, ChaCha20-Poly1305", aead::translate),
     ("HMAC", keyed_hashes::hmac),
     ("HKDF", keyed_hashes::hkdf),
     ("BLS", bls::translate),
     ("ML-KEM", lattice::ml_kem),
     ("ML-DSA", lattice::ml_dsa),
+    ("ECDH on those curves", ecdh::translate),
+    ("RSA", rsa::translate),
 ];
 
 /// There are none if no case can express the test.

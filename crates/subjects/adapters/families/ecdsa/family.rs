@@ -7,7 +7,7 @@ use crate::api::Field;
 
 #[derive(Clone, Copy)]
 pub enum Format {
-    /// r and then s, of 32 bytes each.
+    /// r and then s, each as wide as the curve.
     Fixed,
     Der,
 }

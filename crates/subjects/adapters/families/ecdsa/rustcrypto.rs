@@ -1,4 +1,4 @@
-//! The calls of p256 and k256, whose APIs are the same.
+//! The calls of p256, p384 and k256, whose APIs are the same.
 
 /// `$load` names what makes a secret key of a slice, and `$point` what writes a public one.
 macro_rules! calls_of {

@@ -21,6 +21,12 @@ adapter! {
     "ecdsa-secp256k1"([&signature::ECDSA_P256K1_SHA256_FIXED, &signature::ECDSA_P256K1_SHA256_ASN1]) {
         "verify" => verify(public_key, message, signature, format),
     }
+    "ecdsa-p384"(&signature::ECDSA_P384_SHA384_FIXED_SIGNING) {
+        "sign-randomised" => sign_randomised(secret_key, message, public_key),
+    }
+    "ecdsa-p384"([&signature::ECDSA_P384_SHA384_FIXED, &signature::ECDSA_P384_SHA384_ASN1]) {
+        "verify" => verify(public_key, message, signature, format),
+    }
 }
 
 fn sign_randomised(
