@@ -37,6 +37,7 @@ mod registries;
 mod releases;
 mod remembered;
 mod replay;
+mod rsa_and_ecdh;
 mod scope;
 mod shipped;
 mod sides;

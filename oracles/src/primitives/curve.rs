@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 use std::hash::Hash;
+use std::sync::LazyLock;
 
 use k256::elliptic_curve::bigint::{Encoding, U256, U384};
 pub use k256::elliptic_curve::ff::Field;
@@ -48,6 +49,8 @@ pub trait Curve: Sync + 'static {
     fn digest(message: &[u8]) -> Self::Word;
     fn reduce(word: &Self::Word) -> Self::Scalar;
     fn word(scalar: Self::Scalar) -> Self::Word;
+    /// For each half byte of a scalar, from the lowest, the multiples of the generator that it can stand for.
+    fn multiples() -> &'static [[Self::Point; 16]];
     /// `None` if x is p or more, or no point has it.
     fn lift(x: &Self::Word, y_is_odd: bool) -> Option<Self::Point>;
     /// `None` at infinity.
@@ -64,6 +67,13 @@ pub trait Curve: Sync + 'static {
 
     fn invert(scalar: Self::Scalar) -> Self::Scalar {
         scalar.invert().unwrap_or(Self::Scalar::ZERO)
+    }
+
+    /// It needs no doublings, so it takes a fifth of the time of any other product.
+    fn times_generator(scalar: Self::Scalar) -> Self::Point {
+        let word = Self::word(scalar);
+        let digits = word.as_ref().iter().rev().flat_map(|byte| [byte & 15, byte >> 4]);
+        Self::multiples().iter().zip(digits).map(|(row, digit)| row[usize::from(digit)]).sum()
     }
 
     /// A scalar that isn't zero.
@@ -129,6 +139,12 @@ macro_rules! curve {
                 scalar.to_bytes().into()
             }
 
+            fn multiples() -> &'static [[Self::Point; 16]] {
+                static ROWS: LazyLock<Vec<[$library::ProjectivePoint; 16]>> =
+                    LazyLock::new(multiples::<$name>);
+                &ROWS
+            }
+
             fn lift(x: &Self::Word, y_is_odd: bool) -> Option<Self::Point> {
                 $library::AffinePoint::decompress(x.into(), u8::from(y_is_odd).into())
                     .into_option()
@@ -173,6 +189,19 @@ curve! {
 
 pub fn generator<C: Curve>() -> (C::Word, C::Word) {
     C::coordinates(C::Point::generator()).expect("it isn't at infinity")
+}
+
+fn multiples<C: Curve>() -> Vec<[C::Point; 16]> {
+    let (mut rows, mut unit) = (Vec::new(), C::Point::generator());
+    for _ in 0..2 * C::Word::WIDTH {
+        let mut row = [C::Point::identity(); 16];
+        for digit in 1..16 {
+            row[digit] = row[digit - 1] + unit;
+        }
+        unit += row[15];
+        rows.push(row);
+    }
+    rows
 }
 
 /// `None` if the sum doesn't fit.

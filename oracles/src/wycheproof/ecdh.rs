@@ -3,6 +3,9 @@
 use super::test::{Test, TestError, Translation, bytes, text};
 
 pub fn translate(test: &Test) -> Result<Translation, TestError> {
+    if matches!(test.kind(), "EcdhPemTest" | "EcdhWebcryptoTest") {
+        return Err(TestError::Unsupported("ECDH with keys in PEM or JWK".to_owned()));
+    }
     // The width of the curve's integers in bytes, and RFC 5480's `AlgorithmIdentifier` for its keys.
     let (primitive, width, algorithm) = match (test.algorithm, test.curve()) {
         ("ecdh", Some("secp256r1")) => ("ecdh-p256", 32, "301306072a8648ce3d020106082a8648ce3d030107"),
@@ -10,16 +13,10 @@ pub fn translate(test: &Test) -> Result<Translation, TestError> {
         ("ecdh", Some("secp256k1")) => ("ecdh-secp256k1", 32, "301006072a8648ce3d020106052b8104000a"),
         _ => return Ok(Translation::Foreign),
     };
-    let public = text(test.fields, "public");
-    let point = match test.kind() {
-        "EcdhEcpointTest" => public?,
-        "EcdhTest" => match point_in(public?, algorithm) {
-            Some(point) => point,
-            // It tests the parser of the wrapping, which no case has.
-            None => return Ok(Translation::Calls(Vec::new())),
-        },
-        _ => return Err(TestError::Unsupported("ECDH with keys in PEM or JWK".to_owned())),
-    };
+    let public = text(test.fields, "public")?;
+    let point = if test.kind() == "EcdhEcpointTest" { Some(public) } else { point_in(public, algorithm) };
+    // The other tests are of the parser of the wrapping, which no case has.
+    let Some(point) = point else { return Ok(Translation::Calls(Vec::new())) };
     // The secret is written as in ASN.1, with no fixed length and at times with a zero for its sign.
     let secret = hex::encode(bytes(test.fields, "private")?);
     let secret = format!("{:0>digits$}", secret.trim_start_matches('0'), digits = 2 * width);

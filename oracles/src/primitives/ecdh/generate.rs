@@ -44,7 +44,14 @@ impl<C: Curve> Generator<C> {
             21 | 22 => write_key(&honest, source.roll(&[KeyForm::Hybrid, KeyForm::Compact, KeyForm::Bare])),
             23 | 24 => {
                 let form = source.roll(&[KeyForm::Uncompressed, KeyForm::Compressed, KeyForm::Compact]);
-                write_key(&on_twist::<C>(source), form)
+                let x = x_on_twist::<C>(source);
+                // The other forms leave y out, and it takes a root.
+                let y = if form == KeyForm::Uncompressed {
+                    y_on_twist::<C>(&x)
+                } else {
+                    small(source.dice.u64(..2))
+                };
+                write_key(&(x, y), form)
             }
             // With y = 0 the point has order two on the curve that it does lie on.
             25 => write_key(&(honest.0, small(source.roll(&[0, 0, 1]))), KeyForm::Uncompressed),
@@ -82,17 +89,20 @@ fn point_from<C: Curve>(x: C::Word, source: &mut Source) -> Coordinates<C> {
     C::coordinates(C::lift_from(x, source.dice.bool()).1).expect("a point with an x isn't at infinity")
 }
 
-/// A point of -y² = x³ + ax + b. It is what a library gets if it decompresses x and doesn't check the root.
-fn on_twist<C: Curve>(source: &mut Source) -> Coordinates<C> {
-    let prime = number(&C::PRIME);
+fn x_on_twist<C: Curve>(source: &mut Source) -> C::Word {
     let mut x = edge::<C>(source);
     while x >= C::PRIME || C::lift(&x, false).is_some() {
         x = add(&x, &small(1)).filter(|next| *next < C::PRIME).unwrap_or(C::Word::ZERO);
     }
+    x
+}
+
+/// Solves -y² = x³ + ax + b. It is what a library gets if it decompresses x and doesn't check the root.
+fn y_on_twist<C: Curve>(x: &C::Word) -> C::Word {
+    let prime = number(&C::PRIME);
     let without_b = |x: BigUint| (x.pow(3) + (&prime - C::MINUS_A) * x) % &prime;
     let (base_x, base_y) = generator::<C>();
     let b = number(&base_y).pow(2) + &prime - without_b(number(&base_x));
     // Each of our primes is 3 mod 4, so this power is a root of the value or else of its negative.
-    let y = (without_b(number(&x)) + b).modpow(&((&prime + 1u8) >> 2u8), &prime);
-    (x, wrapped(&y))
+    wrapped(&(without_b(number(x)) + b).modpow(&((&prime + 1u8) >> 2u8), &prime))
 }

@@ -6,7 +6,7 @@ use super::verifying::{LOW_S, is_high, truncated};
 use crate::case::Case;
 use crate::outcome::Outcome;
 use crate::primitive::{Breach, Reading};
-use crate::primitives::curve::{Curve, Group, Integer, halves, padded};
+use crate::primitives::curve::{Curve, Integer, halves, padded};
 use crate::primitives::hash::Algorithm;
 use crate::primitives::settled::Settled;
 
@@ -50,7 +50,7 @@ pub fn read<C: Curve>(case: &Case) -> Box<dyn Reading> {
 }
 
 pub fn public_key<C: Curve>(secret: C::Scalar) -> (C::Word, C::Word) {
-    C::coordinates(C::Point::generator() * secret).expect("the secret isn't zero")
+    C::coordinates(C::times_generator(secret)).expect("the secret isn't zero")
 }
 
 impl<C: Curve> Signing<C> {
@@ -69,7 +69,7 @@ impl<C: Curve> Signing<C> {
     /// The nonce, or its negative, if the signature is valid. Knowing the key spares a multiplication.
     pub fn nonce_if_valid(&self, signature: &[u8]) -> Option<C::Scalar> {
         let nonce = self.nonce_of(signature)?;
-        let x = C::coordinates(C::Point::generator() * nonce)?.0;
+        let x = C::coordinates(C::times_generator(nonce))?.0;
         signature.starts_with(C::word(C::reduce(&x)).as_ref()).then_some(nonce)
     }
 

@@ -5,7 +5,7 @@ use super::spec::{FORMAT, KEY, MESSAGE, SIGNATURE, VERIFY};
 use crate::case::Case;
 use crate::outcome::Outcome;
 use crate::primitive::Reading;
-use crate::primitives::curve::{Curve, Group, Integer, add, halves, padded};
+use crate::primitives::curve::{Curve, Integer, add, halves, padded};
 use crate::primitives::settled::Settled;
 
 #[derive(Clone, Copy)]
@@ -60,7 +60,7 @@ impl Verification {
         let (r, s, liberties) = signature_of::<C>(case).ok_or("malformed-signature")?;
         let (scalar_r, scalar_s) = in_range::<C>(&r, &s)?;
         let (z, inverse) = (C::reduce(&digest_of::<C>(case)), C::invert(scalar_s));
-        let point = C::Point::generator() * (z * inverse) + key * (scalar_r * inverse);
+        let point = C::times_generator(z * inverse) + key * (scalar_r * inverse);
         let (x, _) = C::coordinates(point).ok_or("r-at-infinity")?;
         let has_unusual_digest = case.operation() != VERIFY && case.field(MESSAGE).len() != C::Word::WIDTH;
         let sound = Sound { form, liberties, is_high: is_high::<C>(&s), wraps: x != r, has_unusual_digest };
@@ -149,7 +149,7 @@ pub fn key_for<C: Curve>(
     digest: &C::Word,
 ) -> Option<(C::Word, C::Word)> {
     let inverse = C::invert(C::reduce(r));
-    C::coordinates(point * (C::reduce(s) * inverse) - C::Point::generator() * (C::reduce(digest) * inverse))
+    C::coordinates(point * (C::reduce(s) * inverse) - C::times_generator(C::reduce(digest) * inverse))
 }
 
 /// The same verification with one oddity less.

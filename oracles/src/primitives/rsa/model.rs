@@ -137,7 +137,11 @@ impl Model<'_> {
             Err(class) => return Ruling::new(class, Answer::Rejection),
         };
         let padding = Padding::of(self.operation, &self.fields.parameters);
-        let class = match padding.decode(&public.bytes_of(&key.invert(&number))) {
+        let mut block = public.bytes_of(&key.invert(&number));
+        if (self.rule, self.operation) == (UNCHECKED_FIRST_BYTE, DECRYPT_OAEP) {
+            block[0] = 0;
+        }
+        let class = match padding.decode(&block) {
             Ok(message) => return Ruling::valid(Answer::Value(message.clone()), &[ciphertext, &message]),
             Err(class) => class,
         };

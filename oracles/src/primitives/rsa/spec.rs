@@ -19,6 +19,7 @@ pub const EXPLICIT_REJECTION: usize = 1;
 pub const IMPLICIT_REJECTION: usize = 2;
 pub const SHORT_VALUES_ANY_EXPONENT: usize = 3;
 pub const LOOSE_INTEGERS: usize = 4;
+pub const UNCHECKED_FIRST_BYTE: usize = 5;
 
 pub static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
     name: "rsa".to_owned(),
@@ -42,6 +43,7 @@ pub static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
             "loose-integers",
             "a PSS signature may be n or more, and a byte before its block is ignored; a v1.5 ciphertext may have any length",
         ),
+        Rule::habit("unchecked-first-byte", "the first byte of an OAEP block is ignored"),
     ],
     classes: classes(),
 });
