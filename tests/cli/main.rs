@@ -22,6 +22,7 @@ mod generated;
 mod history;
 mod hostile;
 mod install;
+mod integers;
 mod interruption;
 mod lattices;
 mod leads;

@@ -2,6 +2,7 @@
 
 mod aead;
 mod base64;
+mod bignum;
 mod bytes;
 mod ct_eq;
 mod curve;
@@ -14,6 +15,7 @@ mod hash;
 mod hkdf;
 mod hmac;
 mod lattice;
+mod musig2;
 mod pairing;
 mod rsa;
 mod schnorr;
@@ -64,6 +66,8 @@ pub static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("rsa", vec![kept(rsa::Rsa::new())]),
         ("ct-eq", vec![kept(ct_eq::CtEq)]),
         ("bytes", vec![kept(bytes::new())]),
+        ("bignum", bignum::all().map(kept).collect()),
+        ("musig2", vec![kept(musig2::Musig2::new())]),
     ];
     families.map(|(name, members)| Family { name, members }).into()
 });
