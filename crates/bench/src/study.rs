@@ -220,7 +220,7 @@ mod tests {
 
     #[test]
     fn every_study_names_subjects_and_operations_that_exist() {
-        assert_eq!(names().len(), 12);
+        assert_eq!(names().len(), 14);
         for study in names().into_iter().map(|name| Study::named(name).unwrap()) {
             for [subject, primitive, operation] in study.workloads.iter().map(|workload| &workload.runs) {
                 let name: SubjectName = subject.parse().unwrap();
