@@ -28,10 +28,8 @@ fn num_bigint_0_4_4_rounds_to_a_float_by_its_low_bits_too() {
 
 #[test]
 #[ignore = "releases: builds old releases"]
-fn num_bigint_0_4_8_mends_its_recursive_division() {
-    let run = audit("num-bigint 0.4.7 0.4.8", 20_000).exits(1);
-    let changed = run.values("operation", json!({"status": "new"}));
-    assert!(changed.contains("divide") || changed.contains("remainder"), "{run}");
+fn num_bigint_0_4_8_changes_no_answer_of_its_recursive_division() {
+    audit("num-bigint 0.4.7 0.4.8", 20_000).exits(0).has_no(json!({"status": "new"}));
 }
 
 #[test]

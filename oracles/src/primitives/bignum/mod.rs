@@ -1,5 +1,6 @@
 //! Integer arithmetic: `bigint` on natural numbers of any size, and `uint` at a fixed width.
 
+mod builder;
 mod conversion;
 mod division;
 mod generate;
