@@ -24,7 +24,7 @@ const FILES: &str = concat!(
     include_str!("pairing/examples.toml"),
     include_str!("ecdsa/examples.toml"),
     include_str!("ecdh/examples.toml"),
-    include_str!("rsa/examples.toml")
+    include_str!("rsa/examples.toml"),
     include_str!("bignum/examples.toml"),
     include_str!("musig2/examples.toml")
 );

@@ -77,7 +77,8 @@ impl Builder<'_> {
     /// A remainder just under the divisor makes the last digit's estimate too large, and a quotient
     /// with limbs of all ones makes estimates saturate.
     fn division(&mut self) -> Vec<Natural> {
-        let divisor_bits = if self.shape % 8 == 0 { LIMB_BITS } else { size_up_to(self.bits - 1, self.dice) };
+        let divisor_bits =
+            if self.shape.is_multiple_of(8) { LIMB_BITS } else { size_up_to(self.bits - 1, self.dice) };
         let divisor = number(divisor_bits, self.dice);
         let quotient = number(self.bits - divisor.bits(), self.dice);
         let remainder = match self.shape / 8 % 8 {
@@ -125,7 +126,7 @@ impl Builder<'_> {
     /// Two numbers with a chosen common factor. Euclid's algorithm is run backwards from it, with quotients
     /// of one, which make the most steps, and at times a large one, which Lehmer's method can't guess.
     fn related(&mut self) -> Vec<Natural> {
-        if self.shape % 2 == 0 {
+        if self.shape.is_multiple_of(2) {
             return vec![self.any(), self.any()];
         }
         let (mut larger, mut smaller) =
@@ -143,12 +144,12 @@ impl Builder<'_> {
 
     fn near_square(&mut self) -> Natural {
         let root = up_to(self.bits / 2, self.dice);
-        if self.shape % 4 == 0 { self.any() } else { beside(&root.times(&root), self.dice) }
+        if self.shape.is_multiple_of(4) { self.any() } else { beside(&root.times(&root), self.dice) }
     }
 
     /// Often one beside a power of the radix, whose text has a long run of zeros or of the top digit.
     fn round_number(&mut self, radix: u32) -> Natural {
-        if self.shape % 2 == 0 {
+        if self.shape.is_multiple_of(2) {
             return self.any();
         }
         let (mut power, bits) = (Natural::small(1), size_up_to(self.bits, self.dice));

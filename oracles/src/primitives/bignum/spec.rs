@@ -115,8 +115,8 @@ fn operations(precision: Precision) -> Vec<Operation> {
         Operation::new("shift-right", 2, shift).with_routes(&shift_routes),
         Operation::new("modular-multiply", 3, numbers(&["a", "b", "modulus"]))
             .with_routes(&["plain", "montgomery"]),
-        Operation::new("modular-power", 6, numbers(&["a", "exponent", "modulus"])),
-        Operation::new("modular-inverse", 4, numbers(&["a", "modulus"])).with_routes(&timed_routes),
+        Operation::new("modular-power", 10, numbers(&["a", "exponent", "modulus"])),
+        Operation::new("modular-inverse", 6, numbers(&["a", "modulus"])).with_routes(&timed_routes),
         Operation::new("gcd", 3, numbers(&["a", "b"])).with_routes(&timed_routes),
         Operation::new("square-root", 2, numbers(&["a"])).with_routes(&timed_routes),
         Operation::new("to-text", 1, [Field::bytes("a"), radix.clone()]),

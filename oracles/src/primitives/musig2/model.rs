@@ -56,13 +56,18 @@ fn generate_nonce(case: &Case) -> Checked<Settled> {
         message: (case.number_at(6) == 0).then_some(case.field(5)),
     };
     let nonce = encode_nonce(nonce_gen(seed, &inputs).map(times_generator));
-    Ok(match inputs.message {
+    let settled = match inputs.message {
         _ if *seed == ZERO => {
             Settled::ok("zero-seed", nonce).or(Outcome::rejected()).but_under(PANICS_ON_MISUSE, Status::Panic)
         }
         Some(message) if message.len() != 32 => Settled::ok("unusual-message-length", nonce),
         _ => Settled::ok("valid", nonce),
-    })
+    };
+    if secret_key.is_some() {
+        return Ok(settled);
+    }
+    let masked = nonce_gen(seed, &NonceInputs { secret_key: Some(ZERO), ..inputs });
+    Ok(settled.but_under(ZERO_FOR_NO_KEY, Outcome::ok(encode_nonce(masked.map(times_generator)))))
 }
 
 fn aggregate_nonces(case: &Case) -> Checked<Settled> {

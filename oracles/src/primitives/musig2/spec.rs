@@ -20,6 +20,7 @@ pub const PANICS_ON_MISUSE: usize = 2;
 pub const SUMS_NO_NONCES: usize = 3;
 pub const UNBOUND_NONCES: usize = 4;
 pub const ABORTS_ON_NO_KEYS: usize = 5;
+pub const ZERO_FOR_NO_KEY: usize = 6;
 
 pub static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
     name: "musig2".to_owned(),
@@ -32,6 +33,7 @@ pub static SPEC: LazyLock<Spec> = LazyLock::new(|| Spec {
         Rule::habit("sums-no-nonces", "the sum of no nonces is the point at infinity, twice"),
         Rule::habit("unbound-nonces", "a secret nonce may be used with any key"),
         Rule::habit("aborts-on-no-keys", "sorting an empty list ends the process"),
+        Rule::habit("zero-for-no-key", "a nonce with no secret key is made as if the key were zero"),
     ],
     classes: classes(),
 });

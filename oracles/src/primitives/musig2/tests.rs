@@ -46,3 +46,15 @@ fn a_cancelling_tweak_takes_the_key_to_infinity() {
         }
     }
 }
+
+/// BIP 327's vector. It is no example, since every release must answer those, and older ones of musig2 differ here.
+#[test]
+fn a_nonce_with_no_secret_key_is_the_standards() {
+    let key = hex::decode("02f9308a019258c31049344f85f89d5229b531c845836f99b08601f113bce036f9").unwrap();
+    let case = Case::new(GENERATE_NONCE).bytes(&[]).bytes(&[0x0f; 32]).bytes(&[]).bytes(&key);
+    let nonce = answer(&case.bytes(&[]).bytes(&[]).number(1), 0).bytes;
+    assert_eq!(
+        hex::encode(&nonce[..33]),
+        "02c96e7cb1e8aa5dac64d872947914198f607d90ecde5200de52978ad5ded63c00"
+    );
+}

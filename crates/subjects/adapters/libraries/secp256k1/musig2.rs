@@ -21,7 +21,7 @@ adapter! {
     }
     // Signers who stay together read and aggregate their keys once, so both count as parsing.
     "musig2" in "parsing" {
-        "sign" => aggregate_keys(public_keys, tweaks),
+        "sign" => parse_for_signing(public_keys, tweaks, secret_key, secret_nonce),
         "check-shares" => aggregate_keys(public_keys, tweaks),
         "aggregate" => aggregate_keys(public_keys, tweaks),
     }
@@ -103,6 +103,17 @@ fn aggregate(
         Session::new(&keys, AggregatedNonce::from_byte_array(sized(aggregate_nonce)?)?, sized(message)?);
     let signature = session.partial_sig_agg(&borrowed(&each(&partial_signatures, share)?));
     Ok(signature.assume_valid().to_byte_array().to_vec())
+}
+
+fn parse_for_signing(
+    public_keys: Vec<&[u8]>,
+    tweaks: &[u8],
+    secret_key: &[u8],
+    secret_nonce: &[u8],
+) -> Answer {
+    let pair = Keypair::from_secret_key(&secret(secret_key)?);
+    core::hint::black_box(read_secret_nonce(sized(secret_nonce)?, pair.public_key())?);
+    aggregate_keys(public_keys, tweaks)
 }
 
 fn cache(keys: &[PublicKey], tweaks: &[u8]) -> Result<KeyAggCache, Refusal> {
