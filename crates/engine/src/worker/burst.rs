@@ -10,7 +10,8 @@ use dissent_oracles::{Case, Filler, Generator, Spec};
 use super::counters::Counters;
 
 const CASES: usize = 64;
-const GENERATED_CASES: usize = 6;
+const GENERATED_CASES: usize = 32;
+const LONGEST_INPUT: usize = 128;
 const LONGEST_CASE: usize = 80;
 
 pub struct Burst {
@@ -42,13 +43,14 @@ impl Burst {
         if self.filler == Filler::Mutants {
             return self.derive(spec, last);
         }
-        let mut buffer = [0; 128];
-        let input = || {
-            let length = Generator::fresh(&mut buffer, &mut self.dice);
-            buffer[..length].to_vec()
-        };
-        self.inputs = std::iter::repeat_with(input).take(GENERATED_CASES).collect();
-        self.cases = self.inputs.iter().map(|input| generator.case(input)).collect();
+        self.inputs.resize(GENERATED_CASES, Vec::new());
+        self.cases.truncate(GENERATED_CASES);
+        for (input, case) in self.inputs.iter_mut().zip(&mut self.cases) {
+            input.resize(LONGEST_INPUT, 0);
+            let length = Generator::fresh(input, &mut self.dice);
+            input.truncate(length);
+            *case = generator.case(input);
+        }
         true
     }
 

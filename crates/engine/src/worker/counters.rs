@@ -17,6 +17,10 @@ static C_BLOCKS: Blocks = Blocks([const { AtomicU8::new(0) }; 8192]);
 #[repr(C, align(64))]
 struct Blocks([AtomicU8; 8192]);
 
+/// Most of a library never runs in one search, so its counters are passed over by so many at a time.
+const CHUNK: usize = 512;
+const IDLE: [u8; CHUNK] = [0; CHUNK];
+
 /// For each region of counters, where it starts and the bits that each counter has yet to show.
 pub struct Counters(Vec<(usize, Vec<u8>)>);
 
@@ -41,10 +45,15 @@ impl Counters {
             // SAFETY: this region is ours, or a library announced it and is never unloaded. Its own threads may race
             // with us for a counter, as they do with libFuzzer, and any byte is a valid count.
             let counters = unsafe { std::slice::from_raw_parts_mut(*start as *mut u8, unseen.len()) };
-            for (count, unseen) in counters.iter_mut().zip(unseen) {
-                let shown = bits(std::mem::take(count));
-                news |= shown & *unseen;
-                *unseen &= !shown;
+            for (counts, unseen) in counters.chunks_mut(CHUNK).zip(unseen.chunks_mut(CHUNK)) {
+                if counts == &IDLE[..counts.len()] {
+                    continue;
+                }
+                for (count, unseen) in counts.iter_mut().zip(unseen) {
+                    let shown = bits(std::mem::take(count));
+                    news |= shown & *unseen;
+                    *unseen &= !shown;
+                }
             }
         }
         news != 0

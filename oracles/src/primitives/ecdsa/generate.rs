@@ -120,12 +120,24 @@ impl<C: Curve> Generator<C> {
                 recovery_id: 2 * usize::from(x != r),
             })
         };
+        // The same for the pool's nonce, whose scalar spares a product with the point.
+        let with_nonce = |s: C::Word| {
+            let (even_nonce, s) =
+                (if is_odd(&nonce.point.1) { -nonce.scalar } else { nonce.scalar }, C::reduce(&s));
+            let secret = (even_nonce * s - C::reduce(digest)) * C::invert(r);
+            Some(Signed {
+                key: C::coordinates(C::times_generator(secret))?,
+                r: C::word(r),
+                s: C::word(s),
+                recovery_id: 0,
+            })
+        };
         let any_s = C::word(C::random(&mut source.dice));
         // Small enough that n can be added to it in a word.
         let low = small(source.dice.u64(..) >> source.dice.u32(..64));
         let built = match shape {
-            9 => with_point(nonce.point.0, low),
-            10 => with_point(nonce.point.0, C::edge(source)),
+            9 => with_nonce(low),
+            10 => with_nonce(C::edge(source)),
             11 => with_point(low, source.roll(&[any_s, low])),
             12 => with_point(add(&low, &C::ORDER).unwrap_or(C::Word::ZERO), any_s),
             13 => with_point(C::edge(source), source.roll(&[any_s, low])),
