@@ -11,7 +11,7 @@ mod target;
 
 pub use harness::{Finding, Harness};
 pub use linked::Subject;
-pub use mutate::mutate;
+pub use mutate::{mutate, readdress};
 pub use target::Target;
 
 /// Defines the libFuzzer entry points for a family of primitives, over one function of [`subjects`].
@@ -26,7 +26,8 @@ macro_rules! target {
         });
 
         libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], length: usize, limit: usize, seed: u32| {
-            $crate::mutate(buffer, length, limit, seed, libfuzzer_sys::fuzzer_mutate)
+            let length = $crate::mutate(buffer, length, limit, seed, libfuzzer_sys::fuzzer_mutate);
+            $crate::readdress(TARGET.family, &mut buffer[..limit], length, seed)
         });
     };
 }

@@ -39,7 +39,15 @@ use crate::spec::Spec;
 pub struct Family {
     pub name: &'static str,
     pub members: Vec<&'static dyn Primitive>,
+    /// How many members it had when its target was released. Stored inputs choose among just those.
+    founders: usize,
 }
+
+/// The families that have gained members since, each with the number that it began with.
+const GROWN: &[(&str, usize)] = &[];
+
+/// In a family that has grown, an input that ends so has its member's position in the byte before.
+const ADDRESSED: &[u8] = b"\xffwho";
 
 pub static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
     let families = [
@@ -69,7 +77,7 @@ pub static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("bignum", bignum::all().map(kept).collect()),
         ("musig2", vec![kept(musig2::Musig2::new())]),
     ];
-    families.map(|(name, members)| Family { name, members }).into()
+    families.map(|(name, members)| Family::new(name, members)).into()
 });
 
 pub static PRIMITIVES: LazyLock<Vec<&dyn Primitive>> =
@@ -85,6 +93,11 @@ pub fn family(name: &str) -> Option<&'static Family> {
 }
 
 impl Family {
+    fn new(name: &'static str, members: Vec<&'static dyn Primitive>) -> Self {
+        let grown = GROWN.iter().find(|(family, _)| *family == name);
+        Family { name, founders: grown.map_or(members.len(), |&(_, founders)| founders), members }
+    }
+
     /// `None` for a primitive that was made at run time.
     pub fn of(spec: &Spec) -> Option<&'static Family> {
         let is_it = |member: &&dyn Primitive| member.spec().name == spec.name;
@@ -92,12 +105,32 @@ impl Family {
     }
 
     /// The position of the member that an input of the family's cargo-fuzz target is for, and that
-    /// member's own input. Where there are several, the last byte chooses.
+    /// member's own input. Where there are several, the last byte chooses among the founders, so that
+    /// a stored input keeps its member when the family grows. A later member has a longer [`ending`](Self::ending).
     pub fn route<'a>(&self, input: &'a [u8]) -> (usize, &'a [u8]) {
+        if let Some([rest @ .., member]) = input.strip_suffix(ADDRESSED)
+            && self.latecomers().contains(&usize::from(*member))
+        {
+            return (usize::from(*member), rest);
+        }
         match input.split_last() {
-            Some((&last, rest)) if self.members.len() > 1 => (usize::from(last) % self.members.len(), rest),
+            Some((&last, rest)) if self.founders > 1 => (usize::from(last) % self.founders, rest),
             _ => (0, input),
         }
+    }
+
+    /// What follows a member's own input in an input of the family's target.
+    pub fn ending(&self, member: usize) -> Vec<u8> {
+        match self.founders {
+            founders if member >= founders => [&[member as u8], ADDRESSED].concat(),
+            1 => Vec::new(),
+            _ => vec![member as u8],
+        }
+    }
+
+    /// The positions of the members that joined after the target was released.
+    pub fn latecomers(&self) -> std::ops::Range<usize> {
+        self.founders..self.members.len()
     }
 }
 
