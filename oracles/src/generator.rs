@@ -59,10 +59,11 @@ impl Generator {
         [&LITERAL, case.wire()].concat()
     }
 
-    /// The case in an input that came from [`Generator::spell`], if it is on offer.
+    /// The case in an input that came from [`Generator::spell`], if it is on offer and affordable.
     pub fn spelled_out(&self, input: &[u8]) -> Option<Case> {
         let case = Case::from_wire(self.primitive.spec(), input.strip_prefix(&LITERAL)?)?;
-        self.routes[usize::from(case.operation())].contains(&case.route()).then_some(case)
+        let is_offered = self.routes[usize::from(case.operation())].contains(&case.route());
+        (is_offered && self.primitive.is_affordable(&case)).then_some(case)
     }
 
     /// Fills `buffer` with a new random input, and returns its length. Mutation alone seldom

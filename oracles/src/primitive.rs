@@ -18,6 +18,12 @@ pub trait Primitive: Sync {
     /// Builds a case of the operation for the route. Some share of the cases must be honest.
     fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case;
 
+    /// Whether a search can spare the time and memory that the case's own parameters ask for. It holds of every
+    /// generated case, but a mutator can write any number into one that is spelled out.
+    fn is_affordable(&self, _case: &Case) -> bool {
+        true
+    }
+
     /// The model's view of a case, which may be any well-formed one.
     fn read<'a>(&self, case: &'a Case) -> Box<dyn Reading + 'a>;
 
