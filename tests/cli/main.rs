@@ -7,6 +7,7 @@ mod advisories;
 mod base;
 mod build_time;
 mod causes;
+mod ciphers;
 mod configuration;
 mod confinement;
 mod deciding;

@@ -26,7 +26,10 @@ const FILES: &str = concat!(
     include_str!("ecdh/examples.toml"),
     include_str!("rsa/examples.toml"),
     include_str!("bignum/examples.toml"),
-    include_str!("musig2/examples.toml")
+    include_str!("musig2/examples.toml"),
+    include_str!("aead/examples.toml"),
+    include_str!("cipher/examples.toml"),
+    include_str!("password/examples.toml")
 );
 
 static ROWS: LazyLock<BTreeMap<String, Vec<Row>>> =

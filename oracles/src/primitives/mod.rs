@@ -4,6 +4,7 @@ mod aead;
 mod base64;
 mod bignum;
 mod bytes;
+mod cipher;
 mod ct_eq;
 mod curve;
 mod ecdh;
@@ -17,6 +18,7 @@ mod hmac;
 mod lattice;
 mod musig2;
 mod pairing;
+mod password;
 mod rsa;
 mod schnorr;
 mod settled;
@@ -44,7 +46,7 @@ pub struct Family {
 }
 
 /// The families that have gained members since, each with the number that it began with.
-const GROWN: &[(&str, usize)] = &[];
+const GROWN: &[(&str, usize)] = &[("aead", 2)];
 
 /// In a family that has grown, an input that ends so has its member's position in the byte before.
 const ADDRESSED: &[u8] = b"\xffwho";
@@ -68,10 +70,11 @@ pub static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
         ("groth16", vec![kept(Groth16::<Bls12381>::new()), kept(Groth16::<Bn254>::new())]),
         ("ml-kem", lattice::ml_kem::all().map(kept).collect()),
         ("ml-dsa", lattice::ml_dsa::all().map(kept).collect()),
-        // In `ecdsa`, a third member would change which curve each stored input of its target is for.
         ("ecdsa-p384", vec![kept(ecdsa::p384())]),
         ("ecdh", vec![kept(ecdh::p256()), kept(ecdh::p384()), kept(ecdh::secp256k1())]),
         ("rsa", vec![kept(rsa::Rsa::new())]),
+        ("cipher", cipher::all().into_iter().map(|member| &*Box::leak(member)).collect()),
+        ("password", password::all().into_iter().map(|member| &*Box::leak(member)).collect()),
         ("ct-eq", vec![kept(ct_eq::CtEq)]),
         ("bytes", vec![kept(bytes::new())]),
         ("bignum", bignum::all().map(kept).collect()),

@@ -3,7 +3,7 @@
 use super::test::{Test, TestError, Translation};
 
 pub fn translate(test: &Test) -> Result<Translation, TestError> {
-    if !matches!(test.algorithm, "aes-gcm" | "chacha20-poly1305") {
+    if !matches!(test.algorithm, "aes-gcm" | "aes-gcm-siv" | "chacha20-poly1305" | "xchacha20-poly1305") {
         return Ok(Translation::Foreign);
     }
     let fields = [("key", "key"), ("nonce", "iv"), ("aad", "aad"), ("ciphertext", "ct"), ("tag", "tag")];

@@ -2,11 +2,13 @@
 
 mod aead;
 mod bls;
+mod cbc;
 mod curve25519;
 mod ecdh;
 mod ecdsa;
 mod keyed_hashes;
 mod lattice;
+mod pbkdf2;
 mod rsa;
 mod test;
 
@@ -19,14 +21,16 @@ const TRANSLATORS: &[(&str, Translator)] = &[
     ("Ed25519", curve25519::ed25519),
     ("raw X25519", curve25519::x25519),
     ("ECDSA on P-256, P-384 and secp256k1", ecdsa::translate),
-    ("AES-GCM, ChaCha20-Poly1305", aead::translate),
+    ("ECDH on those curves", ecdh::translate),
+    ("RSA", rsa::translate),
+    ("AES-GCM, AES-GCM-SIV, ChaCha20-Poly1305, XChaCha20-Poly1305", aead::translate),
+    ("AES-CBC", cbc::translate),
     ("HMAC", keyed_hashes::hmac),
     ("HKDF", keyed_hashes::hkdf),
+    ("PBKDF2", pbkdf2::translate),
     ("BLS", bls::translate),
     ("ML-KEM", lattice::ml_kem),
     ("ML-DSA", lattice::ml_dsa),
-    ("ECDH on those curves", ecdh::translate),
-    ("RSA", rsa::translate),
 ];
 
 /// There are none if no case can express the test.

@@ -3,7 +3,8 @@
 use dissent_engine::primitives::family_of;
 
 /// A case of these takes microseconds. One of any other takes a hundred times as long, or is the user's own.
-const QUICK_FAMILIES: [&str; 7] = ["aead", "base64", "ct-eq", "encoding", "hash", "hkdf", "hmac"];
+const QUICK_FAMILIES: [&str; 9] =
+    ["aead", "base64", "cipher", "ct-eq", "encoding", "hash", "hkdf", "hmac", "password"];
 const SLOW_WEIGHT: f64 = 4.0;
 
 /// Each one's share of the whole. The members of a quick family run much the same code, and so have one share in all.

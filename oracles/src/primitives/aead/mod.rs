@@ -1,15 +1,21 @@
-//! Authenticated encryption: AES-GCM and ChaCha20-Poly1305.
+//! Authenticated encryption: AES-GCM, AES-GCM-SIV, ChaCha20-Poly1305 and XChaCha20-Poly1305.
 
+mod chacha_poly;
 mod cipher;
+mod gcm;
+mod gcm_siv;
 mod reading;
 mod spec;
 
-use self::cipher::{CIPHERS, Cipher};
-use self::spec::{DECRYPT, ENCRYPT, classes, operations, rules};
+use self::chacha_poly::ChaChaPoly;
+use self::cipher::{Cipher, Sealed};
+use self::gcm::Gcm;
+use self::gcm_siv::GcmSiv;
+use self::spec::{DECRYPT, ENCRYPT, SLICE, classes, operations, room, rules};
 use super::examples;
 use crate::case::Case;
 use crate::outcome::Outcome;
-use crate::primitive::{Example, Primitive, Reading};
+use crate::primitive::{Example, Filler, Primitive, Reading};
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
 use crate::spec::Spec;
@@ -20,18 +26,58 @@ pub struct Aead {
     secrets: [Secret; 2],
 }
 
+static CIPHERS: [Cipher; 4] = [
+    Cipher {
+        name: "aes-gcm",
+        about: "AES in Galois/Counter Mode, as in NIST SP 800-38D",
+        key_lengths: &[16, 32, 24],
+        nonce_length: 12,
+        is_flexible: true,
+        is_extended: false,
+        keys: |key, nonce| Some(Box::new(Gcm::derive(key, nonce)?)),
+    },
+    Cipher {
+        name: "chacha20-poly1305",
+        about: "ChaCha20 with Poly1305, as in RFC 8439",
+        key_lengths: &[32],
+        nonce_length: 12,
+        is_flexible: false,
+        is_extended: false,
+        keys: |key, nonce| Some(Box::new(ChaChaPoly::derive(key, nonce, 12)?)),
+    },
+    Cipher {
+        name: "xchacha20-poly1305",
+        about: "ChaCha20-Poly1305 with a nonce of 24 bytes, as in draft-irtf-cfrg-xchacha",
+        key_lengths: &[32],
+        nonce_length: 24,
+        is_flexible: false,
+        is_extended: true,
+        keys: |key, nonce| Some(Box::new(ChaChaPoly::derive(key, nonce, 24)?)),
+    },
+    Cipher {
+        name: "aes-gcm-siv",
+        about: "AES-GCM-SIV, as in RFC 8452",
+        key_lengths: &[16, 32],
+        nonce_length: 12,
+        is_flexible: false,
+        is_extended: true,
+        keys: |key, nonce| Some(Box::new(GcmSiv::derive(key, nonce)?)),
+    },
+];
+
 pub fn all() -> impl Iterator<Item = Aead> {
     CIPHERS.iter().map(|cipher| {
-        let mut classes = classes();
-        classes.truncate(classes.len() - usize::from(!cipher.is_flexible));
         let spec = Spec {
             name: cipher.name.to_owned(),
             about: cipher.about.to_owned(),
-            operations: operations(),
+            operations: operations(cipher),
             rules: rules(),
-            classes,
+            classes: classes(cipher),
         };
-        let encryption = |key: &[u8], text: &[u8]| case(ENCRYPT, [key, &[7; 12], b"header", text], 0);
+        let encryption = move |key: &[u8], text: &[u8]| {
+            let nonce = vec![7; cipher.nonce_length];
+            with_capacity(cipher, case(ENCRYPT, [key, &nonce, b"header", text], 0), 0)
+        };
         let secrets = [
             Secret::key(ENCRYPT, 32, move |key| encryption(key, &[1; 64])),
             Secret { field: 3, ..Secret::key(ENCRYPT, 64, move |text| encryption(&[1; 32], text)) },
@@ -45,7 +91,7 @@ impl Primitive for Aead {
         &self.spec
     }
 
-    fn generate(&self, operation: u16, _route: u16, source: &mut Source) -> Case {
+    fn generate(&self, operation: u16, route: u16, source: &mut Source) -> Case {
         let (shape, change) = (source.below(8), if operation == ENCRYPT { 0 } else { source.below(12) });
         let key = match source.dice.u8(..64) {
             0 => source.one_of(&[0, 15, 17, 24, 31, 33, 64]),
@@ -53,21 +99,32 @@ impl Primitive for Aead {
         };
         let mut nonce = match shape {
             1 => source.one_of(&[8, 8, 16, 16, 0, 1, 11, 13, 24, 60, 129]),
-            _ => source.filler(12),
+            _ => source.filler(self.cipher.nonce_length),
         };
         let choice = if shape == 2 { source.roll(&[1, 1, 2, 3]) } else { 0 };
         // The widest vector paths take 16 blocks at a time.
-        let text = match shape {
+        let mut text = match shape {
             0 => source.rest().to_vec(),
             3 => source.blocks(256, 64),
             _ => source.blocks(64, 256),
         };
         let mut aad = if source.dice.bool() { source.up_to(17) } else { source.blocks(16, 512) };
-        if operation == ENCRYPT {
-            return case(ENCRYPT, [&key, &nonce, &aad, &text], choice);
+        let keys = || (self.cipher.keys)(&key, &nonce);
+        // Steering costs as much as several cases.
+        if self.cipher.is_extended
+            && shape == 4
+            && source.dice.bool()
+            && let Some(keys) = keys()
+        {
+            keys.steer(&aad, &mut text, source);
         }
-        let (mut text, mut tag) =
-            (self.cipher.seal)(&key, &nonce, &aad, &text).unwrap_or((text, vec![0; 16]));
+        if operation == ENCRYPT {
+            return self.with_buffer(case(ENCRYPT, [&key, &nonce, &aad, &text], choice), route, source);
+        }
+        let Sealed { ciphertext: mut text, mut tag } = match keys() {
+            Some(keys) => keys.seal(&aad, &text),
+            None => Sealed { ciphertext: text, tag: vec![0; 16] },
+        };
         tag.truncate(16 - 4 * choice);
         match change {
             1 | 2 => source.flip(&mut tag),
@@ -79,7 +136,7 @@ impl Primitive for Aead {
             7 => text.push(0),
             _ => {}
         }
-        case(DECRYPT, [&key, &nonce, &aad, &text], choice).bytes(&tag)
+        self.with_buffer(case(DECRYPT, [&key, &nonce, &aad, &text], choice).bytes(&tag), route, source)
     }
 
     fn read<'a>(&self, case: &'a Case) -> Box<dyn Reading + 'a> {
@@ -89,7 +146,7 @@ impl Primitive for Aead {
     fn examples(&self) -> Vec<Example> {
         let both_ways = |example: Example| {
             let back = Example {
-                case: decryption(&example.case, &example.answer.bytes),
+                case: self.decryption(&example.case, &example.answer.bytes),
                 answer: Outcome::ok(example.case.field(3)),
             };
             [example, back]
@@ -98,20 +155,47 @@ impl Primitive for Aead {
     }
 
     fn honest(&self, operation: u16, size: usize, dice: &mut fastrand::Rng) -> Case {
-        let [key, nonce, text] = [32, 12, size].map(|length| random_bytes(length, dice));
-        let encryption = case(ENCRYPT, [&key, &nonce, b"header", &text], 0);
+        let [key, nonce, text] =
+            [32, self.cipher.nonce_length, size].map(|length| random_bytes(length, dice));
+        let encryption = with_capacity(self.cipher, case(ENCRYPT, [&key, &nonce, b"header", &text], 0), 0);
         let sealed = self.read(&encryption).expected(0).expect("there is a model");
-        if operation == ENCRYPT { encryption } else { decryption(&encryption, &sealed.bytes) }
+        if operation == ENCRYPT { encryption } else { self.decryption(&encryption, &sealed.bytes) }
     }
 
     fn secrets(&self) -> &[Secret] {
         &self.secrets
     }
 
+    fn filler(&self) -> Option<Filler> {
+        Some(Filler::Generated)
+    }
+
     fn mend(&self, case: &Case, class: &str) -> Option<Case> {
-        let given = case.fields().nth(5).filter(|_| !class.starts_with("wrong-"))?;
-        let seal = |text: &[u8]| (self.cipher.seal)(case.field(0), case.field(1), case.field(2), text);
-        Some(case.with_field(5, seal(&seal(case.field(3))?.0)?.1.get(..given.len())?))
+        if case.operation() == ENCRYPT || class.starts_with("wrong-") {
+            return None;
+        }
+        let (keys, aad, given) =
+            ((self.cipher.keys)(case.field(0), case.field(1))?, case.field(2), case.field(5));
+        let sealed = keys.seal(aad, &keys.open(aad, case.field(3), given).plaintext);
+        Some(case.with_field(3, &sealed.ciphertext).with_field(5, sealed.tag.get(..given.len())?))
+    }
+}
+
+impl Aead {
+    /// Adds the size of the caller's buffer: just enough, too little or too much.
+    fn with_buffer(&self, case: Case, route: u16, source: &mut Source) -> Case {
+        if route != SLICE {
+            return with_capacity(self.cipher, case, 0);
+        }
+        let (enough, gap) = (room(&case), source.roll(&[1, 1, 15, 16, 17, 64]));
+        let capacity = source.roll(&[enough, enough + gap, enough + gap, enough.saturating_sub(gap)]);
+        with_capacity(self.cipher, case, capacity)
+    }
+
+    fn decryption(&self, encryption: &Case, sealed: &[u8]) -> Case {
+        let (text, tag) = sealed.split_at(sealed.len() - 16);
+        let parts = [encryption.field(0), encryption.field(1), encryption.field(2), text];
+        with_capacity(self.cipher, case(DECRYPT, parts, 0).bytes(tag), 0)
     }
 }
 
@@ -119,7 +203,6 @@ fn case(operation: u16, parts: [&[u8]; 4], tag_choice: usize) -> Case {
     parts.into_iter().fold(Case::new(operation), Case::bytes).number(tag_choice)
 }
 
-fn decryption(encryption: &Case, sealed: &[u8]) -> Case {
-    let (text, tag) = sealed.split_at(sealed.len() - 16);
-    case(DECRYPT, [encryption.field(0), encryption.field(1), encryption.field(2), text], 0).bytes(tag)
+fn with_capacity(cipher: &Cipher, case: Case, capacity: usize) -> Case {
+    if cipher.is_extended { case.number(capacity) } else { case }
 }

@@ -1,44 +1,46 @@
 //! The model's view of one encryption or decryption.
 
-use super::cipher::Cipher;
-use super::spec::{ANY_TAG_LENGTH, ENCRYPT, PANICS_ON_SHORT_INPUT, tag_length};
+use super::cipher::{Cipher, Opened, Sealed};
+use super::spec::{ANY_TAG_LENGTH, ENCRYPT, PANICS_ON_SHORT_INPUT, misfit, tag_length};
 use crate::case::Case;
 use crate::outcome::{Outcome, Status};
 use crate::primitive::Reading;
+use crate::primitives::encoding::Buffered;
 use crate::primitives::settled::Settled;
 
 /// So many bytes of plaintext in a row are no coincidence.
 const TELLING: usize = 8;
 
-pub struct Opened<'a> {
+struct Judged<'a> {
     settled: Settled,
     ciphertext: &'a [u8],
     /// What a decryption gives that doesn't look at the tag.
     plaintext: Vec<u8>,
+    misfit: Option<&'static str>,
 }
 
 pub fn read<'a>(cipher: &Cipher, case: &'a Case) -> Box<dyn Reading + 'a> {
     let [key, nonce, aad, text] = [0, 1, 2, 3].map(|at| case.field(at));
-    let seal = |text: &[u8]| (cipher.seal)(key, nonce, aad, text);
-    let Some((crypted, tag)) = seal(text) else {
+    let misfit = misfit(case);
+    let Some(keys) = (cipher.keys)(key, nonce) else {
         let class =
             if cipher.key_lengths.contains(&key.len()) { "wrong-nonce-length" } else { "wrong-key-length" };
         return Box::new(Settled::rejected(class));
     };
     let wanted = tag_length(case);
     // SP 800-38D lets an implementation keep to the usual lengths.
-    let accepted = |bytes: &[u8]| match (nonce.len(), wanted) {
-        (12, 16) => Settled::ok("ordinary", bytes),
-        (12, _) if cipher.is_flexible => Settled::ok("short-tag", bytes).or(Outcome::rejected()),
-        (12, _) => Settled::rejected("short-tag").or(Outcome::ok(bytes)),
+    let accepted = |bytes: &[u8]| match (nonce.len() == cipher.nonce_length, wanted) {
+        (true, 16) => Settled::ok("ordinary", bytes),
+        (true, _) if cipher.is_flexible => Settled::ok("short-tag", bytes).or(Outcome::rejected()),
+        (true, _) => Settled::rejected("short-tag").or(Outcome::ok(bytes)),
         _ => Settled::ok("unusual-nonce-length", bytes).or(Outcome::rejected()),
     };
     if case.operation() == ENCRYPT {
-        return Box::new(accepted(&[&crypted, &tag[..wanted]].concat()));
+        let Sealed { ciphertext, tag } = keys.seal(aad, text);
+        return Box::new(Buffered { reading: accepted(&[&ciphertext, &tag[..wanted]].concat()), misfit });
     }
-    // Both are stream ciphers, so encrypting the ciphertext has decrypted it.
-    let (plaintext, given) = (crypted, case.field(5));
-    let right = seal(&plaintext).unwrap_or_default().1;
+    let given = case.field(5);
+    let Opened { plaintext, right_tag: right } = keys.open(aad, text, given);
     let settled = if given == &right[..wanted] {
         accepted(&plaintext)
     } else if given.len() == wanted {
@@ -48,8 +50,8 @@ pub fn read<'a>(cipher: &Cipher, case: &'a Case) -> Box<dyn Reading + 'a> {
         // An API that takes the two as one string divides it at its own place.
         let whole = [text, given].concat();
         let divided = whole.len().checked_sub(wanted).and_then(|at| {
-            let plaintext = seal(&whole[..at])?.0;
-            (seal(&plaintext)?.1[..wanted] == whole[at..]).then_some(plaintext)
+            let opened = keys.open(aad, &whole[..at], &whole[at..]);
+            (opened.right_tag[..wanted] == whole[at..]).then_some(opened.plaintext)
         });
         Settled::rejected(if is_prefix { "truncated-tag" } else { "wrong-tag-length" })
             .or(divided.into())
@@ -59,10 +61,10 @@ pub fn read<'a>(cipher: &Cipher, case: &'a Case) -> Box<dyn Reading + 'a> {
             )
             .but_under(ANY_TAG_LENGTH, is_prefix.then(|| plaintext.clone()))
     };
-    Box::new(Opened { settled, ciphertext: text, plaintext })
+    Box::new(Judged { settled, ciphertext: text, plaintext, misfit })
 }
 
-impl Opened<'_> {
+impl Judged<'_> {
     fn is_revealed_in(&self, buffer: &[u8]) -> bool {
         let width = TELLING.min(self.plaintext.len()).max(1);
         let mut places =
@@ -73,7 +75,7 @@ impl Opened<'_> {
     }
 }
 
-impl Reading for Opened<'_> {
+impl Reading for Judged<'_> {
     fn class(&self) -> &'static str {
         self.settled.class()
     }
@@ -91,8 +93,12 @@ impl Reading for Opened<'_> {
         }
     }
 
+    fn route_class(&self) -> &'static str {
+        self.misfit.unwrap_or(self.class())
+    }
+
     /// A refusal may leave anything in the caller's buffer but the plaintext.
     fn route_may_give(&self, outcome: &Outcome) -> bool {
-        outcome.status == Status::Rejected && self.allows(0, outcome)
+        outcome.status == Status::Rejected && (self.allows(0, outcome) || self.misfit.is_some())
     }
 }

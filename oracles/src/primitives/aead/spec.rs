@@ -1,5 +1,8 @@
 //! The operations, rules and classes, and the positions of each.
 
+use std::cmp::Ordering;
+
+use super::cipher::Cipher;
 use crate::case::Case;
 use crate::spec::{Class, Field, Operation, Rule};
 
@@ -25,9 +28,12 @@ fn tag_length_field() -> Field {
 /// `in-place` has the tag in the buffer, and `detached` apart from it. On a refusal both report what they left there.
 const ROUTES: &[&str] = &["plain", "in-place", "detached"];
 
+/// Writes into a buffer of `capacity` bytes.
+pub const SLICE: u16 = 3;
+
 /// Encryption answers with the ciphertext and then the tag.
-pub fn operations() -> Vec<Operation> {
-    vec![
+pub fn operations(cipher: &Cipher) -> Vec<Operation> {
+    let mut operations = vec![
         Operation::new(
             "encrypt",
             1,
@@ -47,7 +53,14 @@ pub fn operations() -> Vec<Operation> {
             ],
         )
         .with_routes(ROUTES),
-    ]
+    ];
+    if cipher.is_extended {
+        for operation in &mut operations {
+            operation.routes.push("slice".to_owned());
+            operation.fields.push(Field::number("capacity").only_on(&["slice"]));
+        }
+    }
+    operations
 }
 
 pub fn rules() -> Vec<Rule> {
@@ -67,8 +80,8 @@ pub fn rules() -> Vec<Rule> {
 pub const ANY_TAG_LENGTH: usize = 1;
 pub const PANICS_ON_SHORT_INPUT: usize = 2;
 
-pub fn classes() -> Vec<Class> {
-    vec![
+pub fn classes(cipher: &Cipher) -> Vec<Class> {
+    let mut classes = vec![
         Class::ordinary("ordinary", "The input is ordinary, so a wrong answer loses or exposes real data."),
         Class::ordinary(
             "wrong-tag",
@@ -88,13 +101,42 @@ pub fn classes() -> Vec<Class> {
             "wrong-nonce-length",
             "The nonce is of no defined length. Accepting it can make two nonces one.",
         ),
-        Class::odd(
+    ];
+    if cipher.is_flexible {
+        classes.push(Class::odd(
             "unusual-nonce-length",
             "The nonce isn't 12 bytes long, so GCM hashes it to get its first counter.",
-        ),
-    ]
+        ));
+    }
+    if cipher.is_extended {
+        classes.extend([
+            Class::odd("short-buffer", "The caller's buffer can't hold the answer, so the call must refuse."),
+            Class::odd(
+                "long-buffer",
+                "The caller's buffer is longer than the answer, which a call may refuse.",
+            ),
+        ]);
+    }
+    classes
 }
 
 pub fn tag_length(case: &Case) -> usize {
     16 - 4 * case.number_at(4)
+}
+
+/// The size of the buffer that the answer just fills.
+pub fn room(case: &Case) -> usize {
+    case.field(3).len() + if case.operation() == ENCRYPT { tag_length(case) } else { 0 }
+}
+
+/// The class of a case whose buffer is of another size.
+pub fn misfit(case: &Case) -> Option<&'static str> {
+    if case.route() != SLICE {
+        return None;
+    }
+    match case.number_at(case.fields().count() - 1).cmp(&room(case)) {
+        Ordering::Less => Some("short-buffer"),
+        Ordering::Equal => None,
+        Ordering::Greater => Some("long-buffer"),
+    }
 }

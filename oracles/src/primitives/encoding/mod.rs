@@ -5,3 +5,5 @@ pub mod base58;
 pub mod bech32;
 mod common;
 pub mod hex;
+
+pub use self::common::Buffered;

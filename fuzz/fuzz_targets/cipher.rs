@@ -1,0 +1,3 @@
+#![no_main]
+
+dissent_fuzz::target!("cipher", cipher);
