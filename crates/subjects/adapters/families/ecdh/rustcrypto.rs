@@ -4,7 +4,7 @@
 macro_rules! calls_of {
     ($library:ident, $load:ident, $point:ident) => {
         use $crate::api::Answer;
-        use $library::ecdh::diffie_hellman;
+        use $library::elliptic_curve::ecdh::diffie_hellman;
         use $library::{PublicKey, SecretKey};
 
         fn derive_public_key(secret_key: &[u8]) -> Answer {

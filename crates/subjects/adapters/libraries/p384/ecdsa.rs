@@ -3,9 +3,7 @@
 use super::family::{Format, calls_of};
 use crate::api::adapter;
 
-#[releases("<0.13")]
-calls_of!(p384, from_bytes, to_encoded_point);
-#[releases(">=0.13, <0.14")]
+#[releases("<0.14")]
 calls_of!(p384, from_slice, to_encoded_point, with prehashes);
 #[releases(">=0.14")]
 calls_of!(p384, from_slice, to_sec1_point, with prehashes);
@@ -14,12 +12,9 @@ adapter! {
     "ecdsa-p384" {
         "derive-public-key" => derive_public_key(secret_key),
         "sign" => sign(secret_key, message),
-        #[releases(">=0.13")]
         "sign-prehash" => sign_prehash(secret_key, digest),
         "verify" => verify(public_key, message, signature, format),
-        #[releases(">=0.13")]
         "verify-prehash" => verify_prehash(public_key, digest, signature, format),
-        #[releases(">=0.13")]
         "recover" => recover(digest, signature, recovery_id),
     }
 }
