@@ -23,6 +23,7 @@ fn main() {
         ("confinement", confinement),
         ("share", share),
         ("pairings", pairings),
+        ("families", families),
         ("peers", peers),
         ("bare", bare),
         ("memory", memory),
@@ -95,9 +96,19 @@ fn share() {
     );
 }
 
-/// A case that some subject accepts has got past decoding. So have some of the others.
 fn pairings() {
-    let json = dissent("fuzz bls12-381 bls bn254 poseidon groth16 --no-corpus --time 140s --seed 1").json;
+    shares("fuzz bls12-381 bls bn254 poseidon groth16 --no-corpus --time 140s --seed 1");
+}
+
+fn families() {
+    for family in "ml-kem ml-dsa rsa ecdsa-p384 ecdh cipher aead password bignum musig2".split(' ') {
+        shares(&format!("fuzz {family} --all-subjects --no-corpus --time 5m"));
+    }
+}
+
+/// A case that some subject accepts has got past decoding. So have some of the others.
+fn shares(words: &str) {
+    let json = dissent(words).json;
     for run in json["runs"].as_array().into_iter().flatten() {
         let [accepted, all, inside, seconds] = ["accepted", "comparisons", "share_in_subjects", "seconds"]
             .map(|key| run[key].as_f64().unwrap_or(f64::NAN));

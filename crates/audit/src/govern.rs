@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use dissent_engine::config::{Config, OwnAdapter};
+use dissent_engine::config::{Config, OwnAdapter, check_adapter_name};
 use dissent_engine::session::Session;
 use dissent_results::{AdapterEdit, Note, Report};
 use dissent_subjects::Library;
@@ -36,6 +36,10 @@ fn merge(
     base: Config,
     trusts_acceptances: bool,
 ) -> Result<Vec<Note>> {
+    // Under a built-in library's name, a new adapter would take that library's place.
+    for name in config.own_names().filter(|name| base.own_names().all(|other| other != *name)) {
+        check_adapter_name(name)?;
+    }
     let mut notes = Vec::new();
     for adapter in &config.adapters {
         if base.adapters.iter().all(|other| other.name != adapter.name) {
@@ -165,6 +169,13 @@ mod tests {
             assert_eq!(merged.adapters, ["mine-edited: strict", "mine: strict"]);
             assert!(merged.config.seeds_of("mine").unwrap().ends_with("base/seeds"));
         }
+    }
+
+    #[test]
+    #[should_panic(expected = "`base64` is a built-in library")]
+    fn a_branch_cannot_put_an_adapter_in_place_of_a_built_in_one() {
+        let impostor = ADAPTER.replacen("mine", "base64", 1);
+        merged(BASE, Revision { config: &impostor, ..BASE }, true);
     }
 
     #[test]

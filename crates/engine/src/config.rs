@@ -119,7 +119,7 @@ impl Config {
         })?;
         for (at, adapter) in config.adapters.iter().enumerate() {
             let name = &adapter.name;
-            check_adapter_name(name)?;
+            check_name(name, Library::peers())?;
             crate::primitives::primitive(&adapter.primitive)?;
             ensure!(
                 config.adapters[..at].iter().all(|other| other.name != *name),
@@ -131,7 +131,7 @@ impl Config {
             );
         }
         for (at, OwnProgram { name, command, primitives }) in config.programs.iter().enumerate() {
-            check_adapter_name(name)?;
+            check_name(name, Library::peers())?;
             let mut others = config.programs[..at]
                 .iter()
                 .map(|other| &other.name)
@@ -146,7 +146,8 @@ impl Config {
         Ok(config)
     }
 
-    /// The built-in libraries, then the user's, then the peers.
+    /// The built-in libraries, then the user's, then the peers. A file may be older than a built-in library, so
+    /// one of the user's takes the place of any that has its name.
     pub fn libraries(&self) -> Result<Vec<Library>> {
         let own = self.adapters.iter().map(|adapter| adapter.library(&self.folder));
         let programs = self
@@ -154,7 +155,13 @@ impl Config {
             .iter()
             .map(|it| Library::of_program(&it.name, &it.command, &self.folder, &it.primitives));
         let peers = Library::peers().iter().cloned().chain(programs);
-        Library::built_in().iter().cloned().map(Ok).chain(own).chain(peers.map(Ok)).collect()
+        let built_in = Library::built_in().iter().filter(|it| self.own_names().all(|name| *name != it.name));
+        built_in.cloned().map(Ok).chain(own).chain(peers.map(Ok)).collect()
+    }
+
+    /// Those of its adapters and programs.
+    pub fn own_names(&self) -> impl Iterator<Item = &String> {
+        self.adapters.iter().map(|it| &it.name).chain(self.programs.iter().map(|it| &it.name))
     }
 
     /// With the features that the adapters turn on in the project's crates, as those can bring in others.
@@ -184,12 +191,18 @@ impl Config {
     }
 }
 
+/// For a new one.
 pub fn check_adapter_name(name: &str) -> Result<()> {
+    check_name(name, Library::built_in())?;
+    check_name(name, Library::peers())
+}
+
+fn check_name(name: &str, taken: &[Library]) -> Result<()> {
     let is_plain =
         name.parse::<SubjectName>().is_ok_and(|parsed| parsed.library == name) && !name.contains('.');
     ensure!(is_plain, "`{name}` can't name an adapter; use letters, digits, `-` and `_`");
     ensure!(
-        Library::built_in().iter().chain(Library::peers()).all(|library| library.name != name),
+        taken.iter().all(|library| library.name != name),
         "`{name}` is a built-in library; give your adapter another name, and name the crate apart from it"
     );
     Ok(())
@@ -300,6 +313,18 @@ mod tests {
                 format!("[[accept]]\r\nid = 'a'\r\nreason = 'b'\r\nversions = []\r\nuntil = {date}\r\n");
             assert_eq!(Config::parse(&text).unwrap().acceptances[0].until, Some(Date::constant(2031, 2, 3)));
         }
+    }
+
+    #[test]
+    fn an_adapter_that_is_older_than_a_built_in_library_keeps_its_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join(FILE);
+        std::fs::write(&file, "[[adapter]]\nname = 'rsa'\nprimitive = 'bytes'\nfile = 'mine.rs'\n").unwrap();
+        std::fs::write(folder.path().join("mine.rs"), "").unwrap();
+        let mut libraries = Config::read(&file).unwrap().libraries().unwrap();
+        libraries.retain(|library| library.name == "rsa");
+        assert!(matches!(&libraries[..], [library] if !library.is_built_in));
+        assert!(check_adapter_name("rsa").is_err());
     }
 
     #[test]
