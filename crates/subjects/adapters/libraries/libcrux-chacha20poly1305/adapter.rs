@@ -28,16 +28,13 @@ adapter! {
 }
 
 type Opened = Result<usize, library::AeadError>;
+type Seal = fn(key: &[u8; 32], nonce: &[u8], aad: &[u8], text: &[u8], output: &mut [u8]) -> Answer;
+type Open =
+    fn(key: &[u8; 32], nonce: &[u8], aad: &[u8], sealed: &[u8], output: &mut [u8]) -> Result<Opened, Refusal>;
 
 struct Calls {
-    seal: fn(key: &[u8; 32], nonce: &[u8], aad: &[u8], text: &[u8], output: &mut [u8]) -> Answer,
-    open: fn(
-        key: &[u8; 32],
-        nonce: &[u8],
-        aad: &[u8],
-        sealed: &[u8],
-        output: &mut [u8],
-    ) -> Result<Opened, Refusal>,
+    seal: Seal,
+    open: Open,
 }
 
 macro_rules! calls_in {

@@ -15,10 +15,12 @@ adapter! {
     }
 }
 
+#[releases("<0.17")]
 fn signature_length(pair: &RsaKeyPair) -> usize {
-    #[releases("<0.17")]
-    let length = pair.public_modulus_len();
-    #[releases(">=0.17")]
-    let length = pair.public().modulus_len();
-    length
+    pair.public_modulus_len()
+}
+
+#[releases(">=0.17")]
+fn signature_length(pair: &RsaKeyPair) -> usize {
+    pair.public().modulus_len()
 }
