@@ -1,10 +1,10 @@
 //! AES in cipher block chaining mode, as in NIST SP 800-38A, with the padding of PKCS #7 or with none.
 
 use super::aes::{self, Aes, BLOCK};
-use super::{nearly_always_of, wrong_key_length, xor_into};
 use crate::case::Case;
 use crate::outcome::{Outcome, Status};
 use crate::primitive::{Example, Filler, Primitive, Reading};
+use crate::primitives::cipher::common::{nearly_always_of, wrong_key_length, xor_into};
 use crate::primitives::encoding::Buffered;
 use crate::primitives::examples;
 use crate::primitives::hash::streaming;

@@ -3,12 +3,12 @@
 use sha2::Digest;
 use sha2::digest::common::BlockSizeUser;
 
-use super::{PATIENCE, Unworked, empty_output, ordinary, text};
 use crate::case::Case;
 use crate::outcome::Outcome;
 use crate::primitive::{Example, Filler, Primitive, Reading};
 use crate::primitives::examples;
 use crate::primitives::hash::Algorithm;
+use crate::primitives::password::common::{PATIENCE, Unworked, empty_output, ordinary, text};
 use crate::primitives::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;

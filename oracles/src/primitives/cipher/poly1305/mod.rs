@@ -5,9 +5,9 @@ mod residue;
 
 use self::model::extreme_limbs;
 pub use self::model::{BLOCK, Key};
-use super::{nearly_always_of, wrong_key_length};
 use crate::case::Case;
 use crate::primitive::{Example, Filler, Primitive, Reading};
+use crate::primitives::cipher::common::{nearly_always_of, wrong_key_length};
 use crate::primitives::examples;
 use crate::primitives::hash::streaming;
 use crate::primitives::settled::Settled;

@@ -3,7 +3,7 @@
 use super::spec::{COUNTERS, Design, RESEEK, RESUME, Request, STREAM, digits};
 use crate::case::Case;
 use crate::primitives::cipher::aes::{self, Counter};
-use crate::primitives::cipher::nearly_always_of;
+use crate::primitives::cipher::common::nearly_always_of;
 use crate::primitives::hash::streaming;
 use crate::source::Source;
 

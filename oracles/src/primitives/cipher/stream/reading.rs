@@ -9,7 +9,7 @@ use crate::outcome::{Outcome, Status};
 use crate::primitive::Reading;
 use crate::primitives::cipher::aes::{self, Aes, Counter};
 use crate::primitives::cipher::chacha::{ChaCha, Overflow};
-use crate::primitives::cipher::xor_into;
+use crate::primitives::cipher::common::xor_into;
 use crate::primitives::settled::Settled;
 
 /// A library that makes several blocks at once may refuse so many at the end.

@@ -2,7 +2,8 @@
 
 use crate::case::Case;
 use crate::primitives::cipher::aes::{self, Counter};
-use crate::primitives::cipher::{chacha, wrong_key_length};
+use crate::primitives::cipher::chacha;
+use crate::primitives::cipher::common::wrong_key_length;
 use crate::spec::{Class, Field, Operation, Rule, Spec};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -3,11 +3,11 @@
 mod model;
 
 use self::model::{Request, Variant};
-use super::{PATIENCE, Unworked, ordinary, text};
 use crate::case::Case;
 use crate::outcome::Outcome;
 use crate::primitive::{Example, Primitive, Reading};
 use crate::primitives::examples;
+use crate::primitives::password::common::{PATIENCE, Unworked, ordinary, text};
 use crate::primitives::settled::Settled;
 use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
