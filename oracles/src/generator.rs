@@ -54,6 +54,19 @@ impl Generator {
         self.primitive.generate(operation, route, &mut source).via(route)
     }
 
+    /// The same case on each other route that is on offer, and that reads no field of its own.
+    pub fn by_other_routes<'a>(&'a self, case: &'a Case) -> impl Iterator<Item = Case> + 'a {
+        let operation = self.primitive.spec().operation_of(case);
+        let offered = &self.routes[usize::from(case.operation())];
+        let is_other = move |route: &u16| {
+            let name = operation.route_name(*route);
+            let has_own_field =
+                operation.fields.iter().any(|it| !it.routes.is_empty() && it.is_read_by(name));
+            *route != case.route() && offered.contains(route) && !has_own_field
+        };
+        (0..offered.len() as u16).filter(is_other).map(|route| case.clone().via(route))
+    }
+
     /// The input that gives exactly this case.
     pub fn spell(case: &Case) -> Vec<u8> {
         [&LITERAL, case.wire()].concat()

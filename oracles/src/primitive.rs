@@ -68,6 +68,8 @@ pub enum Filler {
     Mutants,
     /// A call takes about a microsecond, and lengths and chunkings matter more than any byte.
     Generated,
+    /// The same, but making a case costs more than calling it, so each is sent by every route that takes the same fields.
+    GeneratedForEachRoute,
 }
 
 /// What the model knows about one case. A `rule` is a position in [`Spec::rules`].

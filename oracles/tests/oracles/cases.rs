@@ -129,3 +129,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_case_goes_by_each_other_route_that_is_on_offer_and_takes_the_same_fields() {
+    let aead = dissent_oracles::primitive("xchacha20-poly1305").unwrap();
+    let case = aead.honest(0, 8, &mut fastrand::Rng::with_seed(1));
+    let routes = |withheld: u16| {
+        let generator = Generator::new(aead, |_, route| route != withheld).unwrap();
+        let name = |it: Case| aead.spec().operation_of(&it).route_name(it.route()).to_owned();
+        generator.by_other_routes(&case).map(name).collect::<Vec<_>>()
+    };
+    assert_eq!(routes(u16::MAX), ["in-place", "detached"]);
+    assert_eq!(routes(1), ["detached"]);
+}

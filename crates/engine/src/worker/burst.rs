@@ -44,12 +44,16 @@ impl Burst {
             return self.derive(spec, last);
         }
         self.inputs.resize(GENERATED_CASES, Vec::new());
-        self.cases.truncate(GENERATED_CASES);
-        for (input, case) in self.inputs.iter_mut().zip(&mut self.cases) {
+        self.cases.clear();
+        for input in &mut self.inputs {
             input.resize(LONGEST_INPUT, 0);
             let length = Generator::fresh(input, &mut self.dice);
             input.truncate(length);
-            *case = generator.case(input);
+            let case = generator.case(input);
+            if self.filler == Filler::GeneratedForEachRoute {
+                self.cases.extend(generator.by_other_routes(&case));
+            }
+            self.cases.push(case);
         }
         true
     }
@@ -58,7 +62,7 @@ impl Burst {
     pub fn inputs(&self) -> Vec<Vec<u8>> {
         match self.filler {
             Filler::Mutants => self.cases.iter().map(Generator::spell).collect(),
-            Filler::Generated => self.inputs.clone(),
+            Filler::Generated | Filler::GeneratedForEachRoute => self.inputs.clone(),
         }
     }
 

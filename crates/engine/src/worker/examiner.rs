@@ -19,6 +19,9 @@ const HISTORY: usize = 16;
 /// minimised into another class.
 const RECURRENCES: [u64; 4] = [1, 8, 64, 4096];
 
+/// A prime, so that the sample doesn't keep to one of a case's routes.
+const REFUSAL_SAMPLE: u64 = 11;
+
 pub struct Examiner {
     pub judge: Judge,
     pub caller: LocalCaller,
@@ -33,6 +36,8 @@ pub struct Examiner {
     answers: Vec<Outcome>,
     /// By subject and operation.
     waverings: HashMap<(usize, u16), u64>,
+    /// The cases of bursts that all subjects refused, each in its own way.
+    refusals: u64,
 }
 
 impl Examiner {
@@ -48,6 +53,7 @@ impl Examiner {
             footprints: Footprints::default(),
             history: VecDeque::new(),
             waverings: HashMap::new(),
+            refusals: 0,
         }
     }
 
@@ -101,7 +107,7 @@ impl Examiner {
                 };
                 self.caller.call_into(subject, case, route, answer);
             }
-            if self.judge.agree(|subject| &self.answers[subject]) {
+            if self.judge.agree(|subject| &self.answers[subject]) || self.spares_refusal() {
                 self.count_agreement(case);
                 continue;
             }
@@ -134,6 +140,18 @@ impl Examiner {
                 }));
             }
         }
+    }
+
+    /// Libraries leave different things in a buffer when they refuse, and only the model can say which are harmless.
+    /// So where all refuse, the judge sees a sample. In an audit any difference is a change, and it sees them all.
+    fn spares_refusal(&mut self) -> bool {
+        let mut answers = self.answers.iter().filter(|it| it.is_answer());
+        let is_audit = self.counted.len() < self.answers.len();
+        if is_audit || answers.clone().count() < 2 || !answers.all(|it| it.status == Status::Rejected) {
+            return false;
+        }
+        self.refusals += 1;
+        !self.refusals.is_multiple_of(REFUSAL_SAMPLE)
     }
 
     pub fn last_case(&self) -> Option<&Case> {

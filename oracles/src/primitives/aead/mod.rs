@@ -167,7 +167,7 @@ impl Primitive for Aead {
     }
 
     fn filler(&self) -> Option<Filler> {
-        Some(Filler::Generated)
+        Some(Filler::GeneratedForEachRoute)
     }
 
     fn mend(&self, case: &Case, class: &str) -> Option<Case> {

@@ -70,7 +70,8 @@ impl Judged<'_> {
         let mut places =
             buffer.windows(width).zip(self.plaintext.windows(width)).zip(self.ciphertext.windows(width));
         places.any(|((left, plain), crypted)| {
-            left == plain && left != crypted && left.iter().any(|&byte| byte != 0)
+            // The first bytes nearly always differ, and comparing them spares a call.
+            left[0] == plain[0] && left == plain && left != crypted && left.iter().any(|&byte| byte != 0)
         })
     }
 }
