@@ -8,9 +8,10 @@ use k256::elliptic_curve::bigint::{Encoding, U256, U384};
 pub use k256::elliptic_curve::ff::Field;
 use k256::elliptic_curve::ff::PrimeField;
 pub use k256::elliptic_curve::group::Group;
-use k256::elliptic_curve::ops::Reduce;
+use k256::elliptic_curve::ops::{Invert, Reduce};
 use k256::elliptic_curve::point::DecompressPoint;
 use k256::elliptic_curve::sec1::ToEncodedPoint;
+use k256::elliptic_curve::subtle::CtOption;
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256, Sha384};
 
@@ -35,7 +36,7 @@ pub const ZERO: Word = [0; 32];
 
 pub trait Curve: Sync + 'static {
     type Word: Integer;
-    type Scalar: PrimeField;
+    type Scalar: PrimeField + Invert<Output = CtOption<Self::Scalar>>;
     type Point: Group<Scalar = Self::Scalar>;
     const ORDER: Self::Word;
     const PRIME: Self::Word;
@@ -49,8 +50,8 @@ pub trait Curve: Sync + 'static {
     fn digest(message: &[u8]) -> Self::Word;
     fn reduce(word: &Self::Word) -> Self::Scalar;
     fn word(scalar: Self::Scalar) -> Self::Word;
-    /// For each half byte of a scalar, from the lowest, the multiples of the generator that it can stand for.
-    fn multiples() -> &'static [[Self::Point; 16]];
+    /// For each byte of a scalar, from the lowest, the multiples of the generator that it can stand for.
+    fn multiples() -> &'static [[Self::Point; 256]];
     /// `None` if x is p or more, or no point has it.
     fn lift(x: &Self::Word, y_is_odd: bool) -> Option<Self::Point>;
     /// `None` at infinity.
@@ -66,13 +67,16 @@ pub trait Curve: Sync + 'static {
     }
 
     fn invert(scalar: Self::Scalar) -> Self::Scalar {
-        scalar.invert().unwrap_or(Self::Scalar::ZERO)
+        if scalar.is_zero_vartime() {
+            return scalar;
+        }
+        scalar.invert_vartime().unwrap_or(Self::Scalar::ZERO)
     }
 
-    /// It needs no doublings, so it takes a fifth of the time of any other product.
+    /// It needs no doublings, so it takes a tenth of the time of any other product.
     fn times_generator(scalar: Self::Scalar) -> Self::Point {
         let word = Self::word(scalar);
-        let digits = word.as_ref().iter().rev().flat_map(|byte| [byte & 15, byte >> 4]);
+        let digits = word.as_ref().iter().rev().copied();
         Self::multiples().iter().zip(digits).map(|(row, digit)| row[usize::from(digit)]).sum()
     }
 
@@ -139,8 +143,8 @@ macro_rules! curve {
                 scalar.to_bytes().into()
             }
 
-            fn multiples() -> &'static [[Self::Point; 16]] {
-                static ROWS: LazyLock<Vec<[$library::ProjectivePoint; 16]>> =
+            fn multiples() -> &'static [[Self::Point; 256]] {
+                static ROWS: LazyLock<Vec<[$library::ProjectivePoint; 256]>> =
                     LazyLock::new(multiples::<$name>);
                 &ROWS
             }
@@ -191,14 +195,14 @@ pub fn generator<C: Curve>() -> (C::Word, C::Word) {
     C::coordinates(C::Point::generator()).expect("it isn't at infinity")
 }
 
-fn multiples<C: Curve>() -> Vec<[C::Point; 16]> {
+fn multiples<C: Curve>() -> Vec<[C::Point; 256]> {
     let (mut rows, mut unit) = (Vec::new(), C::Point::generator());
-    for _ in 0..2 * C::Word::WIDTH {
-        let mut row = [C::Point::identity(); 16];
-        for digit in 1..16 {
+    for _ in 0..C::Word::WIDTH {
+        let mut row = [C::Point::identity(); 256];
+        for digit in 1..256 {
             row[digit] = row[digit - 1] + unit;
         }
-        unit += row[15];
+        unit += row[255];
         rows.push(row);
     }
     rows

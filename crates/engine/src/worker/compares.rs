@@ -18,6 +18,9 @@ const LONGEST_STRING: usize = 256;
 
 static TRACING: AtomicBool = AtomicBool::new(false);
 
+/// Tracing is on, and there is room for more comparisons of two variables. Arithmetic makes thousands in a case, and fills the log at once.
+static HAS_ROOM: AtomicBool = AtomicBool::new(false);
+
 thread_local!(static LOG: RefCell<Log> = const { RefCell::new(Log::new()) });
 
 /// A comparison that came out unequal.
@@ -63,12 +66,14 @@ impl Log {
     fn variable(&mut self, wanted: u64, found: u64, width: usize) {
         if wanted != found && wanted.min(found) >> 24 != 0 && self.variable.len() < MOST_VARIABLE {
             self.variable.push(Numbers { wanted, found, width, after: 0 });
+            HAS_ROOM.store(self.variable.len() < MOST_VARIABLE, Ordering::Relaxed);
         }
     }
 }
 
 pub fn trace(on: bool) {
     TRACING.store(on, Ordering::Relaxed);
+    HAS_ROOM.store(on, Ordering::Relaxed);
 }
 
 /// Hands over what this thread has recorded, and starts afresh.
@@ -78,35 +83,40 @@ pub fn take() -> Log {
 
 #[inline(always)]
 fn record(entry: impl FnOnce(&mut Log)) {
+    record_if(&TRACING, entry);
+}
+
+#[inline(always)]
+fn record_if(is_wanted: &AtomicBool, entry: impl FnOnce(&mut Log)) {
     #[cold]
     #[inline(never)]
     fn slowly(entry: impl FnOnce(&mut Log)) {
         // A subject's own thread may still compare things as it ends.
         let _ = LOG.try_with(|log| log.try_borrow_mut().map(|mut log| entry(&mut log)));
     }
-    if TRACING.load(Ordering::Relaxed) {
+    if is_wanted.load(Ordering::Relaxed) {
         slowly(entry);
     }
 }
 
 macro_rules! hooks {
-    ($($name:ident: $method:ident($number:ty),)*) => {$(
+    ($($name:ident: $method:ident($number:ty) if $is_wanted:ident,)*) => {$(
         #[unsafe(no_mangle)]
         extern "C" fn $name(wanted: $number, found: $number) {
-            record(move |log| log.$method(wanted.into(), found.into(), size_of::<$number>()));
+            record_if(&$is_wanted, move |log| log.$method(wanted.into(), found.into(), size_of::<$number>()));
         }
     )*};
 }
 
 hooks! {
-    __wrap___sanitizer_cov_trace_const_cmp1: constant(u8),
-    __wrap___sanitizer_cov_trace_const_cmp2: constant(u16),
-    __wrap___sanitizer_cov_trace_const_cmp4: constant(u32),
-    __wrap___sanitizer_cov_trace_const_cmp8: constant(u64),
-    __wrap___sanitizer_cov_trace_cmp1: variable(u8),
-    __wrap___sanitizer_cov_trace_cmp2: variable(u16),
-    __wrap___sanitizer_cov_trace_cmp4: variable(u32),
-    __wrap___sanitizer_cov_trace_cmp8: variable(u64),
+    __wrap___sanitizer_cov_trace_const_cmp1: constant(u8) if TRACING,
+    __wrap___sanitizer_cov_trace_const_cmp2: constant(u16) if TRACING,
+    __wrap___sanitizer_cov_trace_const_cmp4: constant(u32) if TRACING,
+    __wrap___sanitizer_cov_trace_const_cmp8: constant(u64) if TRACING,
+    __wrap___sanitizer_cov_trace_cmp1: variable(u8) if HAS_ROOM,
+    __wrap___sanitizer_cov_trace_cmp2: variable(u16) if HAS_ROOM,
+    __wrap___sanitizer_cov_trace_cmp4: variable(u32) if HAS_ROOM,
+    __wrap___sanitizer_cov_trace_cmp8: variable(u64) if HAS_ROOM,
 }
 
 /// # Safety

@@ -27,7 +27,7 @@ static PATTERNS: Patterns = Patterns([const { AtomicU8::new(0) }; 2048]);
 struct Patterns([AtomicU8; 2048]);
 
 /// Where all subjects agree, the model sees one case in this many: enough to find a fault that they share.
-const MODEL_EVERY: u64 = 4;
+const MODEL_EVERY: u64 = 12;
 
 thread_local!(static ENGINE: RefCell<Option<Engine>> = const { RefCell::new(None) });
 

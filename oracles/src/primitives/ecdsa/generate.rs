@@ -8,7 +8,7 @@ use super::signing::{Signing, public_key};
 use super::spec::{DERIVE, RECOVER, SIGN, SIGN_PREHASH, SIGN_RANDOMISED, VERIFY};
 use super::verifying::{is_high, key_for, truncated};
 use crate::case::Case;
-use crate::primitives::curve::{Curve, Field, Integer, add, is_odd, read_word, small};
+use crate::primitives::curve::{Curve, Field, Group, Integer, add, is_odd, read_word, small};
 use crate::source::Source;
 
 /// Multiples of the generator that serve as keys and nonces, so that an honest signature costs no multiplication.
@@ -110,15 +110,16 @@ impl<C: Curve> Generator<C> {
             let (r, s) = Signing::<C> { secret, digest: *digest }.finish(nonce.inverse, r);
             Signed { key, r, s, recovery_id: is_odd(&nonce.point.1).into() }
         };
+        let any_s = C::word(C::random(&mut source.dice));
         let with_point = |x: C::Word, s: C::Word| {
             let (x, point) = C::lift_from(x, false);
-            let (r, s) = (C::word(C::reduce(&x)), C::word(C::reduce(&s)));
-            Some(Signed {
-                key: key_for::<C>(point, &r, &s, digest)?,
-                r,
-                s,
-                recovery_id: 2 * usize::from(x != r),
-            })
+            let r = C::word(C::reduce(&x));
+            let (s, key) = if s == any_s {
+                cheap_signature::<C>(point, &r, digest, &any_s)?
+            } else {
+                (C::word(C::reduce(&s)), key_for::<C>(point, &r, &s, digest)?)
+            };
+            Some(Signed { key, r, s, recovery_id: 2 * usize::from(x != r) })
         };
         // The same for the pool's nonce, whose scalar spares a product with the point.
         let with_nonce = |s: C::Word| {
@@ -132,7 +133,6 @@ impl<C: Curve> Generator<C> {
                 recovery_id: 0,
             })
         };
-        let any_s = C::word(C::random(&mut source.dice));
         // Small enough that n can be added to it in a word.
         let low = small(source.dice.u64(..) >> source.dice.u32(..64));
         let built = match shape {
@@ -166,6 +166,27 @@ impl<C: Curve> Generator<C> {
         });
         &pool[source.dice.usize(..POOL)]
     }
+}
+
+/// An s and the key that goes with it, where any s will do. The key is (s/r)R - (z/r)G, so s is made a short multiple
+/// of r. A verifier sees numbers of full length all the same, since it divides by s.
+fn cheap_signature<C: Curve>(
+    point: C::Point,
+    r: &C::Word,
+    digest: &C::Word,
+    random: &C::Word,
+) -> Option<(C::Word, (C::Word, C::Word))> {
+    let factor = u16::from_be_bytes(*random.as_ref().first_chunk()?).max(1);
+    let mut product = C::Point::identity();
+    for bit in (0..u16::BITS).rev() {
+        product = product.double();
+        if factor >> bit & 1 == 1 {
+            product += point;
+        }
+    }
+    let r = C::reduce(r);
+    let key = C::coordinates(product - C::times_generator(C::reduce(digest) * C::invert(r)))?;
+    Some((C::word(r * C::Scalar::from(factor.into())), key))
 }
 
 pub fn secret_key<C: Curve>(shape: u8, source: &mut Source) -> Vec<u8> {
