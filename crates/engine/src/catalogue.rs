@@ -49,8 +49,14 @@ pub struct PublicBranch {
 
 impl PublicBranch {
     pub fn covers(&self, site: &Site) -> bool {
-        (site.kind, &site.package, &site.function)
-            == (self.kind.unwrap_or(SiteKind::Branch), &self.package, &self.function)
+        // A function in assembly has a prefix for its release, and a suffix for its processor.
+        let is_its_function = if site.file.ends_with(".S") {
+            site.function.contains(&self.function)
+        } else {
+            site.function == self.function
+        };
+        (site.kind, &site.package) == (self.kind.unwrap_or(SiteKind::Branch), &self.package)
+            && is_its_function
             && site.source.contains(&self.condition)
     }
 }

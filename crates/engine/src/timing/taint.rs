@@ -92,7 +92,10 @@ fn site(
             source,
         });
     };
-    let (frame, (package, file)) = in_crates.iter().find(|(frame, _)| frame.line > 0).unwrap_or(innermost);
+    let (frame, (package, file)) = in_crates
+        .iter()
+        .find(|(frame, (package, _))| frame.line > 0 && !compares_arrays(&package.name, frame))
+        .unwrap_or(innermost);
     // The path comes from the subject, and must not lead out of its source.
     let path = package
         .folder
@@ -109,6 +112,11 @@ fn site(
         function: function_at(&source, frame, functions),
         source: line_of(&source, frame.line),
     })
+}
+
+/// These crates compare whatever they are given, as the standard library does, so the caller's line says more.
+fn compares_arrays(package: &str, frame: &Frame) -> bool {
+    matches!(package, "generic-array" | "hybrid-array") && valgrind::bare_name(&frame.function) == "eq"
 }
 
 /// Valgrind has no name for some inlined functions, and none of use for a closure, so the source comes first.
