@@ -22,8 +22,11 @@ struct Multiple<C: Curve> {
     point: (C::Word, C::Word),
 }
 
+/// A public key's coordinates.
+type Key<C> = (<C as Curve>::Word, <C as Curve>::Word);
+
 struct Signed<C: Curve> {
-    key: (C::Word, C::Word),
+    key: Key<C>,
     r: C::Word,
     s: C::Word,
     recovery_id: usize,
@@ -175,7 +178,7 @@ fn cheap_signature<C: Curve>(
     r: &C::Word,
     digest: &C::Word,
     random: &C::Word,
-) -> Option<(C::Word, (C::Word, C::Word))> {
+) -> Option<(C::Word, Key<C>)> {
     let factor = u16::from_be_bytes(*random.as_ref().first_chunk()?).max(1);
     let mut product = C::Point::identity();
     for bit in (0..u16::BITS).rev() {
