@@ -23,14 +23,23 @@ static WAS_LARGE: AtomicBool = AtomicBool::new(false);
 
 pub struct Allocator;
 
-/// Whether a large block was asked for, since this was last called.
+/// Whether a large block was asked for, or a size given that this processor can't hold, since this was last called.
 pub(crate) fn take_was_large() -> bool {
-    WAS_LARGE.load(Relaxed) && WAS_LARGE.swap(false, Relaxed)
+    // Small processors have no atomic swap.
+    let was_large = WAS_LARGE.load(Relaxed);
+    if was_large {
+        WAS_LARGE.store(false, Relaxed);
+    }
+    was_large
+}
+
+pub(crate) fn note_large() {
+    WAS_LARGE.store(true, Relaxed);
 }
 
 fn admits(size: usize) -> bool {
     if size > LARGE {
-        WAS_LARGE.store(true, Relaxed);
+        note_large();
     }
     size <= LARGEST
 }

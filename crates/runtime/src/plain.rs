@@ -1,7 +1,6 @@
 //! The standard library's values that hold no others.
 
-use std::ffi::{CStr, CString, OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::ffi::{CStr, CString};
 use std::{cmp, net, time};
 
 use crate::transcript::Transcript;
@@ -34,9 +33,14 @@ plain! {
     char => |character, to| to.number(wire::CHAR, u32::from(*character).into());
     str, String => |text, to| to.text(text);
     CStr, CString => |text, to| to.bytes(text.to_bytes());
-    OsStr, OsString => |text, to| to.bytes(text.as_encoded_bytes());
-    Path, PathBuf => |path, to| path.as_os_str().see(to);
     net::IpAddr, net::Ipv4Addr, net::Ipv6Addr, net::SocketAddr, net::SocketAddrV4, net::SocketAddrV6
         => |address, to| to.display(address);
-    cmp::Ordering, time::Duration, time::SystemTime => |value, to| to.word(&format!("{value:?}"));
+    cmp::Ordering, time::Duration => |value, to| to.word(&format!("{value:?}"));
+}
+
+#[cfg(not(target_os = "none"))]
+plain! {
+    std::ffi::OsStr, std::ffi::OsString => |text, to| to.bytes(text.as_encoded_bytes());
+    std::path::Path, std::path::PathBuf => |path, to| path.as_os_str().see(to);
+    time::SystemTime => |value, to| to.word(&format!("{value:?}"));
 }

@@ -12,6 +12,7 @@ use std::marker::PhantomData;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, PoisonError};
 
+use crate::memory;
 use crate::reader::Reader;
 use crate::slots::{Access, Set, Slots, Span};
 use crate::transcript::Transcript;
@@ -64,6 +65,13 @@ struct Erased {
 impl<'a> Step<'a> {
     pub fn number(&self) -> Option<u128> {
         self.reader.borrow().number()
+    }
+
+    /// A `usize` or an `isize`, which programs write in 64 bits. One that doesn't fit leaves the program uncompared.
+    pub fn word<T: TryFrom<i128>>(&self) -> Option<T> {
+        let (bits, is_signed) = (self.number()? as u64, T::try_from(-1).is_ok());
+        let number: i128 = if is_signed { (bits as i64).into() } else { bits.into() };
+        T::try_from(number).inspect_err(|_| memory::note_large()).ok()
     }
 
     pub fn choice(&self) -> Option<u16> {

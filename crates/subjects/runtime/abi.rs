@@ -4,10 +4,10 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
-use std::fmt::Write;
 use std::panic;
 
-use crate::api::{Entry, Refusal};
+use crate::api::Refusal;
+use crate::entries::{self, ENTRIES, LIST};
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -15,22 +15,12 @@ pub struct Bytes(*const u8, usize);
 
 type Reply = unsafe extern "C" fn(context: *mut c_void, status: u32, value: Bytes, detail: Bytes);
 
-/// In place of an entry's position: list the entries, one on each line.
-const LIST: u32 = u32::MAX;
 /// In place of an entry's position: return the coverage so far.
 const PROFILE: u32 = u32::MAX - 1;
 /// In place of an entry's position: return the coverage counters, and zero them.
 const COUNTERS: u32 = u32::MAX - 2;
 /// A call with no more fields than this allocates nothing.
 const USUAL_FIELDS: usize = 8;
-
-static ENTRIES: [&Entry; flatten(&mut [])] = {
-    let mut entries = [&UNFILLED; flatten(&mut [])];
-    flatten(&mut entries);
-    entries
-};
-
-static UNFILLED: Entry = Entry { primitive: "", mode: "", operation: "", route: "", fields: &[], call: |_| Err(Refusal::Unsupported) };
 
 thread_local!(static LAST_PANIC: Cell<String> = const { Cell::new(String::new()) });
 
@@ -76,61 +66,6 @@ pub unsafe extern "C" fn dissent_subject(entry: u32, fields: *const Bytes, count
 
 /// Listing comes before any call, so it also installs the hook that keeps panics off the terminal.
 fn list() -> String {
-    panic::set_hook(Box::new(|panic| {
-        let (literal, formatted) = (panic.payload().downcast_ref::<&str>(), panic.payload().downcast_ref::<String>());
-        let message = literal.copied().or(formatted.map(String::as_str)).unwrap_or("panic");
-        let place = panic.location().map(|place| {
-            // Only the crate's own part of the path means anything on another machine.
-            let file = place.file();
-            let mut own = file.as_bytes();
-            for start in 0..file.len() {
-                if let rest @ [b's', b'r', b'c', b'/', ..] = &file.as_bytes()[start..] {
-                    own = rest;
-                }
-            }
-            format!(" at {}:{}", String::from_utf8_lossy(own), place.line())
-        });
-        LAST_PANIC.set(format!("{message}{}", place.unwrap_or_default()));
-    }));
-    let mut lines = String::new();
-    for entry in &ENTRIES {
-        write_line(&mut lines, entry);
-    }
-    lines
-}
-
-#[inline(never)]
-fn write_line(lines: &mut String, entry: &Entry) {
-    let _ = write!(lines, "{}\t{}\t{}\t{}\t", entry.primitive, entry.mode, entry.operation, entry.route);
-    let mut separator = "";
-    for field in entry.fields {
-        let _ = write!(lines, "{separator}{field}");
-        separator = ",";
-    }
-    let _ = write!(lines, "\n");
-}
-
-/// Lists the entries of all the adapters, as far as there is room, and counts them.
-const fn flatten(list: &mut [&'static Entry]) -> usize {
-    let (mut count, mut adapters) = (0, crate::ADAPTERS);
-    while let [adapter, rest @ ..] = adapters {
-        let mut blocks = *adapter;
-        while let [block, rest @ ..] = blocks {
-            let mut primitives = *block;
-            while let [primitive, rest @ ..] = primitives {
-                let mut entries = *primitive;
-                while let [entry, rest @ ..] = entries {
-                    if count < list.len() {
-                        list[count] = entry;
-                    }
-                    count += 1;
-                    entries = rest;
-                }
-                primitives = rest;
-            }
-            blocks = rest;
-        }
-        adapters = rest;
-    }
-    count
+    panic::set_hook(Box::new(|panic| LAST_PANIC.set(entries::describe_caught_panic(panic))));
+    entries::listing()
 }

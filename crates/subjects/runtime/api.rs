@@ -3,7 +3,7 @@
 // Each adapter uses only a part of this file.
 #![allow(dead_code)]
 
-use std::fmt::Debug;
+use core::fmt::Debug;
 
 /// What a library said. An operation that only decides, such as verification, answers with no bytes.
 pub type Answer = Result<Vec<u8>, Refusal>;
@@ -32,7 +32,7 @@ impl<E: Debug + 'static> From<E> for Refusal {
 
 /// The bytes as a `&str`, for an API that takes nothing else.
 pub fn utf8(bytes: &[u8]) -> Result<&str, Refusal> {
-    std::str::from_utf8(bytes).map_err(|_| Refusal::Unsupported)
+    core::str::from_utf8(bytes).map_err(|_| Refusal::Unsupported)
 }
 
 /// The bytes as an array or the like, for an API whose types rule out any other length.
@@ -128,7 +128,7 @@ impl Chunks {
         self.feed(state, data, |state, piece| {
             update(state, piece);
             let clone = state.clone();
-            update(&mut std::mem::replace(state, clone), b"!");
+            update(&mut core::mem::replace(state, clone), b"!");
         })
     }
 }

@@ -10,7 +10,7 @@ use crate::toolchain::Toolchain;
 use crate::{Error, process};
 
 impl Toolchain {
-    fn cargo(&self, subcommand: &str, manifest: &Path) -> Command {
+    pub(crate) fn cargo(&self, subcommand: &str, manifest: &Path) -> Command {
         let mut command = Command::new(self.tool("cargo"));
         command.current_dir("/").env("RUSTC", self.tool("rustc"));
         command.args([subcommand, "--color", "never", "--manifest-path"]).arg(manifest);
@@ -43,6 +43,9 @@ impl Toolchain {
     ) -> Result<String, Error> {
         let mut command = self.cargo("metadata", manifest);
         command.args(["--locked", "--format-version", "1", "--filter-platform", &self.host]).args(arguments);
+        if self.kit.is_some() {
+            command.args(["--filter-platform", self.target()]);
+        }
         Self::run(self.set_cfg(&mut command, cfg), settings)
     }
 
@@ -57,7 +60,7 @@ impl Toolchain {
         let mut command = self.cargo("build", manifest);
         // Naming the target tells what is linked in from what serves build scripts and macros.
         command
-            .args(["--locked", "--release", "--ignore-rust-version", "--target", &self.host])
+            .args(["--locked", "--release", "--ignore-rust-version", "--target", self.target()])
             .args(arguments);
         // Cargo keeps this graph behind its gate for unstable options. The variable
         // opens the gate for this command alone, and never reaches the compiler in a build.

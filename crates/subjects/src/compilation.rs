@@ -90,6 +90,13 @@ impl Compilation {
             .collect()
     }
 
+    /// The same, without the flags that name this machine's processor or its extensions.
+    pub(crate) fn portable(&self) -> Self {
+        let mut rustflags = rustflags::sort(&self.rustflags).used;
+        rustflags.retain(|flag| !["target-cpu", "target-feature"].contains(&rustflags::key(flag)));
+        Compilation { rustflags, ..self.clone() }
+    }
+
     pub(crate) fn cfg_flags(&self) -> Vec<String> {
         rustflags::sort(&self.rustflags)
             .used

@@ -22,6 +22,18 @@ pub enum Error {
         "the toolchain `{0}` is older than Rust {OLDEST_RUST}, which dissent needs. Name a newer one with --toolchain, or with `toolchain` in dissent.toml"
     )]
     OldToolchain(String),
+    #[error(
+        "{target} needs `{name}`, which isn't on PATH. On Debian or Ubuntu, run `sudo apt-get install {packages}`"
+    )]
+    NoTool { target: &'static str, name: &'static str, packages: &'static str },
+    #[error(
+        "this toolchain has no standard library for {0}. Run `rustup target add {0}`, or `rustup component add rust-src` to have it built here"
+    )]
+    NoStandardLibrary(&'static str),
+    #[error(
+        "the standard library for {target} doesn't build from its sources:\n{output}\nThey must be those of this very compiler. Or run `rustup target add {target}`"
+    )]
+    StandardLibraryUnbuilt { target: &'static str, output: String },
     #[error("the compiler refuses the project's flags: {0}")]
     BadFlags(String),
     #[error(
@@ -119,6 +131,9 @@ impl Error {
             Error::NoCompiler(_)
                 | Error::NoToolchain(_)
                 | Error::OldToolchain(_)
+                | Error::NoTool { .. }
+                | Error::NoStandardLibrary(_)
+                | Error::StandardLibraryUnbuilt { .. }
                 | Error::Network(_)
                 | Error::NoConfinement(_)
                 | Error::Killed(_)

@@ -6,9 +6,10 @@ use std::ffi::c_void;
 use std::path::Path;
 use std::sync::atomic::AtomicU8;
 
-use dissent_oracles::{Binding, Case, Outcome, Spec, Status};
+use dissent_oracles::{Case, Outcome, Spec, Status};
 
-use crate::{DEFAULT_MODE, Error};
+use crate::Error;
+use crate::entries::{self, Entries, Entry, LIST};
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -24,7 +25,6 @@ type Function = unsafe extern "C" fn(
     context: *mut c_void,
 );
 
-const LIST: u32 = u32::MAX;
 const PROFILE: u32 = u32::MAX - 1;
 const COUNTERS: u32 = u32::MAX - 2;
 /// No entry has this position, so the subject answers at once.
@@ -39,15 +39,7 @@ pub struct Loaded(Function);
 /// One mode of a subject, for one primitive.
 pub struct Callable {
     library: Loaded,
-    /// By operation, then by route.
-    entries: Vec<Vec<Option<Entry>>>,
-}
-
-#[derive(Clone)]
-struct Entry {
-    /// Its position in the adapter's listing.
-    position: u32,
-    binding: Binding,
+    entries: Entries,
 }
 
 impl Loaded {
@@ -90,32 +82,8 @@ impl Loaded {
         Ok(())
     }
 
-    /// Matches the adapter's functions to the primitive's operations, routes and fields, by name.
     pub fn bind(self, spec: &Spec, mode: &str) -> Result<Callable, Error> {
-        let mut entries: Vec<_> =
-            spec.operations.iter().map(|operation| vec![None; operation.routes.len()]).collect();
-        let listing = self.fetch(LIST);
-        for (position, line) in (0..).zip(String::from_utf8_lossy(&listing).lines()) {
-            let [primitive, listed_mode, operation, route, fields] = line.split('\t').collect::<Vec<_>>()[..]
-            else {
-                continue;
-            };
-            if primitive != spec.name
-                || mode != if listed_mode.is_empty() { DEFAULT_MODE } else { listed_mode }
-            {
-                continue;
-            }
-            let binding = Binding::new(spec, operation, route, fields.split_terminator(','))
-                .map_err(|cause| Error::Load(format!("its adapter has an {cause}")))?;
-            let slot = &mut entries[usize::from(binding.operation)][usize::from(binding.route)];
-            *slot = Some(Entry { position, binding });
-        }
-        if entries.iter().flatten().all(Option::is_none) {
-            return Err(Error::Load(format!(
-                "its adapter lists no function for \"{}\" in the mode `{mode}`",
-                spec.name
-            )));
-        }
+        let entries = entries::bind(&self.fetch(LIST), spec, mode)?;
         Ok(Callable { library: self, entries })
     }
 

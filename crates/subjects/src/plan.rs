@@ -7,6 +7,7 @@ use crate::compilation::Compilation;
 use crate::error::Error;
 use crate::graph::{Graph, Package};
 use crate::lockfile::{self, Entry};
+use crate::processor::Processor;
 use crate::project::Project;
 use crate::sources;
 use crate::task::{Kind, Task};
@@ -45,6 +46,11 @@ pub struct LinkedCrate {
 impl Plan {
     pub fn package(&self) -> &Package {
         &self.graph.packages[self.own]
+    }
+
+    /// Absent for this machine's own.
+    pub fn processor(&self) -> Option<Processor> {
+        self.toolchain.kit.as_ref().map(|kit| kit.processor)
     }
 
     /// The crate of this name that is linked in with the library, which may be the library itself.

@@ -9,12 +9,22 @@ use toml::{Table, Value};
 
 use crate::harness_source::{self, HarnessSource};
 use crate::lockfile::CRATES_IO;
-use crate::{Adapter, Error, Origin, Pin, Recipe};
+use crate::{Adapter, Architecture, Error, Origin, Pin, Processor, Recipe};
 
 pub const API_SOURCE: &str = include_str!("../runtime/api.rs");
 const ABI_SOURCE: &str = include_str!("../runtime/abi.rs");
-const ROOT_SOURCE: &str = "mod abi;
+const ENTRIES_SOURCE: &str = include_str!("../runtime/entries.rs");
+const SERVE_SOURCE: &str = include_str!("../runtime/guest/serve.rs");
+const GUEST_ROOT: &str = "#![no_main]
+
 mod api;
+mod entries;
+mod serve;
+mod system;
+";
+const HOST_ROOT: &str = "mod abi;
+mod api;
+mod entries;
 
 #[cfg(dissent_reach)]
 mod coverage;
@@ -76,11 +86,15 @@ impl Project {
             ("Cargo.toml", root.to_string()),
             ("pins/Cargo.toml", manifest(PINS_PACKAGE, pins.collect()).to_string()),
             ("pins/src/lib.rs", String::new()),
-            ("src/coverage.rs", crate::line_coverage::SUBJECT_SOURCE.to_owned()),
-            ("src/abi.rs", ABI_SOURCE.to_owned()),
+            ("src/entries.rs", ENTRIES_SOURCE.to_owned()),
             ("src/api.rs", API_SOURCE.to_owned()),
         ];
         let mut files: Vec<(String, String)> = files.map(|(path, text)| (path.to_owned(), text)).into();
+        let (root, door) = match recipe.processor {
+            Some(processor) => (GUEST_ROOT, [("serve", SERVE_SOURCE), ("system", system_source(processor))]),
+            None => (HOST_ROOT, [("abi", ABI_SOURCE), ("coverage", crate::line_coverage::SUBJECT_SOURCE)]),
+        };
+        files.extend(door.map(|(name, text)| (format!("src/{name}.rs"), text.to_owned())));
         let (mut modules, mut entries) = (String::new(), String::new());
         for (at, (adapter, family)) in adapters.iter().enumerate() {
             // The first is at the root, where a user's adapter is known to be.
@@ -100,8 +114,7 @@ impl Project {
             files.push((harness_source::FILE.to_owned(), HarnessSource::of(interface).text));
             files.extend(Self::runtime().0.into_iter().map(|(path, text)| (format!("runtime/{path}"), text)));
         }
-        let root =
-            format!("{ROOT_SOURCE}\n{modules}\nconst ADAPTERS: &[&[&[&[api::Entry]]]] = &[{entries}];\n");
+        let root = format!("{root}\n{modules}\nconst ADAPTERS: &[&[&[&[api::Entry]]]] = &[{entries}];\n");
         files.push(("src/lib.rs".to_owned(), root));
         Project(files)
     }
@@ -133,6 +146,14 @@ impl Project {
     pub fn write(&self, folder: &Path, lockfile: &str) -> Result<(), Error> {
         let files = self.0.iter().map(|(path, text)| (path.as_str(), text.as_str()));
         files.chain([("Cargo.lock", lockfile)]).try_for_each(|(path, text)| write(&folder.join(path), text))
+    }
+}
+
+fn system_source(processor: Processor) -> &'static str {
+    match processor.architecture {
+        Architecture::Wasm32 => include_str!("../runtime/guest/wasm.rs"),
+        _ if processor.is_bare => include_str!("../runtime/guest/bare.rs"),
+        _ => include_str!("../runtime/guest/linux.rs"),
     }
 }
 

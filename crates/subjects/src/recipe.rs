@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Compilation, Origin};
+use crate::{Compilation, Origin, Processor};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
@@ -17,6 +17,9 @@ pub struct Recipe {
     pub lightly_optimised: bool,
     #[serde(default, skip_serializing_if = "Compilation::is_default")]
     pub compilation: Compilation,
+    /// Absent for this machine's own.
+    #[serde(default, rename = "target", skip_serializing_if = "Option::is_none")]
+    pub processor: Option<Processor>,
     /// Crates beneath the library that must be just so.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pins: Vec<Pin>,

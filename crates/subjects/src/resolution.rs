@@ -122,7 +122,7 @@ impl Workshop {
         let own_settings = ["config", "config.toml"].map(|name| fs::read_to_string(home.join(name)).ok());
         let cargo = (
             &toolchain.version,
-            &toolchain.host,
+            toolchain.target(),
             &toolchain.cfg_flags,
             toolchain.is_named,
             home.as_os_str(),

@@ -6,7 +6,7 @@ use semver::Version;
 use crate::lockfile::{self, CRATES_IO, Entry, Seed};
 use crate::project::{self, Project};
 use crate::resolution::Resolution;
-use crate::{Error, Library, Origin, Package, Plan, Recipe, Workshop, sources};
+use crate::{Error, Library, Origin, Package, Plan, Recipe, Workshop, sources, without_std};
 
 /// The code that is built around a crate, to call it.
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl Workshop {
             recipe.origin = library.pinned.clone();
         }
         let pinned = lockfile::read(library.pinned_lockfile().unwrap_or_default())?;
-        let alone = recipe.clone();
+        let alone = Recipe { processor: None, ..recipe.clone() };
         let settle_alone = || self.settle(&library.package, &alone, &Calling::default(), &pinned);
         // Cargo is asked about the crate alone only for what can't be told without it.
         let mut bare = None;
@@ -41,7 +41,7 @@ impl Workshop {
             Some(version) if library.adapter(primitive, mode, &version).is_ok() => version,
             _ => bare.insert(settle_alone()?).package().version.clone(),
         };
-        let adapters = library.bundle(library.adapter(primitive, mode, &version)?, &version);
+        let mut adapters = library.bundle(library.adapter(primitive, mode, &version)?, &version);
         let mode = library.modes.get(mode).cloned().unwrap_or_default();
         let features = adapters.iter().flat_map(|(adapter, _)| &adapter.features).chain(&mode.features);
         let features: Vec<&String> = features.collect();
@@ -49,6 +49,15 @@ impl Workshop {
             let bare = bare.map_or_else(settle_alone, Ok)?;
             let offered = &bare.package().offered_features;
             recipe.features.extend(features.into_iter().filter(|name| offered.contains(*name)).cloned());
+        }
+        if let Some(processor) = recipe.processor {
+            if processor.is_bare {
+                let here = Recipe { processor: None, ..recipe.clone() };
+                let calling = Calling { adapters: &adapters, cfg: &mode.cfg, interface: None };
+                let here = self.settle_with_extras(&library.package, &here, &calling, &pinned)?;
+                without_std::adapt(&mut recipe, &mut adapters, &here.graph, here.package());
+            }
+            recipe.compilation = recipe.compilation.portable();
         }
         let calling =
             Calling { adapters: &adapters, cfg: &mode.cfg, interface: library.interface.as_deref() };
@@ -122,7 +131,10 @@ impl Workshop {
         let cfg: Vec<String> =
             adapters.iter().flat_map(|(adapter, _)| &adapter.cfg).chain(cfg).cloned().collect();
 
-        let toolchain = self.toolchain_for(&recipe.compilation)?;
+        let toolchain = match recipe.processor {
+            Some(processor) => self.toolchain_on(&recipe.compilation, processor, || {})?,
+            None => self.toolchain_for(&recipe.compilation)?,
+        };
         let Resolution { graph, lockfile, tasks } =
             self.resolve_project(&toolchain, &project, seed, &cfg, &recipe.source_settings)?;
         let root = graph.packages.iter().find(|candidate| candidate.name == project::PACKAGE);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::error::OLDEST_RUST;
+use crate::processor::Processor;
 use crate::{Error, process};
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,25 @@ pub struct Toolchain {
     pub(crate) cfg_flags: Vec<String>,
     pub(crate) is_named: bool,
     pub(crate) is_offline: bool,
+    /// Present if subjects are built for another processor.
+    pub(crate) kit: Option<Kit>,
+}
+
+/// What building for another processor takes.
+#[derive(Clone, Debug)]
+pub(crate) struct Kit {
+    pub processor: Processor,
+    /// As [`Toolchain::cfg`].
+    pub cfg: Vec<String>,
+    /// For every crate that is linked in.
+    pub flags: Vec<String>,
+    /// On a bare processor, the crate that our own code knows as `std`.
+    pub facade: Option<PathBuf>,
+    pub linker: Option<PathBuf>,
+    /// A confined build may read them.
+    pub folders: Vec<PathBuf>,
+    /// Stands for the libraries that we built.
+    pub digest: String,
 }
 
 impl Toolchain {
@@ -43,6 +63,7 @@ impl Toolchain {
             cfg_flags: cfg_flags.to_vec(),
             is_named: false,
             is_offline: false,
+            kit: None,
         })
     }
 
@@ -59,6 +80,11 @@ impl Toolchain {
             None if is_it || (name == "stable" && !release.contains('-')) => Ok(self.tool("rustc")),
             None => Err(Error::NoToolchain(name.to_owned())),
         }
+    }
+
+    /// What subjects are built for.
+    pub(crate) fn target(&self) -> &str {
+        self.kit.as_ref().map_or(&self.host, |kit| kit.processor.triple)
     }
 
     /// Such as `1.95.0` or `1.97.0-nightly`.

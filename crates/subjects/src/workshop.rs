@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use semver::{Version, VersionReq};
 
 use crate::toolchain::{self, Toolchain};
-use crate::{Cache, Compilation, Error, lockfile};
+use crate::{Cache, Compilation, Error, Processor, kit, lockfile};
 
 pub struct Workshop {
     pub cache: Cache,
@@ -71,6 +71,23 @@ impl Workshop {
         }
         let found = Toolchain { is_named: name.is_some(), is_offline: self.is_offline(), ..found };
         Ok(known.entry(key).or_insert(found).clone())
+    }
+
+    /// The toolchain, able to build for another processor. `announce` is called before any real work.
+    pub fn toolchain_on(
+        &self,
+        compilation: &Compilation,
+        processor: Processor,
+        announce: impl FnOnce(),
+    ) -> Result<Toolchain, Error> {
+        let host = self.toolchain_for(&compilation.portable())?;
+        let key = format!("{:?} {:?} {processor}", compilation.toolchain, host.cfg_flags);
+        let known = || self.toolchains.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(found) = known().get(&key) {
+            return Ok(found.clone());
+        }
+        let found = kit::equip(&host, processor, &self.cache, announce)?;
+        Ok(known().entry(key).or_insert(found).clone())
     }
 
     /// How many other subjects asked for this library before this one first did.

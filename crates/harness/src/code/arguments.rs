@@ -99,10 +99,11 @@ impl Reader<'_> {
                 let is_named_so = self.name == "n" || SIZE_WORDS.iter().any(|word| self.name.contains(word));
                 let is_size = it.bits > 8
                     && (is_named_so || (name == "usize" && !["value", "other", "rhs"].contains(&self.name)));
-                (
-                    Shape::Integer { bits: it.bits, is_signed: it.is_signed, is_size },
-                    format!("(m.number()? as {name})"),
-                )
+                let code = match name {
+                    "usize" | "isize" => format!("m.word::<{name}>()?"),
+                    _ => format!("(m.number()? as {name})"),
+                };
+                (Shape::Integer { bits: it.bits, is_signed: it.is_signed, is_size }, code)
             }
             _ => return None,
         };

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::Serialize;
 
 use super::flavour::Flavour;
-use super::project_flags;
 use super::snapshot::Snapshot;
+use super::{guest_flags, project_flags};
 use crate::bundled_c;
 use crate::cache::key_of;
 use crate::error::Error;
@@ -14,7 +14,7 @@ use crate::graph::Package;
 use crate::plan::Plan;
 use crate::project::{Project, RUNTIME_PACKAGE};
 use crate::task::{Kind, Task};
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Kit, Toolchain};
 use crate::workshop::Workshop;
 
 pub(super) const KIND: &str = "builds";
@@ -80,6 +80,8 @@ pub(super) struct Job<'a> {
     pub emit: Emit,
     /// It is built as its flavour asks, and not as the plain one is.
     is_flavoured: bool,
+    /// Present if it is for another processor.
+    pub kit: Option<&'a Kit>,
     /// For a generated harness: the crates beyond its needs that it may name, each with its job.
     pub named: Vec<(String, usize)>,
 }
@@ -170,6 +172,7 @@ impl<'a> Jobs<'a> {
         };
         let flavour = if is_flavoured { flavour } else { Flavour::Plain };
         let emit = if flavour == Flavour::Check { Emit::Metadata } else { Emit::Code };
+        let kit = plan.toolchain.kit.as_ref().filter(|_| !work.is_build_time);
         let mut opt_level = 0;
         let mut flags = if is_runtime(package) { Vec::new() } else { project_flags::of(plan, task, flavour) };
         if !work.is_build_time {
@@ -180,6 +183,7 @@ impl<'a> Jobs<'a> {
                 flags.extend(Flavour::Plain.flags());
             }
             flags.extend(plan.cfg.iter().map(|cfg| format!("--cfg={cfg}")));
+            flags.extend(kit.iter().flat_map(|kit| guest_flags::of(kit, plan, work.kind, package.is_member)));
         }
         if work.kind == Kind::Wrapper && flavour == Flavour::Reach {
             // One unit costs the least to compile, and the counters are placed before the code is divided.
@@ -203,7 +207,8 @@ impl<'a> Jobs<'a> {
         // With no sandbox a build can take in what a confined one can't, so the two never share an entry.
         // An entry names its own folder, so it is of no use in a cache that has moved.
         let setting = (REVISION, workshop.sandbox, workshop.cache.root().as_os_str(), &self.environment);
-        let compiler = (&toolchain.version, &toolchain.host, opt_level, &flags, emit);
+        let libraries = kit.map_or(&toolchain.host, |kit| &kit.digest);
+        let compiler = (&toolchain.version, libraries, opt_level, &flags, emit);
         let own = (&symbol_suffix, work, &self.snapshots[&task.package].key);
         let key = key_of(&(setting, compiler, own, needed, guides_c.then_some(bundled_c::HEADER)));
         Job {
@@ -217,6 +222,7 @@ impl<'a> Jobs<'a> {
             needs,
             emit,
             is_flavoured,
+            kit,
             named: Vec::new(),
         }
     }

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use super::directives::Directives;
 use super::jobs::{self, Emit, Job, Jobs};
-use super::schedule;
+use super::{guest_flags, schedule};
 use crate::bundled_c;
 use crate::error::Error;
 use crate::rustflags;
@@ -93,7 +93,10 @@ impl Launcher<'_> {
             _ if job.emit == Emit::Expansion => "expanded.rs".to_owned(),
             _ if job.emit != Emit::Code => format!("lib{stem}.rmeta"),
             Kind::Library => format!("lib{stem}.rlib"),
-            Kind::ProcMacro | Kind::Wrapper => format!("{DLL_PREFIX}{stem}{DLL_SUFFIX}"),
+            Kind::ProcMacro | Kind::Wrapper => match guest_flags::program_suffix(job.kit) {
+                Some(suffix) => format!("{stem}{suffix}"),
+                None => format!("{DLL_PREFIX}{stem}{DLL_SUFFIX}"),
+            },
             Kind::CompileScript | Kind::RunScript => stem,
         })
     }
@@ -103,6 +106,9 @@ impl Launcher<'_> {
         let work = &job.task.work;
         let (root_file, crate_type) = match work.kind {
             // Reports know the adapter's files by their relative names.
+            Kind::Wrapper if guest_flags::program_suffix(job.kit) == Some("") => {
+                (work.root_file.clone(), "bin")
+            }
             Kind::Wrapper => (work.root_file.clone(), "cdylib"),
             Kind::Library => (self.source(job).join(&work.root_file), "lib"),
             Kind::ProcMacro => (self.source(job).join(&work.root_file), "proc-macro"),
@@ -165,7 +171,7 @@ impl Launcher<'_> {
         for script in linked.filter(|job| job.kind() == Kind::RunScript) {
             let directives = self.directives(script)?;
             search_paths.extend(directives.search_paths);
-            if job.kind() == Kind::Wrapper && job.emit == Emit::Code {
+            if job.kind() == Kind::Wrapper && job.emit == Emit::Code && job.kit.is_none() {
                 command.args(directives.cdylib_arguments);
             }
         }
@@ -186,14 +192,20 @@ impl Launcher<'_> {
     fn run_script(&self, job: &Job, command: &mut Command, scratch: &Path) -> Result<(), Error> {
         let (work, toolchain) = (&job.task.work, self.jobs.toolchain);
         let own_level = job.flags.iter().find_map(|flag| flag.strip_prefix("-Copt-level="));
+        let (target, known_cfg) =
+            job.kit.map_or((&*toolchain.host, &toolchain.cfg), |kit| (kit.processor.triple, &kit.cfg));
+        // A script that tries the compiler names the target itself.
+        let flags: Vec<&str> =
+            job.flags.iter().map(String::as_str).filter(|it| !it.starts_with("--target=")).collect();
         command
             .env("OUT_DIR", self.output(job))
-            .envs([("TARGET", &toolchain.host), ("HOST", &toolchain.host)])
+            .envs([("TARGET", target), ("HOST", &toolchain.host)])
+            .envs(job.kit.and_then(|kit| Some(("TARGET_CC", kit.linker.as_ref()?))))
             .envs([("PROFILE", "release"), ("DEBUG", "false")])
             .env("OPT_LEVEL", own_level.map_or_else(|| job.opt_level.to_string(), str::to_owned))
             .env("NUM_JOBS", schedule::width().to_string())
             .env("RUSTDOC", toolchain.tool("rustdoc"))
-            .env("CARGO_ENCODED_RUSTFLAGS", job.flags.join("\x1f"))
+            .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
             .envs(work.links.iter().map(|links| ("CARGO_MANIFEST_LINKS", links)))
             .envs(work.features.iter().map(|feature| (format!("CARGO_FEATURE_{}", shouted(feature)), "1")));
 
@@ -202,8 +214,8 @@ impl Launcher<'_> {
         let added = job.flags.iter().filter_map(|flag| flag.strip_prefix("--cfg="));
         let asserts = job.flags.iter().any(|flag| flag == "-Cdebug-assertions=on");
         let added = added.chain(asserts.then_some("debug_assertions"));
-        let added = added.filter(|&cfg| toolchain.cfg.iter().all(|known| known != cfg));
-        for cfg in toolchain.cfg.iter().map(String::as_str).chain(added) {
+        let added = added.filter(|&cfg| known_cfg.iter().all(|known| known != cfg));
+        for cfg in known_cfg.iter().map(String::as_str).chain(added) {
             let (name, value) = cfg.split_once('=').map_or((cfg, None), |(name, value)| (name, Some(value)));
             settings
                 .entry(name.trim())

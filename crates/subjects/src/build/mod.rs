@@ -9,6 +9,7 @@ mod artifact;
 mod diagnosis;
 mod directives;
 mod flavour;
+mod guest_flags;
 mod jobs;
 mod launch;
 mod project_flags;

@@ -70,6 +70,7 @@ impl<'a> Build<'a> {
         }
         let mut read: Vec<PathBuf> = self.inputs(at).iter().map(|entry| entry.files.clone()).collect();
         read.extend(["bin", "lib", "libexec"].map(|part| self.plan.toolchain.sysroot.join(part)));
+        read.extend(job.kit.iter().flat_map(|kit| kit.folders.clone()));
         let access = Access {
             read,
             write: vec![files.join(WRITABLE), scratch.path().to_owned()],
