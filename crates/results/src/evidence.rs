@@ -86,6 +86,8 @@ pub struct Site {
 pub enum SiteKind {
     Branch,
     Address,
+    /// The secret reaches the dividend or the divisor.
+    Division,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

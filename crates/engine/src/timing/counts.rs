@@ -1,16 +1,17 @@
 //! Instruction counts, from Callgrind. They are the same on every run, where times are not.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use dissent_oracles::Case;
 use dissent_subjects::Flavour;
 
+use super::frames::{Frame, Symbols};
+use super::places::Places;
 use super::unmeasured::Unmeasured;
 use super::valgrind;
 use crate::campaign::Lineup;
-use crate::subject::Subject;
 use crate::worker::Timed;
 
 const FLAGS: [&str; 6] = [
@@ -41,10 +42,10 @@ pub fn by_function(lineup: &Lineup, subject: usize, cases: &[Case]) -> Result<BT
     let output =
         valgrind::run(lineup, subject, &flags, "--callgrind-out-file", Timed::Count(vec![cases.to_vec()]))?;
     let subject = &lineup.subjects[subject];
-    let library = subject.artifact(Flavour::Plain).library();
-    let symbols = addr2line::Loader::new(&library)
-        .map_err(|cause| Unmeasured::Broken(format!("its debug information is unreadable: {cause}")))?;
-    let (mut counts, mut names) = (BTreeMap::<String, u64>::new(), BTreeMap::<String, Option<String>>::new());
+    let artifact = subject.artifact(Flavour::Plain);
+    let (library, places) = (artifact.library(), Places::new(subject, artifact, &lineup.spec().name));
+    let symbols = Symbols::of(&library)?;
+    let (mut counts, mut names) = (BTreeMap::<String, u64>::new(), BTreeMap::new());
     let (mut object, mut function, mut lines) = ("", "", output.lines());
     while let Some(line) = lines.next() {
         match line.split_once('=') {
@@ -63,7 +64,7 @@ pub fn by_function(lineup: &Lineup, subject: usize, cases: &[Case]) -> Result<BT
                     continue;
                 };
                 let written_in = (Path::new(object) == library)
-                    .then(|| written_in(subject, &symbols, address, &mut names))
+                    .then(|| written_in(&places, &symbols, address, &mut names))
                     .flatten();
                 let total =
                     counts.entry(written_in.unwrap_or_else(|| valgrind::bare_name(function))).or_default();
@@ -78,25 +79,17 @@ pub fn by_function(lineup: &Lineup, subject: usize, cases: &[Case]) -> Result<BT
 
 /// The innermost function of a crate at this address, though it was inlined. `files` remembers where each path leads.
 fn written_in(
-    subject: &Subject,
-    symbols: &addr2line::Loader,
+    places: &Places,
+    symbols: &Symbols,
     address: u64,
-    files: &mut BTreeMap<String, Option<String>>,
+    files: &mut BTreeMap<PathBuf, Option<String>>,
 ) -> Option<String> {
-    let mut frames = symbols.find_frames(address).ok()?;
-    while let Some(frame) = frames.next().ok()? {
-        let Some((path, function)) = frame.location.and_then(|location| location.file).zip(frame.function)
-        else {
-            continue;
-        };
-        let locate = || {
-            valgrind::locate(subject, path.as_ref())
-                .map(|(package, file)| format!("{} {}", package.name, file.display()))
-        };
-        let name = valgrind::bare_name(&function.demangle().ok()?);
-        if let Some(file) =
-            files.entry(path.to_owned()).or_insert_with(locate).as_ref().filter(|_| name != "a closure")
-        {
+    for Frame { function, path, .. } in symbols.frames(address) {
+        let name = valgrind::bare_name(&function);
+        let file = files.entry(path).or_insert_with_key(|path| {
+            places.locate(path).map(|(package, file)| format!("{} {}", package.name, file.display()))
+        });
+        if let Some(file) = file.as_ref().filter(|_| name != "a closure") {
             return Some(format!("{name} ({file})"));
         }
     }

@@ -1,19 +1,18 @@
-//! Runs one measurement under Valgrind, and finds the source that it speaks of.
+//! Runs one measurement under Valgrind.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::Result;
+use dissent_subjects::Flavour;
 use dissent_subjects::confine::{self, Access};
-use dissent_subjects::{Flavour, Package};
 
 use super::measure;
 use super::unmeasured::Unmeasured;
 use crate::campaign::Lineup;
 use crate::files;
-use crate::subject::Subject;
 use crate::worker::{Timed, Worker};
 
 /// Valgrind takes seconds of CPU time to read debug information, and a busy machine stretches those tenfold.
@@ -66,15 +65,6 @@ pub fn run(
     let text = files::read(&output, OUTPUT_LIMIT_MIB)
         .map_err(|cause| Unmeasured::Broken(format!("Valgrind left no output: {cause:#}")))?;
     Ok(String::from_utf8_lossy(&text).into_owned())
-}
-
-/// The crate that a path in the debug information belongs to, and the file within it.
-pub fn locate<'a>(subject: &'a Subject, path: &Path) -> Option<(&'a Package, PathBuf)> {
-    let within = |package: &'a Package| {
-        let folder = subject.artifact(Flavour::Plain).compiled_in(package).ok()?;
-        Some((package, path.strip_prefix(folder).ok()?.to_owned()))
-    };
-    subject.plan.packages().filter_map(within).min_by_key(|(_, file)| file.iter().count())
 }
 
 /// A name without the type arguments and the hash that vary from build to build.

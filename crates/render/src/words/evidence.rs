@@ -50,7 +50,11 @@ fn clock_line(leak: &Measured) -> String {
 }
 
 fn site_line(site: &Site) -> String {
-    let kind = if site.kind == SiteKind::Branch { "a branch" } else { "an address" };
+    let kind = match site.kind {
+        SiteKind::Branch => "a branch",
+        SiteKind::Address => "an address",
+        SiteKind::Division => "a division",
+    };
     let Site { function, package, file, line, source, .. } = site;
     format!("taint: {kind} in {function:.40}, {package} {file}:{line}  {source:.40}")
 }
