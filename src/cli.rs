@@ -11,6 +11,7 @@ use dissent_engine::subject::{Choice, Peers};
 use dissent_engine::timing::cost::DEFAULT_THRESHOLD;
 use dissent_oracles::Kind;
 use dissent_results::Report;
+use dissent_results::SizeLevel;
 use dissent_results::{DEFAULT_FOLDER, Shard};
 use dissent_subjects::{Origin, SubjectName};
 
@@ -256,6 +257,9 @@ pub struct Leak {
     /// Use only this method [default: both, or timing alone without Valgrind]
     #[arg(long, value_enum)]
     pub method: Option<Method>,
+    /// Also look for division by a secret in builds at these levels
+    #[arg(long, value_name = "s,z", value_delimiter = ',', value_parser = size_level)]
+    pub opt_level: Vec<SizeLevel>,
     /// How long to look in all [default: 1s for each class of each secret]
     #[arg(long, value_parser = time)]
     pub time: Option<Duration>,
@@ -342,6 +346,9 @@ pub struct Timing {
     /// The least change of cost to flag, in per cent [default: 3]
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     threshold: Option<f64>,
+    /// Also look for division by a secret in builds at these levels
+    #[arg(long, value_name = "s,z", value_delimiter = ',', value_parser = size_level, conflicts_with = "no_timing")]
+    opt_level: Vec<SizeLevel>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -617,9 +624,11 @@ impl Search {
 }
 
 impl Timing {
-    pub fn options(&self, denies_cost: bool) -> TimingOptions {
+    pub fn options(&self, denies_cost: bool, has_project: bool) -> TimingOptions {
         let threshold = self.threshold.map_or(DEFAULT_THRESHOLD, |percent| percent / 100.0);
-        TimingOptions { denies_cost, threshold }
+        let (size_levels, is_profile_unknown) =
+            (self.opt_level.clone(), !has_project && self.opt_level.is_empty());
+        TimingOptions { denies_cost, threshold, size_levels, is_profile_unknown }
     }
 }
 
@@ -657,6 +666,10 @@ fn time(text: &str) -> Result<Duration, String> {
 
 fn kind(text: &str) -> Result<Kind, String> {
     serde_json::from_value(text.into()).map_err(|error| error.to_string())
+}
+
+fn size_level(text: &str) -> Result<SizeLevel, String> {
+    SizeLevel::named(text).ok_or_else(|| "choose from: s, z".to_owned())
 }
 
 fn percent(text: &str) -> Result<f64, String> {

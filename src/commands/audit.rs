@@ -39,7 +39,8 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
         advisory: None,
         denies_build_change: arguments.deny.contains(&DeniableInAudit::BuildChange),
         search: arguments.search.options(),
-        timing: (!arguments.no_timing).then(|| arguments.timing.options(denies_cost)),
+        timing: (!arguments.no_timing)
+            .then(|| arguments.timing.options(denies_cost, arguments.base.is_some())),
         builds: !arguments.no_build,
         require_reach: arguments.require_reach,
         harnesses: match arguments.harness {

@@ -222,6 +222,8 @@ fn add_outside_hosts(
                 for recipes in jobs.iter_mut().flat_map(|job| &mut job.recipes) {
                     recipes.old.compilation.clone_from(&old.build.compilation);
                     recipes.new.compilation.clone_from(&new.build.compilation);
+                    recipes.old.size_levels.clone_from(&old.build.size_levels);
+                    recipes.new.size_levels.clone_from(&new.build.size_levels);
                 }
                 plan.jobs.extend(jobs);
             }

@@ -76,7 +76,7 @@ pub fn audit(
         outlook::finish(report);
     }
     causes::name_other_changes(report)?;
-    let denies_cost = options.timing.is_some_and(|timing| timing.denies_cost);
+    let denies_cost = options.timing.as_ref().is_some_and(|timing| timing.denies_cost);
     let denied =
         [options.denies_build_change.then_some(Kind::BuildChange), denies_cost.then_some(Kind::Cost)];
     report.allow(&session.config.allow, &options.allowed, &Vec::from_iter(denied.into_iter().flatten()));

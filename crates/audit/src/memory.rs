@@ -101,8 +101,12 @@ fn key(context: Context, job: &Job, crates: &[ChangedCrate], budget: &Budget) ->
     let search = &options.search;
     let seed = options.is_seeded.then_some(search.seed);
     let effort = (budget.time, budget.runs, budget.stops_early, search.jobs, search.from_stored, seed);
-    let timing =
-        options.timing.map(|timing| (timing.denies_cost, timing.threshold, valgrind::is_installed()));
+    let timing = options.timing.as_ref().map(|timing| {
+        let sides = job.recipes.iter().flat_map(|recipes| [&recipes.old, &recipes.new]);
+        let shipped: Vec<_> = sides.map(|recipe| &recipe.size_levels).collect();
+        let levels = (&timing.size_levels, timing.is_profile_unknown, shipped);
+        (timing.denies_cost, timing.threshold, valgrind::is_installed(), levels)
+    });
     // A finding's file names folders of the project.
     let machine = (dissent_engine::cpu::features(), std::env::current_dir()?.into_os_string());
     Ok(key_of(&(

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use dissent_engine::output::Output;
+use dissent_engine::timing::back_end;
 use dissent_engine::timing::{Unmeasured, counts, measure};
 use dissent_engine::worker::contest::{Contest, Laps};
 use dissent_engine::worker::{Timed, Worker};
@@ -140,6 +141,8 @@ fn instructions(
         }
     };
     report.ledger.ran(&unit, counts.len() as u64);
+    let once: Vec<Case> = cases.iter().step_by(3).cloned().collect();
+    back_end::note_counts(workload.lineup, workload.subject, &once, report)?;
     let is_steady = |a: u64, b: u64| (a.abs_diff(b) as f64) < HEAP_JITTER + STEADY_COUNT * b as f64;
     let mut counts = counts.chunks(3).map(|three| (three[2], is_steady(three[1], three[2])));
     Ok(slots.iter().map(|slot| is_counted(&slot).then(|| counts.next()).flatten()).collect())

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use dissent_oracles::Input;
+use dissent_results::SizeLevel;
 use semver::{Version, VersionReq};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,11 @@ pub struct Advisory {
     /// Both releases crash when today's compiler optimises them fully.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lightly_optimised: bool,
+    /// The leak is a division by the secret, and no other leak of it counts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_division: bool,
+    /// Divisions are looked for at this level too.
+    pub opt_level: Option<SizeLevel>,
     /// Rust statements that fail on the affected release. With them, none of the fields below is needed.
     pub test: Option<String>,
     /// The library to reach the crate through, if it has no adapter of its own.
@@ -79,6 +85,8 @@ impl Advisory {
             fixed_release: None,
             features: Vec::new(),
             lightly_optimised: false,
+            by_division: false,
+            opt_level: None,
             test: None,
             host: None,
             mode: None,
@@ -104,6 +112,11 @@ impl Advisory {
         ensure!(
             advisory.test.is_some() == advisory.primitive.is_empty(),
             "{name} must have either a `test`, or a `primitive` and an `operation`"
+        );
+        let is_leak = advisory.test.is_none() && advisory.input.is_none();
+        ensure!(
+            is_leak || !(advisory.by_division || advisory.opt_level.is_some()),
+            "{name} has `by_division` or `opt_level`, which are for a leak; leave out its `test` or `input`"
         );
         Ok(advisory)
     }

@@ -15,11 +15,15 @@ pub fn resolve(session: &Session, advisory: &Advisory, release: &Version) -> Res
     let is_it = |library: &&Library| library.name == *name && library.offers(&advisory.primitive);
     let library = &match advisory.test {
         Some(_) => Library::generated(name),
-        None => {
-            Library::built_in().iter().chain(&session.libraries).find(is_it).cloned().with_context(|| {
+        None => Library::built_in()
+            .iter()
+            .chain(&session.libraries)
+            .chain(Library::for_studies())
+            .find(is_it)
+            .cloned()
+            .with_context(|| {
                 format!("no adapter for {name} offers `{}`; declare one in dissent.toml", advisory.primitive)
-            })?
-        }
+            })?,
     };
     let (mode, primitive) = (advisory.mode.as_deref().unwrap_or(DEFAULT_MODE), primitive(advisory));
     let pin = |_| Pin {

@@ -22,3 +22,18 @@ pub fn features() -> Vec<&'static str> {
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     return Vec::new();
 }
+
+/// With the rarer ones, which a history doesn't tell machines apart by.
+pub fn all_features() -> Vec<String> {
+    #[cfg(target_arch = "x86_64")]
+    let rarer = [
+        ("vpclmulqdq", is_x86_feature_detected!("vpclmulqdq")),
+        ("gfni", is_x86_feature_detected!("gfni")),
+        ("avx512vbmi", is_x86_feature_detected!("avx512vbmi")),
+        ("sha512", is_x86_feature_detected!("sha512")),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let rarer: [(&str, bool); 0] = [];
+    let rarer = rarer.into_iter().filter_map(|(name, is_present)| is_present.then_some(name));
+    features().into_iter().chain(rarer).map(str::to_owned).collect()
+}

@@ -285,12 +285,13 @@ impl Stored {
             own.iter().flat_map(|library| &library.interface).all(|interface| interface.is_sound());
         ensure!(is_sound, "the finding's harness is damaged; copy the file again");
         let is_it = |library: &&Library| library.name == self.library && library.offers(primitive);
-        own.or_else(|| session.libraries.iter().find(is_it).cloned()).with_context(|| {
-            format!(
-                "there is no adapter or program for {}; upgrade dissent, or declare it in dissent.toml",
-                self.library
-            )
-        })
+        own.or_else(|| session.libraries.iter().chain(Library::for_studies()).find(is_it).cloned())
+            .with_context(|| {
+                format!(
+                    "there is no adapter or program for {}; upgrade dissent, or declare it in dissent.toml",
+                    self.library
+                )
+            })
     }
 
     pub fn recipe(&self, session: &Session) -> Result<Recipe> {

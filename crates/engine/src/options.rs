@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use dissent_results::SizeLevel;
 use dissent_subjects::Selection;
 use dissent_subjects::lockfile::Entry;
 
@@ -69,9 +70,13 @@ pub struct SearchOptions {
     pub from_stored: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct TimingOptions {
     pub denies_cost: bool,
     /// The least change of cost to flag, as a fraction.
     pub threshold: f64,
+    /// Further builds in which to look for divisions.
+    pub size_levels: Vec<SizeLevel>,
+    /// Nothing says how the crate will be built, so a change to its divisions is looked at where most of them show.
+    pub is_profile_unknown: bool,
 }

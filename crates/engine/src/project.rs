@@ -151,6 +151,7 @@ impl Project {
         Recipe {
             lightly_optimised: false,
             compilation: self.build.compilation.clone(),
+            size_levels: self.build.size_levels.clone(),
             watched: None,
             origin: packages[at].origin(),
             features: features(&packages[at]),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use dissent_results::{Fault, Note, Report, Skip, Step, Unit};
+use dissent_results::{Fault, Note, Report, SizeLevel, Skip, Step, Unit};
 use dissent_subjects::{CargoConfig, Compilation, Error, install_toolchain, rustflags};
 use toml::{Table, Value};
 
@@ -17,6 +17,8 @@ pub struct ProjectBuild {
     /// The part of Cargo's configuration that says where sources are.
     pub sources: Table,
     pub compilation: Compilation,
+    /// Those of its other profiles that inherit from `release`.
+    pub size_levels: Vec<SizeLevel>,
     /// Flags that may shape the code, and that no build of ours gets.
     pub left_out: Vec<String>,
     /// Why the project's toolchain can't be used, if it can't. `compilation` then has the default one.
@@ -50,10 +52,13 @@ impl ProjectBuild {
         let flags = rustflags::sort(&config.rustflags(&toolchain.host, &toolchain.cfg));
         compilation.rustflags = flags.used;
         let manifest = read_toml(&folders[0].join("Cargo.toml"))?;
-        let own = manifest.get("profile").and_then(|profiles| profiles.get("release"));
-        own.into_iter().chain(config.release_profiles()).for_each(|profile| compilation.add_profile(profile));
+        let profiles: Vec<&Value> = manifest.get("profile").into_iter().chain(config.profiles()).collect();
+        for release in profiles.iter().filter_map(|profiles| profiles.get("release")) {
+            compilation.add_profile(release);
+        }
         compilation.add_profile_variables();
-        Ok(ProjectBuild { sources: config.sources(), compilation, left_out: flags.left_out, obstacle })
+        let (sources, size_levels) = (config.sources(), size_levels(&profiles));
+        Ok(ProjectBuild { sources, compilation, size_levels, left_out: flags.left_out, obstacle })
     }
 
     /// Says what the build is, and what of it isn't followed.
@@ -74,6 +79,29 @@ impl ProjectBuild {
 
 pub fn flags_unit() -> Unit {
     Unit::new(Step::Toolchain).part("all of its flags")
+}
+
+/// `layers` are `[profile]` tables, of which a later one wins.
+fn size_levels(layers: &[&Value]) -> Vec<SizeLevel> {
+    let profiles: Vec<(&String, &Value)> =
+        layers.iter().filter_map(|layer| layer.as_table()).flatten().collect();
+    let parent =
+        |name: &&str| layers.iter().rev().find_map(|layer| layer.get(*name)?.get("inherits")?.as_str());
+    let mut levels = Vec::new();
+    for (name, profile) in &profiles {
+        // The limit ends a circle of profiles.
+        let mut ancestors = std::iter::successors(parent(&name.as_str()), parent).take(profiles.len());
+        if ancestors.any(|ancestor| ancestor == "release") {
+            let overrides =
+                profile.get("package").and_then(Value::as_table).into_iter().flat_map(Table::values);
+            let values =
+                overrides.chain([*profile]).filter_map(|settings| settings.get("opt-level")?.as_str());
+            levels.extend(values.filter_map(SizeLevel::named));
+        }
+    }
+    levels.sort();
+    levels.dedup();
+    levels
 }
 
 /// Returns why it can't be used, if it can't. One that the user has named must be.
@@ -113,4 +141,23 @@ fn pinned(folders: &[&Path]) -> Result<Option<Pin>> {
 pub(crate) fn read_toml(file: &Path) -> Result<Table> {
     files::parse_toml(&files::read_text(file, LIMIT_MIB)?)
         .with_context(|| format!("can't use {}", file.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_profiles_that_descend_from_release_are_shipped() {
+        let table: [(&str, &[SizeLevel]); 5] = [
+            ("small = { inherits = 'release', opt-level = 'z' }", &[SizeLevel::Z]),
+            ("a.inherits = 'release'\nb = { inherits = 'a', package.'*'.opt-level = 's' }", &[SizeLevel::S]),
+            ("dev.opt-level = 'z'\nquick = { inherits = 'dev', opt-level = 's' }", &[]),
+            ("fast = { inherits = 'release', opt-level = 2 }", &[]),
+            ("a = { inherits = 'b', opt-level = 'z' }\nb.inherits = 'a'", &[]),
+        ];
+        for (profiles, expected) in table {
+            assert_eq!(size_levels(&[&profiles.parse::<Table>().unwrap().into()]), expected, "{profiles}");
+        }
+    }
 }

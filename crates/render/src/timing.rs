@@ -1,6 +1,8 @@
 //! The tables of `leak` and `worst`.
 
-use dissent_results::{ClockResult, Conclusion, InputSet, Report, SecretTest, WorstCase};
+use std::collections::BTreeSet;
+
+use dissent_results::{ClockResult, Conclusion, InputSet, Report, SecretTest, SeenCode, WorstCase};
 use serde_json::Value;
 
 use crate::page::nanoseconds;
@@ -47,6 +49,32 @@ fn write_leaks(page: &mut Page, tests: &[SecretTest]) {
     }
     page.columns(0, &rows);
     page.gap();
+    let seen = methods_seen(tests);
+    if !seen.is_empty() {
+        page.paragraph(0, 2, seen.join(" "));
+        page.gap();
+    }
+}
+
+/// What each method had before it.
+fn methods_seen(tests: &[SecretTest]) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if let Some(clock) = tests.iter().find_map(|test| test.timing.as_ref()) {
+        sentences.push(format!("The clock saw the back ends for: {}.", clock.cpu_features.join(" ")));
+    }
+    let taints = || tests.iter().filter_map(|test| test.taint.as_ref());
+    if let Some(back_end) = taints().find_map(|taint| taint.back_end.as_ref()) {
+        sentences.push(format!("Taint saw the back ends for: {}.", back_end.cpu_features.join(" ")));
+        if taints().flat_map(|taint| &taint.back_end).all(|back_end| back_end.code == SeenCode::Same) {
+            sentences.push("Here that is the code that runs without Valgrind too.".to_owned());
+        }
+    }
+    let levels: BTreeSet<&str> = taints().flat_map(|taint| &taint.opt_levels).map(|it| it.name()).collect();
+    if !levels.is_empty() {
+        let levels = Vec::from_iter(levels).join(" and ");
+        sentences.push(format!("Divisions were also checked at opt-level {levels}."));
+    }
+    sentences
 }
 
 fn by_clock(test: &SecretTest) -> String {
@@ -60,12 +88,17 @@ fn by_clock(test: &SecretTest) -> String {
 }
 
 fn by_taint(test: &SecretTest) -> String {
-    match &test.taint {
+    let seen = match &test.taint {
         Some(taint) if !taint.sites.is_empty() => format!("LEAK in {}", plural(taint.sites.len(), "place")),
         Some(taint) if !taint.public.is_empty() => "public branches only".to_owned(),
         Some(_) => "no report".to_owned(),
         None if test.taint_failed => "failed".to_owned(),
         None => "-".to_owned(),
+    };
+    match test.taint.as_ref().and_then(|taint| taint.back_end.as_ref()).map(|back_end| back_end.code) {
+        Some(SeenCode::Other) => format!("{seen} (other back end)"),
+        Some(SeenCode::Unknown) => format!("{seen} (back end unknown)"),
+        Some(SeenCode::Same) | None => seen,
     }
 }
 

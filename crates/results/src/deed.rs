@@ -120,6 +120,8 @@ pub enum Remark {
     SlightLeak {
         is_taint_clean: bool,
     },
+    /// The same, where taint found nothing but isn't known to have seen the code that the clock measured.
+    SlightLeakInUnseenCode,
     /// Only the clock saw the leak, and its size is too uncertain to judge it by.
     UnsizedLeak,
     /// The old side showed no leak, and timing the two together showed no growth.

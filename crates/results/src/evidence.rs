@@ -2,18 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::back_end::BackEnd;
+use crate::size_level::SizeLevel;
 use crate::statistics::Interval;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Evidence {
-    /// For a leak: `timing`, `taint` or both.
+    /// For a leak: any of `timing`, `taint` and `division`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub methods: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub leak: Option<Measured>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sites: Vec<Site>,
+    /// What Valgrind saw of the subject, if it ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub valgrind: Option<BackEnd>,
     /// For a cost: the least change that counts, as a fraction.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub threshold: Option<f64>,
@@ -41,6 +46,8 @@ pub enum Observation {
     Parsing { old: Option<Parsed>, new: Option<Parsed> },
     /// Of the slowest input, and the most of so many random ones.
     Instructions { worst: u64, random: u64, inputs: u64 },
+    /// Of one call, counted on the processor itself.
+    NativeInstructions { old: u64, new: u64 },
 }
 
 /// A call's time, split into parsing its inputs and the rest.
@@ -79,6 +86,15 @@ pub struct Site {
     pub line: usize,
     pub function: String,
     pub source: String,
+    /// Absent if it shows in the plain build.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opt_level: Option<SizeLevel>,
+}
+
+impl Site {
+    pub fn is_division(&self) -> bool {
+        self.kind == SiteKind::Division
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

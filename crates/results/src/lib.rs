@@ -4,6 +4,7 @@
 
 mod abridge;
 mod acceptance;
+mod back_end;
 mod changed_line;
 mod confinement;
 mod crates;
@@ -25,6 +26,7 @@ mod review;
 mod run;
 mod saved;
 mod shard;
+mod size_level;
 mod source;
 mod statistics;
 mod timing;
@@ -33,6 +35,7 @@ mod verdict;
 
 pub use abridge::*;
 pub use acceptance::*;
+pub use back_end::*;
 pub use changed_line::*;
 pub use confinement::*;
 pub use crates::*;
@@ -54,6 +57,7 @@ pub use review::*;
 pub use run::*;
 pub use saved::*;
 pub use shard::*;
+pub use size_level::*;
 pub use source::*;
 pub use statistics::*;
 pub use timing::*;

@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::back_end::BackEnd;
+use crate::evidence::Site;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Note {
     // Audits.
@@ -83,6 +86,23 @@ pub enum Note {
     LeakMended {
         secret: String,
         operation: String,
+    },
+    DivisionMended {
+        secret: String,
+        operation: String,
+        site: Site,
+    },
+    /// This machine's divisions can't be watched.
+    DivisionsUnchecked,
+    /// Taint didn't see, or may not have seen, the code that the clock measures.
+    BackEndUntainted {
+        subject: String,
+        back_end: BackEnd,
+    },
+    /// The same for instruction counts.
+    BackEndUncounted {
+        subject: String,
+        back_end: BackEnd,
     },
 
     // Gates.
@@ -164,4 +184,16 @@ pub enum AdapterEdit {
     Added,
     Removed,
     Edited { runs_as: String },
+}
+
+impl Note {
+    /// One note on a subject's back end is enough, though each operation runs other functions of it.
+    pub fn says_as_much_as(&self, other: &Note) -> bool {
+        use Note::{BackEndUncounted, BackEndUntainted};
+        match (self, other) {
+            (BackEndUntainted { subject, .. }, BackEndUntainted { subject: other, .. })
+            | (BackEndUncounted { subject, .. }, BackEndUncounted { subject: other, .. }) => subject == other,
+            _ => self == other,
+        }
+    }
 }

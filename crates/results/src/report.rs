@@ -95,7 +95,7 @@ pub enum View {
 
 impl Report {
     pub fn note(&mut self, note: Note) {
-        if !self.notes.contains(&note) {
+        if !self.notes.iter().any(|earlier| earlier.says_as_much_as(&note)) {
             self.notes.push(note);
         }
     }

@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
+use crate::back_end::BackEnd;
 use crate::evidence::{Measured, Site};
 use crate::finding::Call;
 use crate::reasons::Fault;
+use crate::size_level::SizeLevel;
 use crate::statistics::Latency;
 
 /// What each method saw of one secret in one subject.
@@ -28,6 +30,8 @@ pub struct ClockResult {
     pub pairs: u64,
     /// dudect's statistic, on the class where it is largest.
     pub welch_t: Option<f64>,
+    /// What the subject could choose its back end by.
+    pub cpu_features: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -50,8 +54,13 @@ pub enum Conclusion {
 #[derive(Clone, Default, Serialize)]
 pub struct Taint {
     pub sites: Vec<Site>,
-    /// Branches that the catalogue calls public by design.
+    /// Those that the catalogue calls public by design.
     pub public: Vec<Site>,
+    /// False on a machine where divisions can't be watched.
+    pub divisions_checked: bool,
+    /// The further builds in which they were.
+    pub opt_levels: Vec<SizeLevel>,
+    pub back_end: Option<BackEnd>,
 }
 
 /// One subject's slowest inputs, beside random ones.

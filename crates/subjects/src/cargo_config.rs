@@ -113,9 +113,9 @@ impl CargoConfig {
         if of_target.is_empty() { of_build } else { of_target }
     }
 
-    /// Each `[profile.release]`. A later one wins.
-    pub fn release_profiles(&self) -> impl Iterator<Item = &Value> {
-        self.0.iter().rev().filter_map(|layer| layer.table.get("profile")?.get("release"))
+    /// Each `[profile]` table. A later one wins.
+    pub fn profiles(&self) -> impl Iterator<Item = &Value> {
+        self.0.iter().rev().filter_map(|layer| layer.table.get("profile"))
     }
 }
 

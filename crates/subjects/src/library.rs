@@ -81,7 +81,7 @@ impl Library {
         &DECLARED[..DECLARED.len() - Self::for_studies().len()]
     }
 
-    /// Small subjects of our own, which only `bench --study` runs.
+    /// Subjects that are held to no model, which only `bench --study` and `reproduce` run.
     pub fn for_studies() -> &'static [Library] {
         &DECLARED[DECLARED.partition_point(|library| !library.traits.for_study)..]
     }

@@ -100,6 +100,11 @@ impl Callable {
         self.entries[usize::from(operation)][usize::from(route)].is_some()
     }
 
+    /// An address in the subject's code.
+    pub fn entry_point(&self) -> *const c_void {
+        self.library.0 as *const c_void
+    }
+
     /// The operations and routes that it offers.
     pub fn offered(&self) -> Vec<(u16, u16)> {
         let operations = (0..).zip(&self.entries);

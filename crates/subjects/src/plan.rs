@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use dissent_results::SizeLevel;
+
 use crate::cache::key_of;
 use crate::compilation::Compilation;
 use crate::error::Error;
@@ -94,6 +96,13 @@ impl Plan {
     pub fn wrapper(&self) -> LinkedCrate {
         let task = self.tasks.len() - 1;
         LinkedCrate { name: self.tasks[task].work.crate_name.clone(), task }
+    }
+
+    /// The same, with every crate optimised for size.
+    pub fn at_level(&self, level: SizeLevel) -> Plan {
+        let mut plan = self.clone();
+        plan.compilation.rustflags.push(format!("-Copt-level={}", level.name()));
+        plan
     }
 
     /// Some crate in it has the means to compile C.

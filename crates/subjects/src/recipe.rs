@@ -1,5 +1,6 @@
 //! Everything that says which code a subject is made of. Finding files store it.
 
+use dissent_results::SizeLevel;
 use serde::{Deserialize, Serialize};
 
 use crate::{Compilation, Origin, Processor};
@@ -20,6 +21,9 @@ pub struct Recipe {
     /// Absent for this machine's own.
     #[serde(default, rename = "target", skip_serializing_if = "Option::is_none")]
     pub processor: Option<Processor>,
+    /// The levels at which the project's other profiles ship it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub size_levels: Vec<SizeLevel>,
     /// Crates beneath the library that must be just so.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pins: Vec<Pin>,

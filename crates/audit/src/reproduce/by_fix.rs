@@ -180,7 +180,12 @@ fn options(advisory: AdvisoryText) -> AuditOptions {
             seed: fastrand::u32(..).into(),
             from_stored: true,
         },
-        timing: Some(TimingOptions { denies_cost: false, threshold: DEFAULT_THRESHOLD }),
+        timing: Some(TimingOptions {
+            denies_cost: false,
+            threshold: DEFAULT_THRESHOLD,
+            size_levels: Vec::new(),
+            is_profile_unknown: true,
+        }),
         require_reach: false,
         builds: true,
         denies_build_change: false,

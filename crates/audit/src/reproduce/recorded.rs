@@ -112,7 +112,12 @@ fn fault(lineup: &Lineup, subject: usize, advisory: &Advisory) -> Result<Option<
         let operation = lineup.spec().operation(&advisory.operation);
         let secret =
             lineup.judge.primitive.secrets().iter().position(|secret| Some(secret.operation) == operation);
-        let settings = leak::Settings::usual(fastrand::u64(..));
+        let mut settings = if advisory.by_division {
+            leak::Settings::for_divisions()?
+        } else {
+            leak::Settings::usual(fastrand::u64(..))
+        };
+        settings.size_levels.extend(advisory.opt_level);
         return leak::examine(
             lineup,
             subject,

@@ -111,7 +111,7 @@ impl<'a> RealRunner<'a> {
     ) -> Result<()> {
         let Context { session, output, options, .. } = self.context;
         let seed = options.search.seed;
-        match options.timing {
+        match &options.timing {
             None => skip_timing(Unit::new, Skip::NoTiming, report),
             Some(timing) if lineup.interface().is_some() => {
                 session.reporter.event(Event::ComparingCosts);

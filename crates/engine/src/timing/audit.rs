@@ -1,13 +1,13 @@
 //! The leak and cost steps of an audit.
 
 use anyhow::Result;
-use dissent_results::{Event, Report, Skip, Step};
+use dissent_results::{Event, Report, SizeLevel, Skip, Step};
 use dissent_subjects::Flavour;
 use dissent_subjects::process::interrupted;
 
 use super::leak::{AUDIT_LOOK, Settings};
 use super::target::{Target, operation_unit, primitive_unit};
-use super::{cost, growth};
+use super::{cost, growth, size_levels};
 use crate::campaign::Lineup;
 use crate::options::TimingOptions;
 use crate::output::Output;
@@ -23,7 +23,7 @@ pub fn leave_out(lineup: &Lineup, report: &mut Report) {
 /// Each operation is timed in the first mode that offers it.
 pub fn audit(
     lineup: &Lineup,
-    options: TimingOptions,
+    options: &TimingOptions,
     seed: u64,
     output: &Output,
     report: &mut Report,
@@ -43,8 +43,14 @@ pub fn audit(
     }
 
     session.reporter.event(Event::LookingForLeaks);
+    let mut levels = options.size_levels.clone();
+    if let Some((target, old)) = targets.first().filter(|_| options.is_profile_unknown)
+        && size_levels::divisions_differ(&lineup.subjects[*old], &lineup.subjects[target.subject])
+    {
+        levels.push(SizeLevel::Z);
+    }
     for (target, old) in targets.into_iter().take_while(|_| !interrupted()) {
-        if let Some(finding) = growth::compare(target, old, AUDIT_LOOK, seed, report)? {
+        if let Some(finding) = growth::compare(target, old, AUDIT_LOOK, &levels, seed, report)? {
             output.record(session, finding, lineup.reproduction(target.subject), report)?;
         }
     }

@@ -66,7 +66,8 @@ impl Clock {
             (_, None, Some(bound_ns)) => Conclusion::NothingAbove { bound_ns },
             (_, None, None) => Conclusion::Inconclusive { why: Unmeasured::NoUsableInput.fault() },
         };
-        ClockResult { conclusion, pairs: self.pairs, welch_t: self.welch_t }
+        let cpu_features = crate::cpu::all_features();
+        ClockResult { conclusion, pairs: self.pairs, welch_t: self.welch_t, cpu_features }
     }
 
     /// Adds the last word on one class: that of the fresh process, if there was an alarm.

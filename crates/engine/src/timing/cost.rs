@@ -13,7 +13,7 @@ use dissent_timing::parallelism::{ThreadUse, Usage};
 use super::shift::{self, Changed, Seen};
 use super::target::operation_unit;
 use super::unmeasured::{Unmeasured, measured};
-use super::{counts, measure};
+use super::{counts, measure, placement};
 use crate::campaign::Lineup;
 use crate::session::in_parallel;
 use crate::worker::{Timed, Worker};
@@ -98,14 +98,18 @@ fn explain(
     let mut evidence = Evidence { threshold: Some(settings.threshold), ratios, ..Evidence::default() };
     let counting = operation_unit(lineup, Step::Count, sides[1], operation);
     report.ledger.plan(&counting);
-    match measured(functions(lineup, sides, operation, changed.size_bytes))? {
+    let cases: Vec<Case> =
+        (0..COUNTED_CALLS as u64).map(|seed| honest(lineup, operation, changed.size_bytes, seed)).collect();
+    match measured(functions(lineup, sides, &cases))? {
         Ok((functions, share)) => {
             report.ledger.ran(&counting, COUNTED_CALLS as u64);
-            if changed.is_from_layout(share) {
+            let native = placement::Native::measure(lineup, sides, &cases)?;
+            if changed.is_from_layout(share) && native.bears_out_counts(changed) {
                 tracing::debug!(?changed, share, "dropped a change of cost with the same instructions");
                 return Ok(None);
             }
             evidence.functions = functions;
+            native.add_to(&mut evidence);
         }
         Err(why) => report.ledger.close(&counting, why.end()),
     }
@@ -256,15 +260,8 @@ fn listed(side: &SideCost, control: &SideCost) -> Vec<Ratio> {
 }
 
 /// The functions whose counts differ, and all their differences as a share of the old total.
-fn functions(
-    lineup: &Lineup,
-    sides: [usize; 2],
-    operation: u16,
-    size: usize,
-) -> Result<(Vec<Function>, f64)> {
-    let cases: Vec<Case> =
-        (0..COUNTED_CALLS as u64).map(|seed| honest(lineup, operation, size, seed)).collect();
-    let counts = in_parallel(sides, |side| counts::by_function(lineup, side, &cases))
+fn functions(lineup: &Lineup, sides: [usize; 2], cases: &[Case]) -> Result<(Vec<Function>, f64)> {
+    let counts = in_parallel(sides, |side| counts::by_function(lineup, side, cases))
         .into_iter()
         .collect::<Result<Vec<_>>>()?;
     let names: BTreeSet<&String> = counts.iter().flat_map(|counts| counts.keys()).collect();

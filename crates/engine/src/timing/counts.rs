@@ -78,7 +78,7 @@ pub fn by_function(lineup: &Lineup, subject: usize, cases: &[Case]) -> Result<BT
 }
 
 /// The innermost function of a crate at this address, though it was inlined. `files` remembers where each path leads.
-fn written_in(
+pub(super) fn written_in(
     places: &Places,
     symbols: &Symbols,
     address: u64,

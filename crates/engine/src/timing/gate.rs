@@ -49,7 +49,7 @@ pub fn gate_leaks(
     for target in targets.into_iter().take_while(|_| !interrupted()) {
         let examined = leak::examine(lineup, target.subject, target.secret, &settings, None)?;
         // A noisy night is no reason to fail, but a crash or a tool that broke is.
-        examined.close(target, Unmeasured::end, &mut report.ledger);
+        examined.close(target, Unmeasured::end, report);
         if let Some(finding) = examined.finding.or(examined.listed) {
             output.record(session, finding, lineup.reproduction(target.subject), report)?;
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use dissent_results::{End, Finding, Measured, Note, Remark, Report, Step, Taint};
+use dissent_results::{End, Finding, Measured, Note, Remark, Report, Site, SizeLevel, Step, Taint};
 use dissent_timing::leak::{Growth, GrowthReport};
 
 use super::clock::{self, CONFIRMING, Clock, Limits};
@@ -30,6 +30,7 @@ pub fn compare(
     new: Target,
     old: usize,
     time: Duration,
+    size_levels: &[SizeLevel],
     seed: u64,
     report: &mut Report,
 ) -> Result<Option<Finding>> {
@@ -44,16 +45,21 @@ pub fn compare(
     }
     let old_classes = old_classes.unwrap_or_default();
 
-    let taints = taints(old, new, !old_classes.is_empty())?;
+    let taints = taints(old, new, size_levels, !old_classes.is_empty())?;
     let end = taints.as_ref().map_or_else(Unmeasured::end, |_| End::Ran { covered: new.tests().into() });
     report.ledger.close(&new.unit(Step::Taint), end);
     let has_taint = taints.is_ok();
     let [old_taint, new_taint] = taints.unwrap_or_default();
     let gained = sites::gained(&old_taint, &new_taint);
+    let lost_division = sites::gained(&new_taint, &old_taint).into_iter().find(Site::is_division);
+    if has_taint {
+        taint::note_gaps(new, &new_taint, report);
+    }
 
     // The old side's own test only adds to what is said of the new side, so its doubts fail nothing.
     let old_clock = clock::run(old, limits, None)?;
-    let time = if gained.is_empty() { time } else { time.max(AFTER_TAINT) };
+    // Most processors divide in too steady a time for more of it to help.
+    let time = if gained.iter().all(Site::is_division) { time } else { time.max(AFTER_TAINT) };
     let new_clock = clock::run(new, Limits { time, ..limits }, None)?;
     let unit = new.unit(Step::Leak);
     report
@@ -71,12 +77,14 @@ pub fn compare(
     let change = rule::compare(sides);
     tracing::debug!(subject = new.label(), operation = new.operation(), ?sides, ?change, "compared leaks");
 
-    if change == LeakChange::Mended && new_clock.doubt().is_none() {
-        report
-            .note(Note::LeakMended { secret: new.field().to_owned(), operation: new.operation().to_owned() });
+    let (secret, operation) = (new.field().to_owned(), new.operation().to_owned());
+    if let Some(site) = lost_division {
+        report.note(Note::DivisionMended { secret, operation, site });
+    } else if change == LeakChange::Mended && new_clock.doubt().is_none() {
+        report.note(Note::LeakMended { secret, operation });
     }
-    let sites = if gained.is_empty() { new_taint.sites } else { gained };
-    let finding = leak::finding(new, grown.or(new_clock.leak), has_taint.then_some(sites));
+    let taint = if gained.is_empty() { new_taint } else { Taint { sites: gained, ..new_taint } };
+    let finding = leak::finding(new, grown.or(new_clock.leak), has_taint.then_some(taint));
     Ok(finding.map(|finding| with_change(finding, change)))
 }
 
@@ -94,9 +102,14 @@ fn with_change(mut finding: Finding, change: LeakChange) -> Finding {
 }
 
 /// The old side's reports and the new side's. An old side that gives no answer has none.
-fn taints(old: Target, new: Target, old_answers: bool) -> Result<Result<[Taint; 2], Unmeasured>> {
+fn taints(
+    old: Target,
+    new: Target,
+    size_levels: &[SizeLevel],
+    old_answers: bool,
+) -> Result<Result<[Taint; 2], Unmeasured>> {
     let mut runs = in_parallel([(old, old_answers), (new, true)], |(side, answers)| {
-        if answers { taint::run(side.lineup, side.subject, side.secret) } else { Ok(Taint::default()) }
+        if answers { taint::run(side, size_levels) } else { Ok(Taint::default()) }
     });
     let (new, old) = (measured(runs.remove(1))?, measured(runs.remove(0))?);
     Ok(new.and_then(|new| Ok([old?, new])))

@@ -5,13 +5,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 use dissent_oracles::Kind;
-use dissent_results::{Deed, End, Evidence, Finding, Ledger, Measured, Remark, Site, Step, Taint};
+use dissent_results::{
+    BackEnd, Deed, End, Evidence, Finding, Ledger, Measured, Remark, Report, SeenCode, Site, SizeLevel, Step,
+    Taint,
+};
 
 use super::clock::{self, Clock, Limits};
 use super::rule::{self, Weight};
 use super::taint;
 use super::target::Target;
 use super::unmeasured::{Unmeasured, measured};
+use crate::advisory::Advisory;
 use crate::campaign::Lineup;
 
 /// For each class of each secret, unless `--time` is given.
@@ -23,6 +27,10 @@ pub struct Settings {
     pub(super) by_timing: bool,
     pub(super) by_taint: bool,
     pub(super) limits: Limits,
+    /// The builds that are looked at for divisions, beyond those that the subject is shipped as.
+    pub size_levels: Vec<SizeLevel>,
+    /// Taint's other reports are left out.
+    pub(super) only_divisions: bool,
 }
 
 /// All that was learnt of one secret in one subject. A method that wasn't asked for is absent.
@@ -38,7 +46,13 @@ pub struct Examined {
 impl Settings {
     pub fn usual(seed: u64) -> Self {
         let limits = Limits { time: DEFAULT_TIME, pairs: u64::MAX, tests: 4, seed };
-        Settings { by_timing: true, by_taint: true, limits }
+        Settings { by_timing: true, by_taint: true, limits, size_levels: Vec::new(), only_divisions: false }
+    }
+
+    /// To see one known division come and go, in a library that may leak in other ways too.
+    pub fn for_divisions() -> Result<Self, Unmeasured> {
+        taint::ensure_sees_divisions()?;
+        Ok(Settings { by_timing: false, only_divisions: true, ..Self::usual(0) })
     }
 
     pub(super) fn plan(&self, target: Target, ledger: &mut Ledger) {
@@ -64,7 +78,11 @@ impl Examined {
     }
 
     /// `clock_end` says what an unfinished test by the clock counts as.
-    pub(super) fn close(&self, target: Target, clock_end: fn(&Unmeasured) -> End, ledger: &mut Ledger) {
+    pub(super) fn close(&self, target: Target, clock_end: fn(&Unmeasured) -> End, report: &mut Report) {
+        if let Some(Ok(taint)) = &self.taint {
+            taint::note_gaps(target, taint, report);
+        }
+        let ledger = &mut report.ledger;
         if let Some(clock) = &self.clock {
             ledger.close(
                 &target.unit(Step::Leak),
@@ -89,19 +107,22 @@ pub fn examine(
 ) -> Result<Examined> {
     let target = Target { lineup, subject, secret };
     let clock = settings.by_timing.then(|| clock::run(target, settings.limits, samples)).transpose()?;
-    let taint = settings.by_taint.then(|| measured(taint::run(lineup, subject, secret))).transpose()?;
+    let taint = settings.by_taint.then(|| measured(taint::run(target, &settings.size_levels))).transpose()?;
     let leak = clock.as_ref().and_then(|clock| clock.leak.clone());
-    let sites = taint.iter().flatten().map(|taint| taint.sites.clone()).next();
-    let (finding, listed) = match finding(target, leak, sites) {
+    let mut counted = taint.clone().and_then(Result::ok);
+    if let Some(counted) = counted.as_mut().filter(|_| settings.only_divisions) {
+        counted.sites.retain(Site::is_division);
+    }
+    let (finding, listed) = match finding(target, leak, counted) {
         Some(finding) if finding.fails => (Some(finding), None),
         listed => (None, listed),
     };
     Ok(Examined { clock, taint, finding, listed })
 }
 
-/// `sites` is absent if taint didn't run.
-pub(super) fn finding(target: Target, leak: Option<Measured>, sites: Option<Vec<Site>>) -> Option<Finding> {
-    let (is_taint_clean, sites) = (sites.as_ref().is_some_and(Vec::is_empty), sites.unwrap_or_default());
+/// `taint` is absent if it didn't run.
+pub(super) fn finding(target: Target, leak: Option<Measured>, taint: Option<Taint>) -> Option<Finding> {
+    let Taint { sites, back_end, .. } = taint.unwrap_or_default();
     let weight = rule::weigh(leak.as_ref(), &sites)?;
     let size_ns = leak.as_ref().and_then(|leak| leak.size_ns);
     tracing::debug!(
@@ -113,24 +134,53 @@ pub(super) fn finding(target: Target, leak: Option<Measured>, sites: Option<Vec<
         "weighed a leak"
     );
     let remarks = match weight {
-        Weight::Slight => vec![Remark::SlightLeak { is_taint_clean }],
+        Weight::Slight => vec![slight(back_end.as_ref())],
         Weight::Unsized => vec![Remark::UnsizedLeak],
         Weight::Fails => Vec::new(),
     };
-    let methods = [leak.is_some().then_some("timing"), (!sites.is_empty()).then_some("taint")];
+    let has_division = sites.iter().any(Site::is_division);
+    let methods = [
+        leak.is_some().then_some("timing"),
+        sites.iter().any(|site| !site.is_division()).then_some("taint"),
+        has_division.then_some("division"),
+    ];
     let methods = methods.into_iter().flatten().map(str::to_owned).collect();
     let case = target.declared().case(Some(0), &mut fastrand::Rng::with_seed(0));
+    let Target { lineup, subject, .. } = target;
+    let mut finding =
+        lineup.describe_conduct(subject, Kind::Leak, target.field(), target.operation(), Some(&case));
+    // An advisory on a division doesn't explain the other leaks of its secret.
+    finding.advisory.take_if(|id| !has_division && Advisory::named(id).is_ok_and(|it| it.by_division));
     Some(Finding {
         fails: weight == Weight::Fails,
         deed: Some(Deed::Leaks),
         remarks,
-        timing: Some(Evidence { methods, leak, sites, ..Evidence::default() }),
-        ..target.lineup.describe_conduct(
-            target.subject,
-            Kind::Leak,
-            target.field(),
-            target.operation(),
-            Some(&case),
-        )
+        timing: Some(Evidence { methods, leak, sites, valgrind: back_end, ..Evidence::default() }),
+        ..finding
     })
+}
+
+/// What is said of a slight leak, of which taint reports nothing. `back_end` is what it saw, if it ran.
+fn slight(back_end: Option<&BackEnd>) -> Remark {
+    match back_end.map(|back_end| back_end.code) {
+        Some(SeenCode::Other | SeenCode::Unknown) => Remark::SlightLeakInUnseenCode,
+        seen => Remark::SlightLeak { is_taint_clean: seen.is_some() },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn taint_clears_a_slight_leak_only_in_code_that_it_saw() {
+        let seen = |code| {
+            let [cpu_features, hidden_features, unseen] = Default::default();
+            slight(Some(&BackEnd { cpu_features, hidden_features, code, unseen }))
+        };
+        assert!(matches!(seen(SeenCode::Same), Remark::SlightLeak { is_taint_clean: true }));
+        assert!(matches!(seen(SeenCode::Other), Remark::SlightLeakInUnseenCode));
+        assert!(matches!(seen(SeenCode::Unknown), Remark::SlightLeakInUnseenCode));
+        assert!(matches!(slight(None), Remark::SlightLeak { is_taint_clean: false }));
+    }
 }

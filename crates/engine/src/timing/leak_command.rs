@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use dissent_oracles::{Input, Primitive};
-use dissent_results::{Disposition, End, Event, Fault, Report, SecretTest, Step, Unit, View};
+use dissent_results::{Disposition, End, Event, Fault, Report, SecretTest, SizeLevel, Step, Unit, View};
 use dissent_subjects::Flavour;
 
 use super::clock::{CSV_HEADER, Clock, Limits};
 use super::leak::{self, DEFAULT_TIME, Examined, Settings};
 use super::target::Target;
 use super::unmeasured::Unmeasured;
-use super::valgrind;
+use super::{taint, valgrind};
 use crate::campaign::Lineup;
 use crate::output::Output;
 use crate::session::Session;
@@ -27,6 +27,7 @@ pub struct Options<'a> {
     pub choice: Choice<'a>,
     pub by_timing: bool,
     pub by_taint: bool,
+    pub size_levels: Vec<SizeLevel>,
     /// For all the tests together.
     pub time: Option<Duration>,
     /// For each test.
@@ -38,6 +39,10 @@ pub struct Options<'a> {
 
 pub fn run(session: &Session, options: &Options, report: &mut Report) -> Result<()> {
     ensure!(options.by_timing || valgrind::is_installed(), "{}", Unmeasured::NoValgrind);
+    if !options.size_levels.is_empty() {
+        ensure!(options.by_taint, "--opt-level is for divisions, which --method timing doesn't look for");
+        taint::ensure_sees_divisions()?;
+    }
     let choice = &options.choice;
     let primitives = choice.primitives(&session.libraries, &[options.primitive.to_owned()])?;
     let secrets = primitives.iter().map(|&primitive| secrets(primitive, options.operation));
@@ -85,7 +90,7 @@ fn record(
     report: &mut Report,
 ) -> Result<()> {
     // The measurement is all that was asked for, so even noise leaves the run incomplete.
-    examined.close(target, |why| End::Failed(why.fault()), &mut report.ledger);
+    examined.close(target, |why| End::Failed(why.fault()), report);
     report.comparisons += examined.clock.as_ref().map_or(1, |clock| clock.pairs);
     report.leaks.get_or_insert_default().push(SecretTest {
         subject: target.label().to_owned(),
@@ -124,7 +129,13 @@ fn settings(options: &Options, targets: &[Target]) -> Settings {
         (None, None) => DEFAULT_TIME,
     };
     let limits = Limits { time, pairs: options.pairs.unwrap_or(u64::MAX), tests, seed: options.seed };
-    Settings { by_timing: options.by_timing, by_taint: options.by_taint, limits }
+    Settings {
+        by_timing: options.by_timing,
+        by_taint: options.by_taint,
+        limits,
+        size_levels: options.size_levels.clone(),
+        only_divisions: false,
+    }
 }
 
 /// Each of these secrets, in each subject that offers its operation.

@@ -4,6 +4,7 @@
 //! steps of one command.
 
 mod audit;
+pub mod back_end;
 mod clock;
 pub mod cost;
 pub mod counts;
@@ -15,12 +16,15 @@ mod growth;
 pub mod growth_rate;
 pub mod leak;
 pub mod leak_command;
+mod machine_code;
 pub mod measure;
+mod placement;
 mod places;
 mod retry;
 mod rule;
 mod shift;
 mod sites;
+mod size_levels;
 pub mod taint;
 mod target;
 mod unmeasured;

@@ -51,6 +51,7 @@ impl<'a> Places<'a> {
             line: frame.line,
             function: self.function_at(&source, frame),
             source: line_of(&source, frame.line),
+            opt_level: None,
         })
     }
 
@@ -78,6 +79,7 @@ impl<'a> Places<'a> {
             line: frame.line,
             function: self.function_at(&adapter.source, frame),
             source: line_of(&adapter.source, frame.line),
+            opt_level: None,
         })
     }
 

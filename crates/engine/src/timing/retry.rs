@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use dissent_oracles::{Input, Kind};
-use dissent_results::{Disposition, End, Fault, Finding, Report, Skip};
+use dissent_results::{Disposition, End, Evidence, Fault, Finding, Report, Site, Skip};
 
 use super::leak::{self, DEFAULT_TIME, Settings};
 use super::rule::{self, Weight};
@@ -22,12 +22,15 @@ pub fn retry(lineup: &Lineup, stored: &Finding) -> Result<Option<Finding>> {
     let mut scratch = Report::default();
     let mut seen = match (stored.kind, lineup.baseline(subject)) {
         (Kind::Leak, None) => {
-            leak::examine(lineup, subject, secret(lineup, stored)?, &Settings::usual(seed), None)?
-                .conclusive()?
+            let settings = leak_settings(stored, seed)?;
+            leak::examine(lineup, subject, secret(lineup, stored)?, &settings, None)?.conclusive()?
         }
         (Kind::Leak, Some(old)) => {
             let target = Target { lineup, subject, secret: secret(lineup, stored)? };
-            let seen = growth::compare(target, old, DEFAULT_TIME, seed, &mut scratch)?;
+            // A level that only the new side is shipped at is not to be asked of the old.
+            let mut levels = leak_settings(stored, seed)?.size_levels;
+            levels.retain(|level| !lineup.subjects[subject].recipe.size_levels.contains(level));
+            let seen = growth::compare(target, old, DEFAULT_TIME, &levels, seed, &mut scratch)?;
             seen.filter(|seen| seen.fails || (stored.status >= Disposition::Shared && is_weighty(seen)))
         }
         (_, Some(old)) => {
@@ -54,6 +57,20 @@ pub fn retry(lineup: &Lineup, stored: &Finding) -> Result<Option<Finding>> {
         None => ensure_finished(&scratch)?,
     }
     Ok(seen)
+}
+
+/// A division is looked for at the level where it showed. If it is all that showed, nothing else is.
+fn leak_settings(stored: &Finding, seed: u64) -> Result<Settings, Unmeasured> {
+    let Evidence { leak, sites, .. } = stored.timing.clone().unwrap_or_default();
+    let mut settings = Settings::usual(seed);
+    if sites.iter().any(Site::is_division) {
+        let for_divisions = Settings::for_divisions()?;
+        if leak.is_none() && sites.iter().all(Site::is_division) {
+            settings = for_divisions;
+        }
+    }
+    settings.size_levels.extend(sites.iter().filter_map(|site| site.opt_level));
+    Ok(settings)
 }
 
 fn secret(lineup: &Lineup, stored: &Finding) -> Result<usize> {

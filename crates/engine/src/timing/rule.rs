@@ -95,7 +95,8 @@ mod tests {
     #[test]
     fn the_clock_alone_fails_only_a_size_that_is_surely_over_the_limit() {
         let [package, file, function, source] = Default::default();
-        let sites = [Site { kind: SiteKind::Address, package, file, line: 1, function, source }];
+        let sites =
+            [Site { kind: SiteKind::Address, package, file, line: 1, function, source, opt_level: None }];
         let table = [
             (Some([-0.4, 0.4]), Slight),
             (Some([0.19, 0.21]), Slight),

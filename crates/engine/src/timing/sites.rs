@@ -11,7 +11,20 @@ struct Unmatched<'a> {
     is_public: bool,
 }
 
+/// A division that the old side has only in a build for size doesn't account for one in the plain build.
 pub fn gained(old: &Taint, new: &Taint) -> Vec<Site> {
+    let in_plain = |sites: &[Site]| sites.iter().filter(|site| site.opt_level.is_none()).cloned().collect();
+    let plain = |taint: &Taint| Taint {
+        sites: in_plain(&taint.sites),
+        public: in_plain(&taint.public),
+        ..Taint::default()
+    };
+    let mut gained = unaccounted(&plain(old), &plain(new));
+    gained.extend(unaccounted(old, new).into_iter().filter(|site| site.opt_level.is_some()));
+    gained
+}
+
+fn unaccounted(old: &Taint, new: &Taint) -> Vec<Site> {
     let leaky = old.sites.iter().map(|site| Unmatched { site, is_public: false });
     let public = old.public.iter().map(|site| Unmatched { site, is_public: true });
     let mut lost: Vec<Unmatched> = leaky.chain(public).collect();
@@ -81,10 +94,24 @@ mod tests {
                 line,
                 function: function.to_owned(),
                 source: source.to_owned(),
+                opt_level: None,
             };
             if entry.starts_with("pub ") { taint.public.push(site) } else { taint.sites.push(site) }
         }
         taint
+    }
+
+    #[test]
+    fn a_division_is_new_when_it_reaches_the_plain_build() {
+        let at = |opt_level| {
+            let site = taint(&["f: a / Q"], 1).sites.remove(0);
+            Taint { sites: vec![Site { kind: SiteKind::Division, opt_level, ..site }], ..Taint::default() }
+        };
+        let (plain, small) = (at(None), at(Some(dissent_results::SizeLevel::Z)));
+        assert_eq!(gained(&small, &plain), plain.sites);
+        assert_eq!(gained(&Taint::default(), &small), small.sites);
+        assert_eq!(gained(&plain, &small), []);
+        assert_eq!(gained(&small, &small), []);
     }
 
     #[test]

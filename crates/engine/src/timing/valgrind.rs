@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::Result;
-use dissent_subjects::Flavour;
 use dissent_subjects::confine::{self, Access};
+use dissent_subjects::{Artifact, Flavour};
+use serde::de::DeserializeOwned;
 
 use super::measure;
 use super::unmeasured::Unmeasured;
@@ -28,8 +29,7 @@ pub fn is_installed() -> bool {
     PROGRAM.is_some()
 }
 
-/// Returns what the tool wrote to the file that follows `output_flag`. The worker's reply is the
-/// completion marker: Valgrind can die on an instruction and still report no errors.
+/// Returns what the tool wrote to the file that follows `output_flag`, on the plain build.
 pub fn run(
     lineup: &Lineup,
     subject: usize,
@@ -37,6 +37,31 @@ pub fn run(
     output_flag: &str,
     request: Timed,
 ) -> Result<String> {
+    let artifact = lineup.subjects[subject].artifact(Flavour::Plain);
+    Ok(run_on::<()>(lineup, subject, artifact, flags, output_flag, request)?.output)
+}
+
+/// The worker's reply, under no tool.
+pub fn ask<T: DeserializeOwned>(lineup: &Lineup, subject: usize, request: Timed) -> Result<T> {
+    let artifact = lineup.subjects[subject].artifact(Flavour::Plain);
+    Ok(run_on(lineup, subject, artifact, &["--tool=none"], "--log-file", request)?.reply)
+}
+
+pub struct Finished<T> {
+    /// It is the completion marker too: Valgrind can die on an instruction and still report no errors.
+    pub reply: T,
+    pub output: String,
+}
+
+/// On any build of the subject.
+pub fn run_on<T: DeserializeOwned>(
+    lineup: &Lineup,
+    subject: usize,
+    artifact: &Artifact,
+    flags: &[&str],
+    output_flag: &str,
+    request: Timed,
+) -> Result<Finished<T>> {
     let program = PROGRAM.as_ref().ok_or(Unmeasured::NoValgrind)?;
     let (scratch, own) = (lineup.session.workshop.cache.scratch()?, std::env::current_exe()?);
     let output = scratch.path().join("output");
@@ -45,6 +70,7 @@ pub fn run(
     command.arg(format!("{output_flag}={}", output.display().to_string().replace('%', "%%"))).arg(&own);
     command.env_clear().env("TMPDIR", scratch.path());
     let mut setup = lineup.setup(&[subject], Flavour::Plain, None);
+    setup.members[0].library = artifact.library();
     // Valgrind doesn't pass on the calls with which a worker confines itself, so it is confined as a build is.
     if setup.access.take().is_some() {
         let tools = program
@@ -60,11 +86,11 @@ pub fn run(
     }
     let mut worker = Worker::start_with(command, &setup, LOAD_PATIENCE)
         .map_err(|cause| Unmeasured::Broken(format!("Valgrind can't run it: {cause:#}")))?;
-    measure::on::<()>(&mut worker, request, &mut |_| Ok(()))?;
+    let reply = measure::on(&mut worker, request, &mut |_| Ok(()))?;
     worker.dismiss();
     let text = files::read(&output, OUTPUT_LIMIT_MIB)
         .map_err(|cause| Unmeasured::Broken(format!("Valgrind left no output: {cause:#}")))?;
-    Ok(String::from_utf8_lossy(&text).into_owned())
+    Ok(Finished { reply, output: String::from_utf8_lossy(&text).into_owned() })
 }
 
 /// A name without the type arguments and the hash that vary from build to build.

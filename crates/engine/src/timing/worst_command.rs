@@ -11,6 +11,7 @@ use dissent_subjects::Flavour;
 use super::target::operation_unit;
 use super::unmeasured::measured;
 use super::worst;
+use super::{back_end, cost};
 use crate::campaign::{Budget, Lineup};
 use crate::options::SearchOptions;
 use crate::output::Output;
@@ -90,6 +91,9 @@ fn search(
                 return Ok(End::Failed(why.fault()));
             }
         };
+    if found.uncounted.is_none() {
+        back_end::note_counts(lineup, 0, &[cost::honest(lineup, operation, size_bytes, 0)], report)?;
+    }
     let counted = End::Ran { covered: found.sets.len() as u64 };
     report.ledger.close(&counting, found.uncounted.map_or(counted, |why| why.end()));
     report.comparisons += found.runs;

@@ -32,4 +32,6 @@ pub use pulse::OWN_TIME_DIVISOR;
 pub use request::Request;
 pub use serve::main;
 pub use tally::{Counts, Mark, Tally};
-pub use timed::{CANARY, Climb, Climbed, LeakTest, Timed, contest};
+pub use timed::{
+    CANARY, Climb, Climbed, DIVISION_CANARY, DIVISION_CHECK, Division, LeakTest, Timed, contest,
+};

@@ -2,6 +2,7 @@
 
 use dissent_results::{Evidence, Function, Interval, Measured, Ratio, Site, SiteKind};
 
+use super::back_end;
 use crate::page::{plural, thousands};
 
 const MOST_SHOWN: usize = 3;
@@ -9,9 +10,11 @@ const MOST_SHOWN: usize = 3;
 pub fn lines(evidence: &Evidence, in_full: bool) -> Vec<String> {
     let most = if in_full { 2 * MOST_SHOWN } else { MOST_SHOWN };
     let mut lines: Vec<String> = evidence.leak.iter().map(clock_line).collect();
-    let by_function =
-        evidence.sites.chunk_by(|a, b| (a.kind, &a.file, &a.function) == (b.kind, &b.file, &b.function));
-    let shown: Vec<String> = by_function.take(most).map(|sites| site_line(&sites[0])).collect();
+    // Divisions are few, and must not be lost among the branches.
+    let mut sites: Vec<&Site> = evidence.sites.iter().collect();
+    sites.sort_by_key(|site| !site.is_division());
+    let by_function = sites.chunk_by(|a, b| (a.kind, &a.file, &a.function) == (b.kind, &b.file, &b.function));
+    let shown: Vec<String> = by_function.take(most).map(|sites| site_line(sites[0])).collect();
     let rest = evidence.sites.len() - shown.len();
     lines.extend(shown);
     if rest > 0 {
@@ -22,6 +25,7 @@ pub fn lines(evidence: &Evidence, in_full: bool) -> Vec<String> {
         lines.push(format!("time, as a ratio: {}", ratios.join(", ")));
     }
     lines.extend(evidence.functions.iter().take(most).map(function_line));
+    lines.extend(evidence.valgrind.iter().filter_map(back_end::line));
     lines.extend(evidence.remarks.iter().cloned());
     lines
 }
@@ -30,11 +34,17 @@ pub fn lines(evidence: &Evidence, in_full: bool) -> Vec<String> {
 /// `None` for a cost.
 pub fn leak_in_brief(evidence: &Evidence) -> Option<String> {
     let places = plural(evidence.sites.len(), "place");
+    let divisions = evidence.sites.iter().filter(|site| site.is_division()).count();
+    let by_valgrind = match divisions {
+        0 => "by taint",
+        _ if divisions == evidence.sites.len() => "by division",
+        _ => "by taint and by division",
+    };
     match (&evidence.leak, evidence.sites.is_empty()) {
         (None, true) => None,
-        (None, false) => Some(format!("by taint: in {places}, with no size by the clock")),
+        (None, false) => Some(format!("{by_valgrind}: in {places}, with no size by the clock")),
         (Some(leak), true) => Some(format!("by timing: {}", size(leak))),
-        (Some(leak), false) => Some(format!("by timing and by taint: {}, in {places}", size(leak))),
+        (Some(leak), false) => Some(format!("by timing and {by_valgrind}: {}, in {places}", size(leak))),
     }
 }
 
@@ -56,7 +66,12 @@ fn site_line(site: &Site) -> String {
         SiteKind::Division => "a division",
     };
     let Site { function, package, file, line, source, .. } = site;
-    format!("taint: {kind} in {function:.40}, {package} {file}:{line}  {source:.40}")
+    format!("taint: {kind} in {function:.40}, {package} {file}:{line}{}  {source:.40}", at_level(site))
+}
+
+/// Empty for the plain build.
+pub fn at_level(site: &Site) -> String {
+    site.opt_level.map(|level| format!(" at opt-level {}", level.name())).unwrap_or_default()
 }
 
 fn ratio(at: &Ratio) -> String {

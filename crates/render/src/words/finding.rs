@@ -149,6 +149,7 @@ fn remark(remark: &Remark) -> String {
         }
 
         // Timing.
+        Remark::SlightLeakInUnseenCode => timing::slight_leak_in_unseen_code(),
         Remark::SlightLeak { is_taint_clean } => timing::slight_leak(*is_taint_clean),
         Remark::UnsizedLeak => timing::UNSIZED_LEAK.to_owned(),
         Remark::LeakNotShownToGrow => timing::NOT_SHOWN_TO_GROW.to_owned(),

@@ -1,5 +1,6 @@
 //! The sentences for each kind of result.
 
+pub mod back_end;
 pub mod confinement;
 pub mod evidence;
 pub mod finding;

@@ -2,6 +2,7 @@
 
 use dissent_results::{AdapterEdit, Note};
 
+use super::{back_end, evidence};
 use crate::page::plural;
 
 pub fn sentence(note: &Note) -> String {
@@ -77,6 +78,18 @@ pub fn sentence(note: &Note) -> String {
         Note::LeakMended { secret, operation } => {
             format!("The old side leaks {secret} in {operation}, and no such leak was found on the new side.")
         }
+        Note::DivisionMended { secret, operation, site } => format!(
+            "The old side divides with {secret} in {operation}, at {} {}:{}{}, and the new side doesn't there.",
+            site.package,
+            site.file,
+            site.line,
+            evidence::at_level(site)
+        ),
+        Note::DivisionsUnchecked => {
+            "Division by a secret wasn't checked: that needs Linux on x86-64.".to_owned()
+        }
+        Note::BackEndUntainted { subject, back_end } => back_end::untainted(subject, back_end),
+        Note::BackEndUncounted { subject, back_end } => back_end::uncounted(subject, back_end),
 
         // Gates.
         Note::RequiredButUnused { name } => {

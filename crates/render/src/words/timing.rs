@@ -40,6 +40,13 @@ pub fn slight_leak(is_taint_clean: bool) -> String {
     format!("It isn't shown to be over {SLIGHT_LEAK_NS} ns, and doesn't fail. {taint}")
 }
 
+pub fn slight_leak_in_unseen_code() -> String {
+    format!(
+        "It isn't shown to be over {SLIGHT_LEAK_NS} ns, and doesn't fail. A processor's own dependence on data is \
+         that small, but so is a table look-up. Taint, which tells them apart, may not have seen this back end."
+    )
+}
+
 pub fn changes_cost(shift: CostShift, laxer: Option<&str>) -> String {
     let change = match shift {
         CostShift::Steeper => "slows down more steeply as its input grows".to_owned(),
@@ -86,6 +93,9 @@ pub fn observation(observation: &Observation) -> String {
             plural(left, "thread")
         ),
         Observation::Parsing { old, new } => format!("old: {}; new: {}", parsed(old), parsed(new)),
+        Observation::NativeInstructions { old, new } => {
+            format!("instructions on the processor itself: {} → {}", thousands(old), thousands(new))
+        }
         Observation::Instructions { worst, random, inputs } => format!(
             "{} instructions, against at most {} on {} random inputs",
             thousands(worst),
@@ -122,10 +132,12 @@ mod tests {
             percentiles_ns: None,
         };
         let [package, file, function, source] = Default::default();
-        let site = Site { kind: SiteKind::Branch, package, file, line: 1, function, source };
+        let site = Site { kind: SiteKind::Branch, package, file, line: 1, function, source, opt_level: None };
+        let division = Site { kind: SiteKind::Division, ..site.clone() };
         let table = [
             (Some(leak.clone()), vec![], "leaks, by timing: +0.21 ns (+0.12 to +0.30)"),
             (None, vec![site.clone()], "leaks, by taint: in 1 place, with no size by the clock"),
+            (None, vec![division], "leaks, by division: in 1 place, with no size by the clock"),
             (Some(leak), vec![site], "leaks, by timing and by taint: +0.21 ns (+0.12 to +0.30), in 1 place"),
         ];
         for (leak, sites, expected) in table {

@@ -2,6 +2,9 @@
 
 mod climb;
 pub mod contest;
+mod division;
+#[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), path = "no_traps.rs")]
+mod traps;
 mod valgrind;
 
 use std::hint::black_box;
@@ -15,6 +18,7 @@ use dissent_timing::{Budget, Call, cost, latency, parallelism};
 use serde::{Deserialize, Serialize};
 
 pub use self::climb::{Climb, Climbed};
+pub use self::division::{DIVISION_CANARY, DIVISION_CHECK, Division};
 pub use self::valgrind::CANARY;
 use super::caller::LocalCaller;
 use super::protocol::{self, Reply};
@@ -37,7 +41,14 @@ pub enum Timed {
     /// On a reach build. Gives a [`Climbed`].
     Climb(Climb),
     /// Under memcheck: calls with the secret marked, then springs the canary.
-    Taint { secret: usize },
+    /// With `divisions`, memcheck reports those too.
+    Taint { cases: Vec<Case>, secret: usize, divisions: Option<Vec<Division>> },
+    /// Gives the processor's features, as the worker sees them.
+    Features,
+    /// Gives those of the blocks that the calls reach.
+    Reach { cases: Vec<Case>, blocks: Vec<u64> },
+    /// Gives the instructions of one call, if they are no more than `most`.
+    Steps { case: Case, most: u64 },
     /// Under Callgrind: counts each call, and dumps after each group.
     Count(Vec<Vec<Case>>),
 }
@@ -147,18 +158,36 @@ pub fn run(
             to_json(latency::measure(&mut call, &sets, &options)?)
         }
         Timed::Climb(climb) => to_json(climb::run(primitive, caller, &climb)),
-        Timed::Taint { secret } => {
+        Timed::Taint { cases, secret, divisions } => {
             let secret = primitive.secrets().get(secret).context("no such secret")?;
-            // Each class may go down another path, and memcheck sees only the paths that run.
-            let mut dice = fastrand::Rng::with_seed(0);
-            for fixed in (0..secret.fixed.len()).map(Some).chain([None; 3]) {
-                let case = secret.case(fixed, &mut dice);
+            if let Some(divisions) = divisions {
+                traps::watch_divisions(&caller.subjects[0], &divisions)?;
+            }
+            for case in cases {
                 valgrind::mark_secret(secret.bytes(primitive.spec(), &case));
                 black_box(timed_call(0))(case.wire());
                 board.beat();
             }
             valgrind::dissent_taint_canary();
             to_json(())
+        }
+        Timed::Features => to_json(crate::cpu::all_features()),
+        Timed::Reach { cases, blocks } => {
+            let call_all = || {
+                for case in &cases {
+                    timed_call(0)(case.wire());
+                    board.beat();
+                }
+            };
+            // The first calls ask what the processor has, which takes other paths under Valgrind in any library.
+            call_all();
+            to_json(traps::reached_blocks(&caller.subjects[0], blocks, call_all)?)
+        }
+        Timed::Steps { case, most } => {
+            let call = || timed_call(0)(case.wire());
+            // The first calls build tables and grow the heap.
+            (0..3).for_each(|_| call());
+            to_json(traps::count_steps(most, call)?)
         }
         Timed::Count(groups) => {
             // The first call may build tables, and binds the library's imports.

@@ -12,6 +12,7 @@ pub const CANARY: &str = "dissent_taint_canary";
 const MEMCHECK: usize = (b'M' as usize) << 24 | (b'C' as usize) << 16;
 const CALLGRIND: usize = (b'C' as usize) << 24 | (b'T' as usize) << 16;
 const MAKE_UNDEFINED: usize = MEMCHECK + 1;
+const DISCARD_TRANSLATIONS: usize = 0x1002;
 const DUMP: usize = CALLGRIND;
 const TOGGLE_COLLECTION: usize = CALLGRIND + 2;
 
@@ -28,6 +29,12 @@ pub fn dissent_taint_canary() {
     if black_box(&secret)[0] == 1 {
         request([0x1001, 0, 0, 0, 0, 0]);
     }
+}
+
+/// Valgrind would otherwise go on running the instruction that used to be here.
+#[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), allow(dead_code))]
+pub fn forget_code_at(address: usize) {
+    request([DISCARD_TRANSLATIONS, address, 1, 0, 0, 0]);
 }
 
 pub fn count(work: impl FnOnce()) {
