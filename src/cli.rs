@@ -13,7 +13,7 @@ use dissent_oracles::Kind;
 use dissent_results::Report;
 use dissent_results::SizeLevel;
 use dissent_results::{DEFAULT_FOLDER, Shard};
-use dissent_subjects::{Origin, SubjectName};
+use dissent_subjects::{Origin, Processor, SubjectName};
 
 use crate::in_project::InProject;
 use crate::print::{PROGRESS, Wanted};
@@ -109,6 +109,9 @@ pub struct Fuzz {
     /// Write the cases and the profile's answers to this file, as JSON lines
     #[arg(long, value_name = "FILE")]
     pub export: Option<PathBuf>,
+    /// Also replay the inputs under an emulator: aarch64, thumbv6m, riscv32, wasm32, or a whole triple
+    #[arg(long = "target", value_name = "TRIPLE", value_delimiter = ',')]
+    pub targets: Vec<Processor>,
     /// Run as one of N machines, for `dissent merge`
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
@@ -192,6 +195,9 @@ pub struct Audit {
     /// Run only adapters, or only harnesses that are generated from each crate's API [default: both]
     #[arg(long, value_enum)]
     pub harness: Option<Harness>,
+    /// Also compare both sides under an emulator: aarch64, thumbv6m, riscv32, wasm32, or a whole triple
+    #[arg(long = "target", value_name = "TRIPLE", value_delimiter = ',', conflicts_with = "no_build")]
+    pub targets: Vec<Processor>,
     /// Fail whatever hasn't begun after this long [default: with --base and no --time or --runs, 30m]
     #[arg(long, value_parser = time, value_name = "TIME")]
     pub limit: Option<Duration>,
@@ -260,6 +266,9 @@ pub struct Leak {
     /// Also look for division by a secret in builds at these levels
     #[arg(long, value_name = "s,z", value_delimiter = ',', value_parser = size_level)]
     pub opt_level: Vec<SizeLevel>,
+    /// Compare an emulator's traces, in place of those methods: aarch64, thumbv6m, riscv32, or a whole triple
+    #[arg(long = "target", value_name = "TRIPLE", value_delimiter = ',', conflicts_with_all = ["method", "opt_level", "csv"])]
+    pub targets: Vec<Processor>,
     /// How long to look in all [default: 1s for each class of each secret]
     #[arg(long, value_parser = time)]
     pub time: Option<Duration>,

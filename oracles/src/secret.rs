@@ -67,6 +67,15 @@ impl Secret {
         &field[self.public_head..field.len() - self.public_tail]
     }
 
+    /// `onto`, with the secret bytes of `from`. `None` if they differ in length.
+    pub fn transplant(&self, spec: &Spec, from: &Case, onto: &Case) -> Option<Case> {
+        let (secret, place) = (self.bytes(spec, from), self.bytes(spec, onto));
+        let start = place.as_ptr().addr() - onto.wire().as_ptr().addr();
+        let mut wire = onto.wire().to_vec();
+        (secret.len() == place.len()).then(|| wire[start..][..place.len()].copy_from_slice(secret))?;
+        Case::from_wire(spec, &wire)
+    }
+
     pub fn field_name<'a>(&self, spec: &'a Spec) -> &'a str {
         &spec.operations[usize::from(self.operation)].fields[self.field].name
     }

@@ -41,6 +41,7 @@ pub fn run(arguments: &Audit, report: &mut Report) -> Result<()> {
         search: arguments.search.options(),
         timing: (!arguments.no_timing)
             .then(|| arguments.timing.options(denies_cost, arguments.base.is_some())),
+        processors: arguments.targets.clone(),
         builds: !arguments.no_build,
         require_reach: arguments.require_reach,
         harnesses: match arguments.harness {

@@ -16,6 +16,7 @@ pub fn run(arguments: &cli::Fuzz, report: &mut Report) -> Result<()> {
         profile: arguments.profile.as_deref(),
         imports: &arguments.import,
         export: arguments.export.as_deref(),
+        processors: &arguments.targets,
         shard: arguments.shard,
         search: arguments.search.options(),
         out: &arguments.common.out,

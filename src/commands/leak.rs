@@ -14,6 +14,7 @@ pub fn run(arguments: &Leak, report: &mut Report) -> Result<()> {
         by_timing: arguments.method != Some(Method::Taint),
         by_taint: arguments.method != Some(Method::Timing),
         size_levels: arguments.opt_level.clone(),
+        processors: &arguments.targets,
         time: arguments.time,
         pairs: arguments.runs,
         seed: arguments.seed.unwrap_or_else(|| fastrand::u32(..).into()),

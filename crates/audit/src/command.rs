@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 use dissent_engine::output::Output;
 use dissent_engine::session::Session;
 use dissent_engine::shard;
+use dissent_engine::subject::guests;
 use dissent_oracles::Kind;
 use dissent_results::{Note, Report, View};
 use dissent_subjects::{Origin, SubjectName};
@@ -34,6 +35,10 @@ pub fn audit(
     report.crates = Some(Vec::new());
     let peers: Vec<_> = session.libraries.extract_if(.., |library| library.is_peer()).collect();
     session.libraries.retain(|library| !library.is_control);
+
+    if matches!(target, Target::Pair { .. }) && !options.only_plans {
+        guests::equip_all(&session, &options.processors)?;
+    }
 
     let shelf = &Shelf::default();
     match target {
@@ -67,6 +72,9 @@ pub fn audit(
             let context = Context { session: &session, output: &output, options, shelf };
             match peers.iter().find(|peer| peer.name == name.library) {
                 Some(_) if options.only_plans => bail!("--plan is for crates, and {name} is a program"),
+                Some(_) if !options.processors.is_empty() => {
+                    bail!("--target is for crates, and {name} is a program")
+                }
                 Some(peer) => peers::audit(context, peer, name, [old, new], report)?,
                 None => pair::audit(context, name, old, new, report)?,
             }

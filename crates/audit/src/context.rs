@@ -13,6 +13,8 @@ pub struct AuditOptions {
     pub search: SearchOptions,
     /// Absent if leaks and costs are to be left out.
     pub timing: Option<TimingOptions>,
+    /// Other processors, on which both sides are compared too.
+    pub processors: Vec<dissent_subjects::Processor>,
     pub require_reach: bool,
     /// False if the crates are only to be read.
     pub builds: bool,

@@ -115,5 +115,6 @@ fn key(context: Context, job: &Job, crates: &[ChangedCrate], budget: &Budget) ->
         effort,
         timing,
         machine,
+        &options.processors,
     )))
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use dissent_oracles::Input;
 use dissent_results::SizeLevel;
+use dissent_subjects::Processor;
 use semver::{Version, VersionReq};
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +42,8 @@ pub struct Advisory {
     pub by_division: bool,
     /// Divisions are looked for at this level too.
     pub opt_level: Option<SizeLevel>,
+    /// The processor on which the fault shows, if that isn't this machine's.
+    pub target: Option<Processor>,
     /// Rust statements that fail on the affected release. With them, none of the fields below is needed.
     pub test: Option<String>,
     /// The library to reach the crate through, if it has no adapter of its own.
@@ -87,6 +90,7 @@ impl Advisory {
             lightly_optimised: false,
             by_division: false,
             opt_level: None,
+            target: None,
             test: None,
             host: None,
             mode: None,

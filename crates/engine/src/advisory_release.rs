@@ -36,6 +36,7 @@ pub fn resolve(session: &Session, advisory: &Advisory, release: &Version) -> Res
         features: advisory.features.clone(),
         pins: advisory.host.iter().map(pin).collect(),
         lightly_optimised: advisory.lightly_optimised,
+        processor: advisory.target,
         lockfile: advisory.lockfile(release).map(str::to_owned),
         source_settings: session.mirrors.clone(),
         ..Recipe::default()

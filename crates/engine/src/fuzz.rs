@@ -7,15 +7,16 @@ use anyhow::{Result, anyhow};
 use dissent_oracles::{Input, Primitive, Spec, calls};
 use dissent_results::{Fault, Report, Shard, Step, Unit, View};
 use dissent_subjects::process::interrupted;
-use dissent_subjects::write_atomically;
+use dissent_subjects::{Processor, write_atomically};
 
-use crate::campaign::{Budget, Campaign, FLAVOURS, Lineup};
+use crate::campaign::{Aim, Budget, Campaign, FLAVOURS, Lineup};
 use crate::config::BYTES;
+use crate::emulation::{Pairing, Replay};
 use crate::options::SearchOptions;
 use crate::output::Output;
 use crate::session::Session;
 use crate::shard;
-use crate::subject::Choice;
+use crate::subject::{Choice, guests};
 use crate::vectors::{self, Import};
 
 /// For each primitive or family that is named, unless `--time` is given.
@@ -30,6 +31,8 @@ pub struct Fuzz<'a> {
     pub imports: &'a [PathBuf],
     pub export: Option<&'a Path>,
     pub shard: Option<Shard>,
+    /// Other processors, on which each corpus is then replayed.
+    pub processors: &'a [Processor],
     pub search: SearchOptions,
     pub out: &'a Path,
 }
@@ -48,6 +51,7 @@ impl Fuzz<'_> {
             primitives.iter().map(|&primitive| self.target(primitive)).collect::<Result<Vec<_>>>()?;
         let names: Vec<&str> = primitives.iter().map(|primitive| primitive.spec().name.as_str()).collect();
         self.choice.check(session, &names)?;
+        guests::equip_all(session, self.processors)?;
         let imports =
             self.imports.iter().map(|path| Import::read(path, &primitives)).collect::<Result<Vec<_>>>()?;
         let output = Output::open(self.out, report)?;
@@ -59,6 +63,10 @@ impl Fuzz<'_> {
         for target in &targets {
             let lineups = self.build(session, target, report)?;
             campaigns.extend(lineups.into_iter().map(|lineup| (lineup, target.operation)));
+        }
+        let mut pairings = Vec::new();
+        for (lineup, _) in &campaigns {
+            pairings.push(self.pairings(lineup, report)?);
         }
         let each =
             DEFAULT_TIME * self.primitives.len().min(primitives.len()) as u32 / primitives.len() as u32;
@@ -73,11 +81,13 @@ impl Fuzz<'_> {
         self.export.inspect(|file| report.ledger.plan(&export_unit(file)));
 
         let mut exported = String::new();
-        for (lineup, operation) in campaigns.iter().take_while(|_| !interrupted()) {
+        for ((lineup, operation), pairings) in campaigns.iter().zip(&pairings).take_while(|_| !interrupted())
+        {
             let extra_inputs =
                 imports.iter().flat_map(|import| import.inputs(lineup.judge.primitive)).collect();
             let budget = Budget { operation: *operation, extra_inputs, ..budget.clone() };
-            let campaign = Campaign::run(lineup, budget, Vec::new(), &output, report)?;
+            let campaign = Campaign::run(lineup, budget.clone(), Vec::new(), &output, report)?;
+            replay(&campaign, pairings, budget, &output, report)?;
             imports.iter().try_for_each(|import| import.check(lineup, &output, report))?;
             if let Some(file) = self.export {
                 exported += &vectors::export(lineup, campaign.cases());
@@ -108,6 +118,28 @@ impl Fuzz<'_> {
         })
     }
 
+    /// Each subject on each of the other processors that it builds for.
+    fn pairings<'l>(&self, hosts: &'l Lineup, report: &mut Report) -> Result<Vec<Pairing<'l>>> {
+        let mut pairings = Vec::new();
+        for &processor in self.processors {
+            let built = guests::of_choice(
+                hosts.session,
+                &self.choice,
+                &hosts.subjects,
+                &hosts.spec().name,
+                processor,
+                report,
+            )?;
+            for (twin, guest) in
+                built.into_iter().enumerate().filter_map(|(twin, guest)| Some((twin, guest?)))
+            {
+                report.ledger.plan(&Replay::unit(hosts, twin, processor));
+                pairings.push(Pairing::new(hosts, twin, None, guest));
+            }
+        }
+        Ok(pairings)
+    }
+
     /// With no model, two libraries have nothing in common, and each is searched alone.
     fn build<'s>(
         &self,
@@ -128,6 +160,22 @@ impl Fuzz<'_> {
         }
         Ok(lineups)
     }
+}
+
+/// Together, the guests get as long for new cases as the search had.
+fn replay(
+    campaign: &Campaign,
+    pairings: &[Pairing],
+    budget: Budget,
+    output: &Output,
+    report: &mut Report,
+) -> Result<()> {
+    let time = budget.time.map(|time| time / pairings.len().max(1) as u32);
+    for pairing in pairings.iter().take_while(|_| !interrupted()) {
+        let budget = &Budget { time, ..budget.clone() };
+        Replay { inputs: &campaign.inputs(), aim: &Aim::default(), budget, output }.run(pairing, report)?;
+    }
+    Ok(())
 }
 
 fn export_unit(file: &Path) -> Unit {

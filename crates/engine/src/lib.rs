@@ -12,6 +12,7 @@ pub mod commands;
 pub mod config;
 pub mod config_edit;
 pub mod cpu;
+pub mod emulation;
 pub mod files;
 pub mod finding_file;
 pub mod fuzz;

@@ -149,6 +149,7 @@ impl Project {
         }
         patch.retain(|_, crates| crates.as_table().is_some_and(|crates| !crates.is_empty()));
         Recipe {
+            processor: None,
             lightly_optimised: false,
             compilation: self.build.compilation.clone(),
             size_levels: self.build.size_levels.clone(),

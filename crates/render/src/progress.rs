@@ -54,6 +54,8 @@ impl Reporter for Progress {
             Event::LookingForLeaks => self.step("looking for timing leaks"),
             Event::ComparingCosts => self.step("comparing costs"),
             Event::Timing { what } => self.step(&format!("timing {what}")),
+            Event::Tracing { what } => self.step(&format!("tracing {what}")),
+            Event::Emulating { subject } => self.step(&format!("replaying the inputs through {subject}")),
             Event::SearchingForWorst { subject } => {
                 self.step(&format!("searching {subject} for its slowest inputs"))
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use dissent_results::{ClockResult, Conclusion, InputSet, Report, SecretTest, SeenCode, WorstCase};
+use dissent_results::{ClockResult, Conclusion, InputSet, Report, SecretTest, SeenCode, Traces, WorstCase};
 use serde_json::Value;
 
 use crate::page::nanoseconds;
@@ -10,8 +10,10 @@ use crate::page::{Page, plural, thousands};
 use crate::words;
 
 pub fn write(page: &mut Page, report: &Report) {
-    if let Some(tests) = &report.leaks {
-        write_leaks(page, tests);
+    match &report.leaks {
+        Some(tests) if tests.iter().any(|test| test.traces.is_some()) => write_traces(page, tests),
+        Some(tests) if !tests.is_empty() => write_leaks(page, tests),
+        _ => {}
     }
     for case in report.worst.iter().flatten() {
         write_worst(page, case);
@@ -28,19 +30,13 @@ pub fn add_reasons(document: &mut Value, report: &Report) {
 }
 
 fn write_leaks(page: &mut Page, tests: &[SecretTest]) {
-    let has_one_primitive = tests.iter().all(|test| test.primitive == tests[0].primitive);
     let mut rows = vec![["", "operation", "secret", "timing", "t", "taint"].map(String::from).to_vec()];
     for test in tests {
-        let operation = if has_one_primitive {
-            test.operation.clone()
-        } else {
-            format!("{} {}", test.primitive, test.operation)
-        };
         let welch_t = test.timing.as_ref().and_then(|timing| timing.welch_t);
         let t = welch_t.map_or_else(|| "-".to_owned(), |t| format!("{t:.1}"));
         rows.push(vec![
             test.subject.clone(),
-            operation,
+            operation(test, tests),
             test.secret.clone(),
             by_clock(test),
             t,
@@ -53,6 +49,41 @@ fn write_leaks(page: &mut Page, tests: &[SecretTest]) {
     if !seen.is_empty() {
         page.paragraph(0, 2, seen.join(" "));
         page.gap();
+    }
+}
+
+fn write_traces(page: &mut Page, tests: &[SecretTest]) {
+    let mut rows = vec![["", "operation", "secret", "instructions", "traces"].map(String::from).to_vec()];
+    for test in tests {
+        let instructions =
+            test.traces.as_ref().map_or_else(|| "-".to_owned(), |it| thousands(it.instructions));
+        let seen = test.traces.as_ref().map_or_else(|| "failed".to_owned(), by_traces);
+        rows.push(vec![
+            test.subject.clone(),
+            operation(test, tests),
+            test.secret.clone(),
+            instructions,
+            seen,
+        ]);
+    }
+    page.columns(0, &rows);
+    page.gap();
+}
+
+fn by_traces(traces: &Traces) -> String {
+    let percent = (100.0 * traces.share_compared).floor();
+    match traces.sites.len() {
+        0 if traces.share_compared >= 1.0 => format!("alike for {} secrets", traces.secrets),
+        0 => format!("public branches only, {percent}% compared"),
+        places => format!("LEAK in {}", plural(places, "place")),
+    }
+}
+
+/// With its primitive, if the tests have several.
+fn operation(test: &SecretTest, tests: &[SecretTest]) -> String {
+    match tests.iter().all(|other| other.primitive == test.primitive) {
+        true => test.operation.clone(),
+        false => format!("{} {}", test.primitive, test.operation),
     }
 }
 

@@ -108,6 +108,8 @@ pub enum Remark {
         calls: Vec<String>,
         unnamed: usize,
     },
+    /// This machine's own build doesn't show it.
+    OnlyOnTarget,
     /// The imported test that the input is from.
     Vector {
         number: u64,
@@ -116,6 +118,8 @@ pub enum Remark {
     },
 
     // Timing.
+    /// Only the new side's traces part there, but an earlier branch hid a part of the old side's.
+    MayHaveBeenHidden,
     /// Only the clock saw the leak, and it isn't shown to be over `SLIGHT_LEAK_NS`.
     SlightLeak {
         is_taint_clean: bool,

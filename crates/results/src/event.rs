@@ -66,6 +66,13 @@ pub enum Event<'a> {
     Timing {
         what: &'a str,
     },
+    /// The same, on another processor.
+    Tracing {
+        what: &'a str,
+    },
+    Emulating {
+        subject: &'a str,
+    },
     SearchingForWorst {
         subject: &'a str,
     },

@@ -37,6 +37,15 @@ pub struct Evidence {
     pub observations: Vec<Observation>,
 }
 
+impl Evidence {
+    /// The method of a leak on another processor.
+    pub const BY_TRACE: &str = "trace";
+
+    pub fn is_traced(&self) -> bool {
+        self.methods.iter().any(|method| method == Self::BY_TRACE)
+    }
+}
+
 /// A further measurement behind a finding.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Observation {

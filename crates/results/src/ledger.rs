@@ -79,6 +79,8 @@ pub enum Step {
     /// Calls by the thousand in one process.
     Repeats,
     SideEffects,
+    /// Replaying the search's inputs on another processor.
+    Emulate,
     /// Checking imported test vectors.
     Import,
 
@@ -86,6 +88,8 @@ pub enum Step {
     Leak,
     /// Leaks by Valgrind.
     Taint,
+    /// Leaks on another processor, by an emulator's traces.
+    Trace,
     Cost,
     /// Counting instructions.
     Count,

@@ -92,6 +92,12 @@ pub enum Note {
         operation: String,
         site: Site,
     },
+    TracedLeakMended {
+        target: String,
+        secret: String,
+        operation: String,
+        site: Site,
+    },
     /// This machine's divisions can't be watched.
     DivisionsUnchecked,
     /// Taint didn't see, or may not have seen, the code that the clock measures.

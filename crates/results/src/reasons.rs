@@ -64,6 +64,13 @@ pub enum Skip {
     /// No ordinary input gets an answer that is worth timing. The search reports wrong answers.
     NoUsableInput,
 
+    /// A subject that nobody named doesn't build for the target, and in an audit neither side does.
+    NotForTarget { message: String },
+    /// An engine compiles WebAssembly again, so there is nothing to trace.
+    CompiledAgain,
+    /// On both sides, two traces with one secret differ.
+    TraceVaries,
+
     /// Nothing that the compiler reads of a crate has changed.
     SameCode,
     /// A crate is locked for another target or feature.
@@ -183,6 +190,8 @@ pub enum Fault {
         how: String,
     },
     NoVectorAnswered,
+    /// The user named a target, and nothing was compared on it.
+    NothingOnTarget,
 
     // Measurements.
     Inconclusive,

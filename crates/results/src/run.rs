@@ -7,11 +7,14 @@ use serde::{Deserialize, Serialize};
 use crate::groups::Groups;
 
 /// One search.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Run {
     pub primitive: String,
     #[serde(rename = "crate", skip_serializing_if = "Option::is_none")]
     pub audited: Option<String>,
+    /// Present for a replay on another processor. The subjects are then the guest's baseline, and the guest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
     pub profile: Option<String>,
     pub subjects: Vec<String>,
     /// For each subject, the operations that it took part in.

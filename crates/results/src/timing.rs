@@ -21,6 +21,23 @@ pub struct SecretTest {
     pub taint: Option<Taint>,
     #[serde(skip)]
     pub taint_failed: bool,
+    /// On another processor, in place of both. Absent too if tracing failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub traces: Option<Traces>,
+}
+
+/// The places where an emulator's traces differ from secret to secret.
+#[derive(Clone, Default, Serialize)]
+pub struct Traces {
+    pub target: String,
+    pub secrets: usize,
+    /// In one call.
+    pub instructions: u64,
+    /// Of those. A branch that goes two ways hides the rest of its function.
+    pub share_compared: f64,
+    pub sites: Vec<Site>,
+    /// Those that the catalogue calls public by design.
+    pub public: Vec<Site>,
 }
 
 #[derive(Serialize)]

@@ -13,11 +13,11 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use dissent_engine::finding_file::FindingFile;
+use dissent_engine::finding_file::{FindingFile, Stored};
 use dissent_engine::output::Output;
 use dissent_engine::retrial::Retrial;
 use dissent_engine::session::Session;
-use dissent_engine::subject::Subject;
+use dissent_engine::subject::{Subject, guests};
 use dissent_engine::timing::measure::measured;
 use dissent_results::{Finding, Note, Report, Step, Unit, View};
 use dissent_subjects::{Origin, Recipe, SubjectName};
@@ -100,6 +100,14 @@ fn unit_of(file: &FindingFile, name: Option<&SubjectName>) -> Unit {
 fn candidate(session: &Session, file: &FindingFile, name: Option<&SubjectName>) -> Result<Subject> {
     let (stored, primitive) = (&file.reproduction.subject, &file.finding.primitive);
     let Some(name) = name else { return stored.resolve(session, primitive) };
+    let host = named(session, stored, name, primitive)?;
+    match stored.recipe.processor {
+        Some(processor) => guests::build(session, &[&host], primitive, processor).remove(0),
+        None => Ok(host),
+    }
+}
+
+fn named(session: &Session, stored: &Stored, name: &SubjectName, primitive: &str) -> Result<Subject> {
     // The user's adapter came in the file, and needn't be configured here.
     if name.library == stored.library && stored.adapter.is_some() && name.origin != Origin::Pinned {
         let library = stored.library(session, primitive)?;

@@ -173,6 +173,7 @@ fn is_called_in(code: &str, function: &str) -> bool {
 
 fn options(advisory: AdvisoryText) -> AuditOptions {
     AuditOptions {
+        processors: Vec::new(),
         search: SearchOptions {
             time: None,
             runs: None,

@@ -9,9 +9,9 @@ use dissent_engine::advisory_release;
 use dissent_engine::campaign::Lineup;
 use dissent_engine::output::Output;
 use dissent_engine::session::{Session, in_parallel};
-use dissent_engine::subject;
-use dissent_engine::timing::leak;
+use dissent_engine::subject::{self, guests};
 use dissent_engine::timing::measure::measured;
+use dissent_engine::timing::{leak, trace};
 use dissent_oracles::Kind;
 use dissent_results::{AdvisoryCheck, Fault, Finding, Needs, Note, Product, Report, Step, Unit, View};
 use dissent_subjects::Flavour;
@@ -73,6 +73,7 @@ pub fn run(session: &Session, advisory: &Advisory, out: &Path, report: &mut Repo
 
 /// The affected release, and then the fixed one, built.
 fn lineup<'a>(session: &'a Session, advisory: &Advisory) -> Result<Lineup<'a>> {
+    guests::equip_all(session, advisory.target.as_slice())?;
     let resolved =
         in_parallel(advisory.releases(), |release| advisory_release::resolve(session, advisory, release));
     let subjects: Vec<_> = resolved.into_iter().collect::<Result<_>>()?;
@@ -112,20 +113,17 @@ fn fault(lineup: &Lineup, subject: usize, advisory: &Advisory) -> Result<Option<
         let operation = lineup.spec().operation(&advisory.operation);
         let secret =
             lineup.judge.primitive.secrets().iter().position(|secret| Some(secret.operation) == operation);
+        let secret = secret.context("the advisory names no secret")?;
+        if advisory.target.is_some() {
+            return trace::shown(lineup, subject, secret);
+        }
         let mut settings = if advisory.by_division {
             leak::Settings::for_divisions()?
         } else {
             leak::Settings::usual(fastrand::u64(..))
         };
         settings.size_levels.extend(advisory.opt_level);
-        return leak::examine(
-            lineup,
-            subject,
-            secret.context("the advisory names no secret")?,
-            &settings,
-            None,
-        )?
-        .conclusive();
+        return leak::examine(lineup, subject, secret, &settings, None)?.conclusive();
     };
     let (case, mut probes) = (
         input.to_case(lineup.spec(), &advisory.operation, advisory.route.as_deref().unwrap_or("plain"))?,

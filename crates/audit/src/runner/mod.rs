@@ -1,6 +1,7 @@
 //! Does a plan's work on real subjects: builds both sides, sets them against each other, and sees what ran.
 
 mod build;
+mod emulate;
 mod search;
 mod state;
 
@@ -65,6 +66,7 @@ pub fn run(
             remembered,
         };
         let ended = execute::run(plan, &mut runner, report);
+        emulate::require_some(&context.options.processors, report);
         if !runner.remembered.is_empty() {
             report.note(Note::Remembered { crates: Vec::from_iter(runner.remembered) });
         }

@@ -10,6 +10,7 @@ use dissent_engine::timing::{self, depth, growth_rate};
 use dissent_results::{Event, Finding, Report, Skip, Step, Unit};
 use dissent_subjects::process::interrupted;
 
+use super::emulate::Emulation;
 use super::state::{Built, RealRunner};
 use crate::causes::{self, Namer, Tracer};
 use crate::changed::ChangedCrate;
@@ -62,8 +63,11 @@ impl<'a> RealRunner<'a> {
         let (tracer, aim) =
             (Tracer::new(&lineup, &watched), generated::aim(&lineup, &watched, options.advisory.as_ref()));
         let (budget, namer) = (self.budget(at, &lineup), Namer::new(&tracer));
-        let campaign = Campaign::run_with_causes(&lineup, budget, aim.clone(), Some(&namer), output, report)?;
+        let campaign =
+            Campaign::run_with_causes(&lineup, budget.clone(), aim.clone(), Some(&namer), output, report)?;
         self.measure(job, &lineup, &campaign, built.is_lightened, report)?;
+        Emulation { context: self.context, hosts: &lineup, campaign: &campaign, aim: &aim, budget: &budget }
+            .run(report)?;
         if options.advisory.is_some() {
             depth::check(&lineup, &campaign.programs(), &aim.functions, options.search.seed, output, report)?;
         }

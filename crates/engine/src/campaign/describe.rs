@@ -20,8 +20,7 @@ impl Lineup<'_> {
     pub fn describe(&self, case: &Case, lead: &Lead, witnesses: &mut Probes) -> Finding {
         let (spec, subject) = (self.spec(), &self.subjects[lead.subject]);
         let case = &case.clone().via(lead.route);
-        let (class, library) =
-            (self.function_of(case).unwrap_or(lead.class.to_owned()), subject.name.library_and_mode());
+        let (class, library) = (self.function_of(case).unwrap_or(lead.class.to_owned()), subject.identity());
         let id =
             Identity { class: &class, ..lead.identity(&spec.name, spec.operation_of(case), &library) }.id();
         let mut finding = self.about(lead.subject, id, lead.kind, &class, Some(case));
@@ -71,7 +70,7 @@ impl Lineup<'_> {
         operation: &str,
         case: Option<&Case>,
     ) -> Finding {
-        let library = &self.subjects[subject].name.library_and_mode();
+        let library = &self.subjects[subject].identity();
         let identity = Identity {
             kind: kind.name(),
             primitive: &self.spec().name,
@@ -190,6 +189,7 @@ impl Lineup<'_> {
 /// An advisory speaks of a library as it comes, and not of modes that are meant to be lax.
 fn is_affected(subject: &Subject, advisory: &Advisory) -> bool {
     let mut linked = subject.plan.linked(&advisory.package);
-    (advisory.host.is_some() || subject.policy() == DEFAULT_MODE)
+    advisory.target.is_none_or(|target| subject.plan.processor() == Some(target))
+        && (advisory.host.is_some() || subject.policy() == DEFAULT_MODE)
         && linked.any(|package| advisory.affects(&package.name, &package.version))
 }

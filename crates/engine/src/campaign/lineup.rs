@@ -1,13 +1,15 @@
 //! The subjects of one primitive, with the judge who hears them.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use dissent_oracles::calls::{self, Calls, Interface, Program};
 use dissent_oracles::{Case, Judge, Primitive, Role, Spec, catalogue};
 use dissent_results::Source;
-use dissent_subjects::Flavour;
 use dissent_subjects::confine::Access;
+use dissent_subjects::{Flavour, Guest};
 
 use crate::catalogue::DIFFERENCES;
 use crate::session::Session;
@@ -25,6 +27,8 @@ pub struct Lineup<'a> {
     pub audited: Option<String>,
     /// In an audit, both sides of each crate that differs between the subjects.
     pub sources: Vec<Source>,
+    /// By subject: those for other processors that have been started.
+    guests: Mutex<HashMap<usize, Guest>>,
 }
 
 impl<'a> Lineup<'a> {
@@ -66,6 +70,7 @@ impl<'a> Lineup<'a> {
             enforces_profile: profile.is_some(),
             audited: None,
             sources: Vec::new(),
+            guests: Mutex::default(),
         }
     }
 
@@ -98,9 +103,21 @@ impl<'a> Lineup<'a> {
         self.judge.roles[subject].baseline
     }
 
-    /// How many subjects are loaded into workers. Peers come after them.
+    /// How many subjects are loaded into workers. Peers and guests come after them.
     pub fn loaded(&self) -> usize {
-        self.subjects.iter().take_while(|subject| !subject.library.is_peer()).count()
+        self.subjects.iter().take_while(|subject| !subject.library.is_peer() && !subject.is_guest()).count()
+    }
+
+    /// A subject that was built for another processor.
+    pub fn guest(&self, at: usize) -> Result<Guest> {
+        let (subject, mut guests) =
+            (&self.subjects[at], self.guests.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(guest) = guests.get(&at) {
+            return Ok(guest.clone());
+        }
+        let (workshop, artifact) = (&self.session.workshop, subject.artifact(Flavour::Plain));
+        let guest = Guest::open(workshop, &subject.plan, artifact, self.spec(), subject.policy());
+        Ok(guests.entry(at).or_insert(guest.with_context(|| subject.label.clone())?).clone())
     }
 
     /// The subjects that findings can be about.

@@ -9,6 +9,7 @@ mod corpus;
 mod describe;
 pub(crate) mod effects;
 mod groups;
+mod guest;
 mod lineup;
 mod look;
 mod noise;
@@ -38,6 +39,7 @@ mod witnesses;
 
 pub use budget::Budget;
 pub use causes::{Causes, Example};
+pub(crate) use confirm::shrink;
 pub use corpus::merge as merge_corpora;
 pub use lineup::Lineup;
 pub use probes::Probes;

@@ -1,4 +1,4 @@
-//! The real processes behind the probes: workers and peers.
+//! The real processes behind the probes: workers, peers and emulators.
 
 use std::time::{Duration, Instant};
 
@@ -6,9 +6,11 @@ use anyhow::{Result, bail};
 use dissent_oracles::{Case, Lead, Outcome, PLAIN, Status};
 use dissent_subjects::Flavour;
 
+use super::guest::{Emulated, GUEST_PATIENCE};
 use super::lineup::Lineup;
 use super::peer::Peer;
 use super::probes::{Launcher, PATIENCE, Probes, Process, STALL};
+use crate::subject::Subject;
 use crate::worker::protocol::{Reply, Stress, Stressed};
 use crate::worker::{BlockedCall, Request, Worker};
 
@@ -37,7 +39,10 @@ impl Lineup<'_> {
 
 impl Launcher for Lineup<'_> {
     fn launch(&self, subject: usize, flavour: Flavour) -> Result<Box<dyn Process + '_>> {
-        if subject < self.loaded() {
+        if self.subjects[subject].is_guest() {
+            return Ok(Box::new(Emulated::new(self.guest(subject)?)));
+        }
+        if !self.subjects[subject].library.is_peer() {
             return Ok(Box::new(self.start(&[subject], flavour, None)?));
         }
         Ok(Box::new(TimedPeer { peer: Peer::new(self, subject), longest_call: Duration::ZERO }))
@@ -45,7 +50,11 @@ impl Launcher for Lineup<'_> {
 
     /// Each hang is waited for several times, and one fault of a crate can hang dozens of its functions.
     fn patience(&self) -> Duration {
-        if self.interface().is_some_and(|it| !it.is_adapter) { STALL * 2 } else { PATIENCE }
+        match self.interface() {
+            _ if self.subjects.iter().any(Subject::is_guest) => GUEST_PATIENCE,
+            Some(interface) if !interface.is_adapter => STALL * 2,
+            _ => PATIENCE,
+        }
     }
 }
 

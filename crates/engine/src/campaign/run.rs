@@ -143,6 +143,11 @@ impl<'a> Campaign<'a> {
         Ok(cases.into_iter().map(|case| case.via(0)).collect())
     }
 
+    /// The corpus as it now is.
+    pub fn inputs(&self) -> Vec<Vec<u8>> {
+        self.corpus.inputs()
+    }
+
     /// The standard's examples, and the cases of the corpus as it now is.
     pub fn cases(&self) -> Vec<Case> {
         let primitive = self.lineup.judge.primitive;
@@ -373,6 +378,7 @@ impl<'a> Campaign<'a> {
                 .map(|&(at, count)| (lineup.subjects[at].label.clone(), count))
                 .collect(),
             calls: lineup.interface().map(|it| Called::of(it, &searched.tally).counts).unwrap_or_default(),
+            target: None,
             remembered: false,
             groups: None,
         }

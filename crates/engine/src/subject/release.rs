@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, anyhow, ensure};
 use dissent_oracles::calls::{self, Interface};
 use dissent_results::{Event, Skip, Source};
-use dissent_subjects::{Artifact, DEFAULT_MODE, Error, Flavour, Library, Origin, Plan, Recipe, SubjectName};
+use dissent_subjects::{
+    Artifact, DEFAULT_MODE, Error, Flavour, Library, Origin, Plan, Processor, Recipe, SubjectName,
+};
 
 use crate::project::Project;
 use crate::session::Session;
@@ -65,6 +67,7 @@ impl Subject {
         let version = compiler.or(plan.program.as_ref().map(|program| program.version.as_str()));
         let label = version
             .map_or_else(|| name.to_string(), |version| format!("{}@{version}", name.library_and_mode()));
+        let label = plan.processor().map_or(label.clone(), |processor| label_on(&label, processor));
         let source = plan.program.is_none().then(|| source_of(plan.package(), true)).transpose()?;
         Ok(Subject { label, name, library: library.clone(), recipe, plan, source, builds: HashMap::new() })
     }
@@ -93,6 +96,17 @@ impl Subject {
         let artifacts = built.context(label)?;
         self.builds.extend(flavours.iter().copied().zip(artifacts));
         Ok(())
+    }
+
+    /// It runs under an emulator.
+    pub fn is_guest(&self) -> bool {
+        self.plan.processor().is_some()
+    }
+
+    /// What stands for it in a finding's id.
+    pub fn identity(&self) -> String {
+        let library = self.name.library_and_mode();
+        self.plan.processor().map_or(library.clone(), |processor| label_on(&library, processor))
     }
 
     /// Panics if that flavour wasn't built.
@@ -137,6 +151,10 @@ pub fn is_environmental(error: &anyhow::Error) -> bool {
 /// No other library or release may be tried in place of the one that failed.
 pub fn ends_audit(error: &anyhow::Error) -> bool {
     is_environmental(error) || matches!(error.downcast_ref(), Some(Error::Malicious { .. }))
+}
+
+pub fn label_on(label: &str, processor: Processor) -> String {
+    format!("{label} on {processor}")
 }
 
 pub fn name_of(library: &Library, mode: &str) -> SubjectName {

@@ -8,17 +8,17 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use dissent_oracles::{Input, Primitive};
 use dissent_results::{Disposition, End, Event, Fault, Report, SecretTest, SizeLevel, Step, Unit, View};
-use dissent_subjects::Flavour;
+use dissent_subjects::{Flavour, Processor};
 
 use super::clock::{CSV_HEADER, Clock, Limits};
 use super::leak::{self, DEFAULT_TIME, Examined, Settings};
 use super::target::Target;
 use super::unmeasured::Unmeasured;
-use super::{taint, valgrind};
+use super::{taint, trace, valgrind};
 use crate::campaign::Lineup;
 use crate::output::Output;
 use crate::session::Session;
-use crate::subject::Choice;
+use crate::subject::{Choice, guests};
 
 pub struct Options<'a> {
     /// A primitive or a family.
@@ -28,6 +28,8 @@ pub struct Options<'a> {
     pub by_timing: bool,
     pub by_taint: bool,
     pub size_levels: Vec<SizeLevel>,
+    /// If there are any, their traces take the place of this machine's clock and taint.
+    pub processors: &'a [Processor],
     /// For all the tests together.
     pub time: Option<Duration>,
     /// For each test.
@@ -49,13 +51,20 @@ pub fn run(session: &Session, options: &Options, report: &mut Report) -> Result<
     let secrets = secrets.collect::<Result<Vec<_>>>()?;
     let names: Vec<&str> = primitives.iter().map(|primitive| primitive.spec().name.as_str()).collect();
     choice.check(session, &names)?;
+    trace::command::ensure_traceable(options.processors)?;
+    guests::equip_all(session, options.processors)?;
     let output = Output::open(options.out, report)?;
     let mut csv = options.csv.map(create_csv).transpose()?;
 
+    let flavours: &[Flavour] = if options.processors.is_empty() { &[Flavour::Plain] } else { &[] };
     let mut lineups = Vec::new();
     for primitive in primitives {
-        let subjects = choice.build(session, &primitive.spec().name, &[Flavour::Plain], report)?;
+        let subjects = choice.build(session, &primitive.spec().name, flavours, report)?;
         lineups.push(Lineup::new(session, primitive, None, subjects));
+    }
+    (report.view, report.seed, report.leaks) = (View::Full, Some(options.seed), Some(Vec::new()));
+    if !options.processors.is_empty() {
+        return trace::command::run(&lineups, &secrets, &tracing(options), &output, report);
     }
     let mut targets = Vec::new();
     for (lineup, secrets) in lineups.iter().zip(&secrets) {
@@ -69,7 +78,6 @@ pub fn run(session: &Session, options: &Options, report: &mut Report) -> Result<
         settings.plan(target, &mut report.ledger);
     }
 
-    (report.view, report.seed, report.leaks) = (View::Full, Some(options.seed), Some(Vec::new()));
     let started = Instant::now();
     let ended = targets.into_iter().try_for_each(|target| {
         session.reporter.event(Event::Timing { what: &format!("{} {}", target.label(), target.operation()) });
@@ -93,13 +101,10 @@ fn record(
     examined.close(target, |why| End::Failed(why.fault()), report);
     report.comparisons += examined.clock.as_ref().map_or(1, |clock| clock.pairs);
     report.leaks.get_or_insert_default().push(SecretTest {
-        subject: target.label().to_owned(),
-        primitive: target.lineup.spec().name.clone(),
-        operation: target.operation().to_owned(),
-        secret: target.field().to_owned(),
         timing: examined.clock.as_ref().map(Clock::result),
         taint_failed: matches!(&examined.taint, Some(Err(why)) if why.end().fails()),
         taint: examined.taint.and_then(Result::ok),
+        ..target.untested()
     });
 
     // The control leaks on purpose, to show what a leak looks like. Only one that was named fails.
@@ -119,6 +124,22 @@ fn record(
         None => {}
     }
     Ok(())
+}
+
+fn tracing<'a>(options: &'a Options) -> trace::command::Request<'a> {
+    let usual = trace::Effort::usual(options.seed);
+    let effort = trace::Effort {
+        random_secrets: options.pairs.map_or(usual.random_secrets, |count| count as usize),
+        time: options.time.unwrap_or(if options.pairs.is_some() { Duration::ZERO } else { DEFAULT_TIME }),
+        ..usual
+    };
+    let is_time_shared = options.time.is_some();
+    trace::command::Request {
+        choice: &options.choice,
+        processors: options.processors,
+        effort,
+        is_time_shared,
+    }
 }
 
 fn settings(options: &Options, targets: &[Target]) -> Settings {

@@ -27,6 +27,7 @@ mod sites;
 mod size_levels;
 pub mod taint;
 mod target;
+pub mod trace;
 mod unmeasured;
 pub mod valgrind;
 pub mod worst;

@@ -8,7 +8,7 @@ use super::leak::{self, DEFAULT_TIME, Settings};
 use super::rule::{self, Weight};
 use super::target::Target;
 use super::unmeasured::Unmeasured;
-use super::{cost, growth, growth_rate, worst};
+use super::{cost, growth, growth_rate, trace, worst};
 use crate::campaign::Lineup;
 
 /// The finding as it shows on the last subject. A leak shows only if it is one that fails, or would if it were
@@ -21,6 +21,13 @@ pub fn retry(lineup: &Lineup, stored: &Finding) -> Result<Option<Finding>> {
     let operation = Input::operation(lineup.spec(), &stored.call.operation)?;
     let mut scratch = Report::default();
     let mut seen = match (stored.kind, lineup.baseline(subject)) {
+        (Kind::Leak, None) if lineup.subjects[subject].is_guest() => {
+            trace::shown(lineup, subject, secret(lineup, stored)?)?
+        }
+        (Kind::Leak, Some(old)) if lineup.subjects[subject].is_guest() => {
+            let target = Target { lineup, subject, secret: secret(lineup, stored)? };
+            trace::compare(target, old, seed, &mut scratch)?.filter(|seen| seen.fails || !stored.fails)
+        }
         (Kind::Leak, None) => {
             let settings = leak_settings(stored, seed)?;
             leak::examine(lineup, subject, secret(lineup, stored)?, &settings, None)?.conclusive()?

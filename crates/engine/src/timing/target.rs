@@ -1,7 +1,7 @@
 //! What is measured, and the names of its units in the ledger.
 
 use dissent_oracles::Secret;
-use dissent_results::{Step, Unit};
+use dissent_results::{SecretTest, Step, Unit};
 
 use crate::campaign::Lineup;
 
@@ -34,6 +34,20 @@ impl<'a> Target<'a> {
     /// Each fixed class is a test of its own.
     pub fn tests(&self) -> u32 {
         self.declared().fixed.len() as u32
+    }
+
+    /// Its row in a report, with no method's result yet.
+    pub fn untested(&self) -> SecretTest {
+        SecretTest {
+            subject: self.label().to_owned(),
+            primitive: self.lineup.spec().name.clone(),
+            operation: self.operation().to_owned(),
+            secret: self.field().to_owned(),
+            timing: None,
+            taint: None,
+            taint_failed: false,
+            traces: None,
+        }
     }
 
     pub fn unit(&self, step: Step) -> Unit {

@@ -16,6 +16,9 @@ pub enum Unmeasured {
     TooSlow,
     /// The run couldn't have told what it was looking for.
     TooNoisy,
+    /// Two traces with one secret differ, as they do where a subject blinds it.
+    TraceVaries,
+    TooLongToTrace,
 
     /// The subject crashed or hung, in this way.
     Crashed(String),
@@ -33,6 +36,8 @@ impl Unmeasured {
             Self::NoUsableInput => End::Skipped(Skip::NoUsableInput),
             Self::TooSlow => End::Skipped(Skip::TooSlow),
             Self::TooNoisy => End::Skipped(Skip::TooNoisy),
+            Self::TraceVaries => End::Skipped(Skip::TraceVaries),
+            Self::TooLongToTrace => End::Skipped(Skip::TooSlow),
             Self::Crashed(_) | Self::Garbled | Self::Broken(_) => End::Failed(self.fault()),
         }
     }
@@ -62,6 +67,8 @@ impl fmt::Display for Unmeasured {
             Self::NoUsableInput => f.write_str("no subject gives the right answer on ordinary input"),
             Self::TooSlow => f.write_str("the time allowed no round of calls; allow more --time"),
             Self::TooNoisy => f.write_str("the run was too short or too noisy to tell; allow more --time"),
+            Self::TraceVaries => f.write_str("its trace differs from run to run, even with one secret"),
+            Self::TooLongToTrace => f.write_str("one call runs too many instructions to be traced"),
             Self::Crashed(how) => write!(f, "the subject failed as it was measured: {how}"),
             Self::Garbled => f.write_str("the subject garbled the worker's messages"),
             Self::Broken(message) => f.write_str(message),

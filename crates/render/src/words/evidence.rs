@@ -14,7 +14,8 @@ pub fn lines(evidence: &Evidence, in_full: bool) -> Vec<String> {
     let mut sites: Vec<&Site> = evidence.sites.iter().collect();
     sites.sort_by_key(|site| !site.is_division());
     let by_function = sites.chunk_by(|a, b| (a.kind, &a.file, &a.function) == (b.kind, &b.file, &b.function));
-    let shown: Vec<String> = by_function.take(most).map(|sites| site_line(sites[0])).collect();
+    let method = if evidence.is_traced() { Evidence::BY_TRACE } else { "taint" };
+    let shown: Vec<String> = by_function.take(most).map(|sites| site_line(method, sites[0])).collect();
     let rest = evidence.sites.len() - shown.len();
     lines.extend(shown);
     if rest > 0 {
@@ -42,6 +43,7 @@ pub fn leak_in_brief(evidence: &Evidence) -> Option<String> {
     };
     match (&evidence.leak, evidence.sites.is_empty()) {
         (None, true) => None,
+        _ if evidence.is_traced() => Some(format!("by its traces: in {places}")),
         (None, false) => Some(format!("{by_valgrind}: in {places}, with no size by the clock")),
         (Some(leak), true) => Some(format!("by timing: {}", size(leak))),
         (Some(leak), false) => Some(format!("by timing and {by_valgrind}: {}, in {places}", size(leak))),
@@ -59,14 +61,18 @@ fn clock_line(leak: &Measured) -> String {
     format!("timing: the fixed secret ({fixed}) against random ones, {view} time {}{old}{t}", size(leak))
 }
 
-fn site_line(site: &Site) -> String {
-    let kind = match site.kind {
+pub fn site_kind(site: &Site) -> &'static str {
+    match site.kind {
         SiteKind::Branch => "a branch",
         SiteKind::Address => "an address",
         SiteKind::Division => "a division",
-    };
+    }
+}
+
+fn site_line(method: &str, site: &Site) -> String {
+    let kind = site_kind(site);
     let Site { function, package, file, line, source, .. } = site;
-    format!("taint: {kind} in {function:.40}, {package} {file}:{line}{}  {source:.40}", at_level(site))
+    format!("{method}: {kind} in {function:.40}, {package} {file}:{line}{}  {source:.40}", at_level(site))
 }
 
 /// Empty for the plain build.

@@ -144,6 +144,7 @@ fn remark(remark: &Remark) -> String {
         Remark::AlsoBlocked { calls, unnamed } => {
             format!("Also blocked: {}, and {unnamed} more.", calls.join(", "))
         }
+        Remark::OnlyOnTarget => "This machine's own build doesn't show it.".to_owned(),
         Remark::Vector { number, file, expected } => {
             format!("Test {number} of {file} expects {}.", expected.name())
         }
@@ -151,6 +152,7 @@ fn remark(remark: &Remark) -> String {
         // Timing.
         Remark::SlightLeakInUnseenCode => timing::slight_leak_in_unseen_code(),
         Remark::SlightLeak { is_taint_clean } => timing::slight_leak(*is_taint_clean),
+        Remark::MayHaveBeenHidden => "The old side has that line too, and an earlier branch hid a part of its traces. So the leak isn't shown to be new, and doesn't fail.".to_owned(),
         Remark::UnsizedLeak => timing::UNSIZED_LEAK.to_owned(),
         Remark::LeakNotShownToGrow => timing::NOT_SHOWN_TO_GROW.to_owned(),
 

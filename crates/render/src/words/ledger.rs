@@ -31,7 +31,7 @@ pub fn unit(unit: &Unit) -> String {
     let name = names.into_iter().flatten().cloned().collect::<Vec<_>>().join(" ");
     let (step, link) = match unit.step {
         Step::Command if name.is_empty() => return "the rest of the run".to_owned(),
-        Step::Command | Step::Compare | Step::Build | Step::Search => return name,
+        Step::Command | Step::Compare | Step::Build | Step::Search | Step::Emulate => return name,
         Step::Lead | Step::Import | Step::Replay | Step::Load => return name,
         Step::Read => ("the source", "of"),
         Step::Powers if name.is_empty() => {
@@ -49,6 +49,7 @@ pub fn unit(unit: &Unit) -> String {
         Step::SideEffects => ("side effects", "of"),
         Step::Leak => ("leaks by timing", "in"),
         Step::Taint => ("leaks by taint", "in"),
+        Step::Trace => ("leaks by traces", "in"),
         Step::Cost if name.is_empty() => return "costs".to_owned(),
         Step::Cost => ("the cost", "of"),
         Step::Count => ("instruction counts", "of"),
@@ -112,6 +113,12 @@ pub fn skip(reason: &Skip) -> String {
         Skip::NoUsableInput => {
             "no ordinary input gets the right answer, or the same one on both sides".to_owned()
         }
+
+        Skip::NotForTarget { message } => format!("it doesn't build for that target\n{message}"),
+        Skip::CompiledAgain => {
+            "an engine compiles WebAssembly again, so its instructions aren't those that run".to_owned()
+        }
+        Skip::TraceVaries => "its trace differs from run to run, even with one secret".to_owned(),
 
         Skip::SameCode => "nothing that the compiler reads has changed".to_owned(),
         Skip::NotCompiled => "locked, but not compiled for this target and these features".to_owned(),
@@ -196,6 +203,7 @@ pub fn fault(reason: &Fault) -> String {
         }
         Fault::WorkerDidNotStop => "a worker didn't stop when told to; a subject may have damaged its memory".to_owned(),
         Fault::PeerLost { peer, how } => format!("{peer} failed on a batch, and on no case of it alone: {how}"),
+        Fault::NothingOnTarget => "nothing was compared on that target".to_owned(),
         Fault::NoVectorAnswered => "no subject answered a test of it that has a firm result".to_owned(),
         Fault::NoComparison => "no case was compared".to_owned(),
 

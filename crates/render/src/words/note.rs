@@ -85,6 +85,13 @@ pub fn sentence(note: &Note) -> String {
             site.line,
             evidence::at_level(site)
         ),
+        Note::TracedLeakMended { target, secret, operation, site } => format!(
+            "On {target}, the old side leaks {secret} in {operation}, by {} at {} {}:{}, and the new side doesn't there.",
+            evidence::site_kind(site),
+            site.package,
+            site.file,
+            site.line
+        ),
         Note::DivisionsUnchecked => {
             "Division by a secret wasn't checked: that needs Linux on x86-64.".to_owned()
         }
