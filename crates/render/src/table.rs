@@ -14,6 +14,9 @@ const MOST_COLUMNS: usize = 8;
 const MOST_SHOWN: usize = 4;
 
 pub fn write(page: &mut Page, report: &Report, run: &Run) {
+    if run.target.is_some() {
+        return write_replay(page, report, run);
+    }
     let profile = run.profile.as_ref().map(|profile| format!(", against {profile}")).unwrap_or_default();
     page.line(
         0,
@@ -51,6 +54,19 @@ pub fn write(page: &mut Page, report: &Report, run: &Run) {
     page.gap();
     explain_each(page, report, classes.iter());
     page.gap();
+}
+
+/// The guest is the run's last subject. Its host has a column in the search's table.
+fn write_replay(page: &mut Page, report: &Report, run: &Run) {
+    let guest = Run { subjects: Vec::from_iter(run.subjects.last().cloned()), ..run.clone() };
+    let classes = classes(&report.findings, &guest);
+    let (label, count) = (guest.subjects.concat(), thousands(run.comparisons));
+    let ending = if classes.is_empty() { ", and no difference" } else { "" };
+    page.paragraph(0, 2, format!("{label}: {count} comparisons with this machine{ending}"));
+    if !classes.is_empty() {
+        explain_each(page, report, classes.iter());
+        page.gap();
+    }
 }
 
 /// The findings of a search, by operation and class. They are in order.

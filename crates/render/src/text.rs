@@ -1,5 +1,7 @@
 //! The report for a terminal. It opens with the verdict and all that fails, and ends with the verdict again, where the eye lands.
 
+use std::collections::BTreeSet;
+
 use dissent_results::{Disposition, End, Note, Report, Skip, Untested, Verdict, View};
 
 use crate::page::{Page, Screen, plural, thousands};
@@ -32,6 +34,7 @@ pub fn render_on(report: &Report, screen: Screen) -> String {
         View::Changes => changes::write(&mut page, report),
         View::Full => report.findings.iter().for_each(|finding| detail::write_in_full(&mut page, finding)),
     }
+    page.gap();
     write_untested(&mut page, report);
     crates::write_compared(&mut page, report);
     write_notes(&mut page, report);
@@ -124,6 +127,15 @@ pub(crate) fn verdict_line(report: &Report) -> String {
     if let Some(crates) = &report.crates {
         parts.push(crates::coverage(crates));
     }
+    let targets: BTreeSet<&str> = report
+        .runs
+        .iter()
+        .filter(|run| run.comparisons > 0)
+        .filter_map(|run| run.target.as_deref())
+        .collect();
+    if !targets.is_empty() {
+        parts.push(format!("also on {}", Vec::from_iter(targets).join(", ")));
+    }
     parts.extend(report.shard.map(|shard| format!("shard {}/{}", shard.index, shard.count)));
     if report.ledger.entries().iter().any(|entry| entry.end == End::Skipped(Skip::Narrowed)) {
         parts.push("narrowed by --only or --skip".to_owned());
@@ -143,7 +155,7 @@ pub(crate) fn verdict_line(report: &Report) -> String {
 /// A long list by its first words, which are names. If those tell nothing apart, by its first entries.
 fn abridged(entries: &[&str]) -> String {
     let mut names: Vec<&str> = entries.iter().filter_map(|entry| entry.split(' ').next()).collect();
-    let distinct = std::collections::BTreeSet::from_iter(&names).len();
+    let distinct = BTreeSet::from_iter(&names).len();
     names.dedup();
     if distinct * 2 > entries.len() { names.join(" ") } else { format!("{}, …", entries[..3].join(", ")) }
 }

@@ -37,7 +37,7 @@ pub(crate) fn equip(
         let sources = library_sources(host).ok_or(Error::NoStandardLibrary(processor.triple))?;
         let make = |sysroot: &Path| {
             announce();
-            build_library(host, processor, &sources, cache, sysroot)
+            build_library(host, &kit, &sources, cache, sysroot)
         };
         let built = Sealed::obtain(cache, KIND, &key_of(&(&host.version, processor)), "", make)?;
         kit.flags.push(format!("--sysroot={}", built.files.display()));
@@ -67,13 +67,13 @@ fn library_sources(host: &Toolchain) -> Option<PathBuf> {
 
 fn build_library(
     host: &Toolchain,
-    processor: Processor,
+    kit: &Kit,
     sources: &Path,
     cache: &Cache,
     sysroot: &Path,
 ) -> Result<(), Error> {
-    let scratch = cache.scratch()?;
-    let packages: &[&str] = match processor.linker() {
+    let (processor, scratch) = (kit.processor, cache.scratch()?);
+    let packages: &[&str] = match kit.linker {
         _ if processor.is_bare => &["--package=alloc", "--features=compiler-builtins-mem"],
         Some(_) => &["--package=std", "--features=panic-unwind"],
         None => &["--package=std", "--features=compiler-builtins-mem"],
@@ -82,7 +82,9 @@ fn build_library(
     command.args(["--release", "--locked", "--target", processor.triple]).args(packages);
     // The standard library is written for the compiler's unstable features. Nothing else is built with them.
     command.env("RUSTC_BOOTSTRAP", "1").arg("--target-dir").arg(scratch.path());
-    command.env("CARGO_ENCODED_RUSTFLAGS", "-Zforce-unstable-if-unmarked\x1f-Cembed-bitcode=yes");
+    let mut flags = ["-Zforce-unstable-if-unmarked", "-Cembed-bitcode=yes"].map(String::from).to_vec();
+    flags.extend(kit.linker.iter().map(|linker| format!("-Clinker={}", linker.display())));
+    command.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env("CARGO_INCREMENTAL", "0");
     run(&mut command, processor)?;
 
     let (built, folder) =

@@ -51,7 +51,7 @@ pub fn matrices(result: &Saved) -> impl Iterator<Item = Value> {
         }
     };
     // A generated harness has no classes, and one subject on each side.
-    result.runs.iter().filter(|run| run.calls.is_empty()).map(matrix)
+    result.runs.iter().filter(|run| run.calls.is_empty() && run.target.is_none()).map(matrix)
 }
 
 /// A card for each change, or outside an audit for each finding. `changes` are the result's crates.
