@@ -4,6 +4,7 @@
 //! tier: `ci`, `releases` or `heavy`. `ci/tier` runs those, as `CONTRIBUTING.md` describes.
 
 mod advisories;
+mod back_ends;
 mod base;
 mod build_time;
 mod causes;
@@ -12,6 +13,7 @@ mod configuration;
 mod confinement;
 mod deciding;
 mod differences;
+mod divisions;
 mod elsewhere;
 mod emitted;
 mod errors;

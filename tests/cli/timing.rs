@@ -5,10 +5,10 @@ use serde_json::json;
 
 use crate::support::{Folder, Run, bytes, text};
 
-const AUDIT: &str = "path:crate path:new --seed 1 --runs 500 --harness adapter";
+pub const AUDIT: &str = "path:crate path:new --seed 1 --runs 500 --harness adapter";
 
 /// The fixture, and beside it a copy in `new` with one file replaced.
-fn planted(variant: &str, file: &str) -> Folder {
+pub fn planted(variant: &str, file: &str) -> Folder {
     let folder = Folder::new();
     folder.copy("timed", ".");
     folder.copy("timed/crate", "new");

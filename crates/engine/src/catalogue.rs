@@ -32,7 +32,7 @@ pub static PUBLIC_BRANCHES: LazyLock<Vec<PublicBranch>> = LazyLock::new(|| {
     parse::<List>(FINDINGS.get_file("public-branches.toml").expect("the list is embedded")).branch
 });
 
-/// A branch on a secret that is public by design.
+/// A branch, an address or a division whose dependence on a secret is public by design.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PublicBranch {
@@ -112,4 +112,21 @@ fn text<'a>(file: &'a File) -> &'a str {
 
 fn bug(file: &File, error: impl std::fmt::Display) -> ! {
     panic!("findings/{}: {error}", file.path().display())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listed_division_covers_no_branch_on_its_line() {
+        let entry = "crate = 'a'\nfunction = 'f'\ncondition = '/ Q'\nkind = 'division'\nwhy = 'It is sent.'";
+        let entry: PublicBranch = toml::from_str(entry).unwrap();
+        let site = |kind| {
+            let [package, file, function, source] = ["a", "lib.rs", "f", "if c / Q > 1 {"].map(String::from);
+            Site { kind, package, file, line: 1, function, source, opt_level: None }
+        };
+        assert!(entry.covers(&site(SiteKind::Division)));
+        assert!(!entry.covers(&site(SiteKind::Branch)));
+    }
 }

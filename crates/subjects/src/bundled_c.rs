@@ -1,4 +1,4 @@
-//! Coverage feedback from the C code that a crate bundles.
+//! Coverage feedback and line tables for the C code that a crate bundles.
 
 use std::path::Path;
 use std::process::Command;
@@ -10,6 +10,8 @@ pub(crate) const HEADER: &str = include_str!("../runtime/coverage.h");
 const HEADER_NAME: &str = "dissent_coverage.h";
 /// The header is found through `CPATH`, since a flag can't hold a path with a space in it.
 const FLAGS: [&str; 3] = ["-fsanitize-coverage=trace-pc", "-include", HEADER_NAME];
+/// It changes no instruction, in GCC or in Clang.
+pub(crate) const LINES_FLAG: &str = "-g1";
 
 impl Workshop {
     /// Whether the C compiler can instrument code: GCC can from 12, and Clang from 13.
@@ -37,4 +39,9 @@ pub(crate) fn instrument(build: &mut Command, site: &Path, flags: Option<&String
         .env("CPATH", folder)
         .env("CFLAGS", format!("{} {}", flags.map_or("", String::as_str), FLAGS.join(" ")));
     Ok(())
+}
+
+/// Lets a report name a line of C. `flags` are the user's own.
+pub(crate) fn add_lines(build: &mut Command, flags: Option<&String>) {
+    build.env("CFLAGS", format!("{LINES_FLAG} {}", flags.map_or("", String::as_str)));
 }

@@ -21,12 +21,12 @@ use crate::campaign::Lineup;
 use crate::cpu;
 use crate::worker::Timed;
 
-/// A block counts if this many processes all reach it, and none under Valgrind does. That leaves out most of what
+/// A block counts if this many processes all reach it, and one under Valgrind doesn't. That leaves out most of what
 /// follows from a library's own random numbers, or from where its memory lies.
 const PROCESSES: usize = 3;
 const MOST_NAMED: usize = 12;
-/// A step takes some microseconds.
-const MOST_STEPS: u64 = 1_000_000;
+/// On a virtual machine a step takes about ten microseconds.
+const MOST_STEPS: u64 = 250_000;
 
 /// What Valgrind sees of the subject on these cases.
 pub fn under_valgrind(lineup: &Lineup, subject: usize, cases: &[Case]) -> Result<BackEnd> {

@@ -103,8 +103,9 @@ fn explain(
     match measured(functions(lineup, sides, &cases))? {
         Ok((functions, share)) => {
             report.ledger.ran(&counting, COUNTED_CALLS as u64);
-            let native = placement::Native::measure(lineup, sides, &cases)?;
-            if changed.is_from_layout(share) && native.bears_out_counts(changed) {
+            let are_equal = changed.is_from_layout(share);
+            let native = placement::Native::measure(lineup, sides, &cases, are_equal)?;
+            if are_equal && native.bears_out_counts(changed) {
                 tracing::debug!(?changed, share, "dropped a change of cost with the same instructions");
                 return Ok(None);
             }

@@ -14,17 +14,18 @@ use crate::campaign::Lineup;
 pub struct Native {
     /// Of the old side and of the new. One is absent if it couldn't be measured.
     back_ends: [Option<BackEnd>; 2],
-    /// Of one call. They are counted only if a side can tell one processor from another.
-    instructions: Option<[u64; 2]>,
+    /// Of one call, if it is short. They are counted only if a side can tell one processor from another.
+    instructions: [Option<u64>; 2],
 }
 
 impl Native {
-    pub fn measure(lineup: &Lineup, sides: [usize; 2], cases: &[Case]) -> Result<Self> {
+    /// Counting is slow, and only worth it if Callgrind's counts `are_equal`.
+    pub fn measure(lineup: &Lineup, sides: [usize; 2], cases: &[Case], are_equal: bool) -> Result<Self> {
         let [old, new] = sides.map(|side| measured(back_end::under_valgrind(lineup, side, cases)));
-        let mut native = Native { back_ends: [old?.ok(), new?.ok()], instructions: None };
-        if sides.iter().any(|&side| back_end::may_differ(lineup, side)) {
+        let mut native = Native { back_ends: [old?.ok(), new?.ok()], instructions: [None; 2] };
+        if are_equal && sides.iter().any(|&side| back_end::may_differ(lineup, side)) {
             let [old, new] = sides.map(|side| back_end::native_instructions(lineup, side, &cases[0]));
-            native.instructions = old?.zip(new?).map(Into::into);
+            native.instructions = [old?, new?];
         }
         Ok(native)
     }
@@ -32,9 +33,15 @@ impl Native {
     /// Whether the sides run the same instructions here, given that they do under Valgrind.
     pub fn bears_out_counts(&self, changed: Changed) -> bool {
         let is_same = |side: &Option<BackEnd>| side.as_ref().is_some_and(|it| it.code == SeenCode::Same);
+        let saw_all = self.back_ends.iter().all(is_same);
         match self.instructions {
-            Some([old, new]) => changed.is_from_layout(old.abs_diff(new) as f64 / old as f64),
-            None => self.back_ends.iter().all(is_same),
+            [Some(old), Some(new)] if saw_all => {
+                changed.is_from_layout(old.abs_diff(new) as f64 / old as f64)
+            }
+            // A total says less than Callgrind's count of each function, so here it must be exact.
+            [Some(old), Some(new)] => old == new,
+            [None, None] => saw_all,
+            [Some(_), None] | [None, Some(_)] => false,
         }
     }
 
@@ -43,8 +50,9 @@ impl Native {
         let is_same = |side: &BackEnd| side.code == SeenCode::Same;
         // The new side is the one to describe, unless it is the old one that Valgrind didn't see.
         evidence.valgrind = old.filter(|old| !is_same(old) && new.as_ref().is_some_and(is_same)).or(new);
-        let counted = self.instructions.map(|[old, new]| Observation::NativeInstructions { old, new });
-        evidence.observations.extend(counted);
+        if let [Some(old), Some(new)] = self.instructions {
+            evidence.observations.push(Observation::NativeInstructions { old, new });
+        }
     }
 }
 
@@ -58,13 +66,16 @@ mod tests {
     #[test]
     fn equal_counts_explain_only_code_that_was_counted() {
         let table = [
-            ([Same, Same], None, true),
-            ([Same, Other], None, false),
-            ([Other, Same], None, false),
-            ([Unknown, Unknown], None, false),
-            ([Other, Other], Some([9000, 9001]), true),
-            ([Other, Other], Some([9000, 9900]), false),
-            ([Same, Same], Some([9000, 9900]), false),
+            ([Same, Same], [None, None], true),
+            ([Same, Other], [None, None], false),
+            ([Other, Same], [None, None], false),
+            ([Unknown, Unknown], [None, None], false),
+            ([Other, Other], [Some(9000), Some(9000)], true),
+            ([Other, Other], [Some(9000), Some(9001)], false),
+            ([Same, Same], [Some(9000), Some(9001)], true),
+            ([Other, Other], [Some(9000), Some(9900)], false),
+            ([Same, Same], [Some(9000), Some(9900)], false),
+            ([Same, Same], [Some(9000), None], false),
         ];
         for (codes, instructions, expected) in table {
             let back_ends = codes.map(|code| {

@@ -146,6 +146,7 @@ mod tests {
         let is_public = |site| PUBLIC_BRANCHES.iter().any(|branch| branch.covers(&site));
         assert!(is_public(site(SiteKind::Branch, "if err == 0 {")));
         assert!(!is_public(site(SiteKind::Branch, "if src[0] == b'A' {")));
+        assert!(!is_public(site(SiteKind::Division, "if err == 0 {")));
         assert!(!is_public(site(SiteKind::Address, "if err == 0 {")));
     }
 }

@@ -75,6 +75,8 @@ pub(super) struct Job<'a> {
     pub opt_level: u8,
     pub flags: Vec<String>,
     pub guides_c: bool,
+    /// Its C code gets line tables.
+    pub has_c_lines: bool,
     /// Jobs, in the order of the task's needs.
     pub needs: Vec<usize>,
     pub emit: Emit,
@@ -198,6 +200,10 @@ impl<'a> Jobs<'a> {
             && flavour == Flavour::Guided
             && may_compile_c()
             && workshop.can_guide_c();
+        let has_c_lines = work.kind == Kind::RunScript
+            && !work.is_build_time
+            && flavour == Flavour::Plain
+            && may_compile_c();
 
         let suffixes: Vec<&str> = needs.iter().map(|&at| &*self.list[at].symbol_suffix).collect();
         let symbol_suffix = key_of(&(&package.source, work, suffixes))[..16].to_owned();
@@ -210,7 +216,8 @@ impl<'a> Jobs<'a> {
         let libraries = kit.map_or(&toolchain.host, |kit| &kit.digest);
         let compiler = (&toolchain.version, libraries, opt_level, &flags, emit);
         let own = (&symbol_suffix, work, &self.snapshots[&task.package].key);
-        let key = key_of(&(setting, compiler, own, needed, guides_c.then_some(bundled_c::HEADER)));
+        let for_c = guides_c.then_some(bundled_c::HEADER).or(has_c_lines.then_some(bundled_c::LINES_FLAG));
+        let key = key_of(&(setting, compiler, own, needed, for_c));
         Job {
             task,
             package,
@@ -219,6 +226,7 @@ impl<'a> Jobs<'a> {
             opt_level,
             flags,
             guides_c,
+            has_c_lines,
             needs,
             emit,
             is_flavoured,

@@ -235,6 +235,9 @@ impl Launcher<'_> {
         if job.guides_c {
             bundled_c::instrument(command, scratch, self.jobs.environment.get("CFLAGS"))?;
         }
+        if job.has_c_lines {
+            bundled_c::add_lines(command, self.jobs.environment.get("CFLAGS"));
+        }
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::collections::BTreeSet;
 use std::ffi::{c_int, c_void};
 use std::io;
 
@@ -46,13 +47,15 @@ pub fn base_of(subject: &Callable) -> Result<usize> {
     Ok(found.context("can't tell where the subject was loaded")?.expose_provenance())
 }
 
-/// Lets the page of code around this address be written. The mapping is private, so the file stays as it is.
-pub fn unlock(address: usize) -> Result<()> {
-    let page = std::ptr::with_exposed_provenance_mut(address - address % PAGE_BYTES);
-    // SAFETY: it only adds permissions.
-    let status =
-        unsafe { libc::mprotect(page, PAGE_BYTES, libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC) };
-    ensure!(status == 0, "can't set a breakpoint: {}", io::Error::last_os_error());
+/// Lets the pages of code around these addresses be written. The mapping is private, so the file stays as it is.
+pub fn unlock(addresses: impl Iterator<Item = usize>) -> Result<()> {
+    let pages: BTreeSet<usize> = addresses.map(|address| address - address % PAGE_BYTES).collect();
+    for page in pages.into_iter().map(std::ptr::with_exposed_provenance_mut) {
+        // SAFETY: it only adds permissions.
+        let status =
+            unsafe { libc::mprotect(page, PAGE_BYTES, libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC) };
+        ensure!(status == 0, "can't set a breakpoint: {}", io::Error::last_os_error());
+    }
     Ok(())
 }
 

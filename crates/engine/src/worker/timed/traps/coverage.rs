@@ -32,8 +32,9 @@ pub fn reached_blocks(subject: &Callable, mut addresses: Vec<u64>, work: impl Fn
     let (base, mut blocks) = (breakpoints::base_of(subject)?, Vec::new());
     addresses.sort_unstable();
     breakpoints::handle_with(note_block)?;
-    for address in addresses.into_iter().map(|address| base + address as usize) {
-        breakpoints::unlock(address)?;
+    let loaded = addresses.iter().map(|&address| base + address as usize);
+    breakpoints::unlock(loaded.clone())?;
+    for address in loaded {
         // SAFETY: the parent decoded an instruction here, and the handler has the list before the subject runs.
         let first_byte = unsafe { breakpoints::replace(address, BREAKPOINT) };
         blocks.push(Block { address, first_byte, is_reached: AtomicBool::new(false) });

@@ -44,8 +44,8 @@ pub fn watch_divisions(subject: &Callable, divisions: &[Division]) -> Result<()>
     ensure!(STUBS.set(stubs).is_ok(), "divisions are watched already");
 
     breakpoints::handle_with(resume_in_stub)?;
+    breakpoints::unlock(loaded.iter().map(|(address, _)| *address))?;
     for (address, _) in loaded {
-        breakpoints::unlock(address)?;
         // SAFETY: the parent decoded an instruction here, and the handler knows its stub.
         unsafe { breakpoints::replace(address, BREAKPOINT) };
     }
