@@ -269,7 +269,7 @@ pub struct Leak {
     /// Compare an emulator's traces, in place of those methods: aarch64, thumbv6m, riscv32, or a whole triple
     #[arg(long = "target", value_name = "TRIPLE", value_delimiter = ',', conflicts_with_all = ["method", "opt_level", "csv"])]
     pub targets: Vec<Processor>,
-    /// How long to look in all [default: 1s for each class of each secret]
+    /// How long to look in all [default: 1s for each class of each secret, and 3s for one of RSA decryption]
     #[arg(long, value_parser = time)]
     pub time: Option<Duration>,
     /// Stop each test after this many pairs of calls

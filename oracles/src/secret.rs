@@ -20,6 +20,35 @@ pub struct Secret {
     pub build: &'static (dyn Fn(&[u8]) -> Case + Sync),
     /// Only the user knows whether it is one, so it is tested when they ask, and not in an audit.
     pub is_presumed: bool,
+    /// The field is public, and the call works the secret out of it.
+    pub computed: Option<&'static Computed>,
+}
+
+/// A secret that is in no field, as the plaintext of a decryption.
+pub struct Computed {
+    pub name: &'static str,
+    /// One for each of the secret's classes.
+    pub contrasts: Vec<Contrast>,
+}
+
+/// A class whose cases are constructed, each one anew, and timed against rivals of its own.
+pub struct Contrast {
+    /// Neighbours that share this ask the same thing under other keys, and only the first usable one is timed.
+    pub question: &'static str,
+    /// The name of what it is timed against.
+    pub rival: &'static str,
+    pub draw: Box<Draw>,
+}
+
+type Draw = dyn Fn(Part, &mut Rng) -> Case + Sync;
+
+/// Which of a [`Contrast`]'s cases is wanted.
+#[derive(Clone, Copy)]
+pub enum Part {
+    Class,
+    Rival,
+    /// A valid input under the same key. A subject that refuses it can't be tested on this class.
+    Witness,
 }
 
 /// A kind of secret, of which one value stands against random ones.
@@ -50,14 +79,51 @@ impl Secret {
             fixed: Fixed::USUAL,
             build,
             is_presumed: false,
+            computed: None,
         }
     }
 
     /// With a secret of the fixed class at this position, or with a random one.
     pub fn case(&self, fixed: Option<usize>, dice: &mut Rng) -> Case {
+        if let Some(contrast) = fixed.and_then(|at| self.contrast(at)) {
+            return (contrast.draw)(Part::Class, dice);
+        }
         let mut secret = random_bytes(self.length, dice);
         fixed.into_iter().for_each(|at| (self.fixed[at].shape)(&mut secret));
         (self.build)(&secret)
+    }
+
+    /// What the class at this position is timed against.
+    pub fn rival(&self, fixed: usize, dice: &mut Rng) -> Case {
+        match self.contrast(fixed) {
+            Some(contrast) => (contrast.draw)(Part::Rival, dice),
+            None => self.case(None, dice),
+        }
+    }
+
+    /// Only a constructed class has one.
+    pub fn witness(&self, fixed: usize, dice: &mut Rng) -> Option<Case> {
+        self.contrast(fixed).map(|contrast| (contrast.draw)(Part::Witness, dice))
+    }
+
+    /// No bytes of a case hold the secret, so there are none to mark, and cases differ in what is public too.
+    pub fn is_computed(&self) -> bool {
+        self.computed.is_some()
+    }
+
+    pub fn contrast(&self, fixed: usize) -> Option<&'static Contrast> {
+        self.computed?.contrasts.get(fixed)
+    }
+
+    pub fn question(&self, fixed: usize) -> &'static str {
+        self.contrast(fixed).map_or(self.fixed[fixed].name, |contrast| contrast.question)
+    }
+
+    /// The most classes that are timed in one subject. Each is a test of its own.
+    pub fn tests(&self) -> u32 {
+        let mut questions: Vec<&str> = (0..self.fixed.len()).map(|at| self.question(at)).collect();
+        questions.dedup();
+        questions.len() as u32
     }
 
     /// The bytes of a case that are secret. In a list, it is the first item.
@@ -77,7 +143,8 @@ impl Secret {
     }
 
     pub fn field_name<'a>(&self, spec: &'a Spec) -> &'a str {
-        &spec.operations[usize::from(self.operation)].fields[self.field].name
+        let field = &spec.operations[usize::from(self.operation)].fields[self.field];
+        self.computed.map_or(&field.name, |computed| computed.name)
     }
 }
 

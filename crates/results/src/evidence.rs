@@ -74,6 +74,9 @@ pub const SLIGHT_LEAK_NS: f64 = 0.5;
 pub struct Measured {
     /// The class of secret that was set against random ones.
     pub fixed: String,
+    /// What it was set against instead, if its cases are constructed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rival: Option<String>,
     /// How much longer that class takes, on the view of the leak that shows it best.
     pub size_ns: Option<Interval>,
     pub view: String,

@@ -129,6 +129,17 @@ pub enum Note {
         release: String,
         through: Vec<String>,
     },
+    /// The advisory has no fixed release to try.
+    FaultSeen {
+        affected: String,
+    },
+    /// A release with no fix panics, crashes or hangs, through these of the advisory's functions.
+    FailsUnfixed {
+        release: String,
+        through: Vec<String>,
+    },
+    /// Why an advisory with no fix may not have shown.
+    OnlyFailuresShow,
     NoProject,
     ProjectLacks {
         name: String,

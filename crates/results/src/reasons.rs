@@ -63,6 +63,8 @@ pub enum Skip {
     TooNoisy,
     /// No ordinary input gets an answer that is worth timing. The search reports wrong answers.
     NoUsableInput,
+    /// The secret is what the call works out, as a plaintext is, so taint has no input to mark.
+    ComputedSecret,
 
     /// A subject that nobody named doesn't build for the target, and in an audit neither side does.
     NotForTarget { message: String },

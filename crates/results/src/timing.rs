@@ -44,6 +44,8 @@ pub struct Traces {
 pub struct ClockResult {
     #[serde(flatten)]
     pub conclusion: Conclusion,
+    /// Those that were timed. One that the subject answers unlike its rivals isn't, nor any after a leak that fails.
+    pub classes: Vec<String>,
     pub pairs: u64,
     /// dudect's statistic, on the class where it is largest.
     pub welch_t: Option<f64>,

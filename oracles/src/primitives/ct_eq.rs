@@ -44,6 +44,7 @@ static SECRETS: [Secret; 1] = [Secret {
     ],
     build: &|secret| case(secret, OTHER),
     is_presumed: false,
+    computed: None,
 }];
 
 impl Primitive for CtEq {

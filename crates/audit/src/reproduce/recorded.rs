@@ -50,6 +50,9 @@ pub fn run(session: &Session, advisory: &Advisory, out: &Path, report: &mut Repo
                 report,
             )?;
             report.ledger.ran(&fault_unit, 1);
+            if advisory.fixed_release.is_none() {
+                report.note(Note::FaultSeen { affected: affected.clone() });
+            }
         }
         Ok(None) => report.ledger.fail(&fault_unit, Fault::NotShown { release: affected.clone() }),
         Err(why) => report.ledger.fail(&fault_unit, why.fault()),
@@ -120,7 +123,7 @@ fn fault(lineup: &Lineup, subject: usize, advisory: &Advisory) -> Result<Option<
         let mut settings = if advisory.by_division {
             leak::Settings::for_divisions()?
         } else {
-            leak::Settings::usual(fastrand::u64(..))
+            leak::Settings::persistent(fastrand::u64(..))
         };
         settings.size_levels.extend(advisory.opt_level);
         return leak::examine(lineup, subject, secret, &settings, None)?.conclusive();

@@ -3,16 +3,15 @@
 use std::io::Write;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
-use dissent_oracles::{Caller, Status};
+use anyhow::Result;
 use dissent_results::{ClockResult, Conclusion, Measured};
 use dissent_subjects::Flavour;
 use dissent_timing::leak::{Class, Detection, LeakReport, LeakSize, Pair};
 
-use super::measure;
 use super::rule::{self, Weight};
 use super::target::Target;
 use super::unmeasured::{Unmeasured, measured};
+use super::{classes, measure};
 use crate::worker::{LeakTest, Timed};
 
 pub const CSV_HEADER: &str = "subject,operation,secret,fixed_class,first,fixed_ns,random_ns";
@@ -39,6 +38,7 @@ pub struct Clock {
     /// The weightiest one.
     pub leak: Option<Measured>,
     pub pairs: u64,
+    classes: Vec<String>,
     bound_ns: Option<f64>,
     doubt: Option<Unmeasured>,
     welch_t: Option<f64>,
@@ -67,12 +67,19 @@ impl Clock {
             (_, None, None) => Conclusion::Inconclusive { why: Unmeasured::NoUsableInput.fault() },
         };
         let cpu_features = crate::cpu::all_features();
-        ClockResult { conclusion, pairs: self.pairs, welch_t: self.welch_t, cpu_features }
+        ClockResult {
+            conclusion,
+            classes: self.classes.clone(),
+            pairs: self.pairs,
+            welch_t: self.welch_t,
+            cpu_features,
+        }
     }
 
     /// Adds the last word on one class: that of the fresh process, if there was an alarm.
     fn add(&mut self, class: &str, report: &LeakReport, samples: &[Pair]) {
         let welch_t = report.welch.map(|welch| welch.t);
+        self.classes.push(class.to_owned());
         self.pairs += report.search_pairs + report.sizing_pairs;
         self.welch_t = self.welch_t.into_iter().chain(welch_t).max_by(|a, b| a.abs().total_cmp(&b.abs()));
         match report.detection {
@@ -96,7 +103,7 @@ impl Clock {
 
 /// `csv` receives a line for each pair.
 pub fn run(target: Target, limits: Limits, mut csv: Option<&mut dyn Write>) -> Result<Clock> {
-    let classes = match measured(usable_classes(target))? {
+    let classes = match measured(classes::timed(target))? {
         Ok(classes) => classes,
         Err(why) => return Ok(Clock::unmeasured(why)),
     };
@@ -157,30 +164,13 @@ pub fn sized(class: &str, size: Option<LeakSize>) -> Measured {
     let clearest = size.as_ref().map(LeakSize::clearest);
     Measured {
         fixed: class.to_owned(),
+        rival: None,
         size_ns: clearest.map(|(_, size)| size),
         view: clearest.map_or("typical", |(view, _)| view).to_owned(),
         old_size_ns: None,
         welch_t: None,
         percentiles_ns: None,
     }
-}
-
-/// That a library refuses a secret, even by a panic, is plain for all to see, so such a class can't leak by
-/// its time. There is at least one class in the result.
-pub fn usable_classes(target: Target) -> Result<Vec<usize>> {
-    let (secret, mut probes) = (target.declared(), target.lineup.probes(Flavour::Plain));
-    let cases = [None].into_iter().chain((0..secret.fixed.len()).map(Some));
-    let cases = cases.map(|fixed| secret.case(fixed, &mut fastrand::Rng::with_seed(0)));
-    let outcomes: Vec<_> = cases.map(|case| probes.call(target.subject, &case, 0)).collect();
-    probes.check()?;
-    let (usual, fixed) = (&outcomes[0], &outcomes[1..]);
-    let died = fixed.iter().find(|outcome| matches!(outcome.status, Status::Crash | Status::Hang));
-    if let Some(failure) = usual.status.is_failure().then_some(usual).or(died) {
-        bail!(Unmeasured::Crashed(failure.detail.clone()));
-    }
-    let usable: Vec<usize> = (0..fixed.len()).filter(|&at| fixed[at].status == usual.status).collect();
-    ensure!(usual.status != Status::Unsupported && !usable.is_empty(), Unmeasured::NoUsableInput);
-    Ok(usable)
 }
 
 fn percentiles(pairs: &[Pair]) -> Option<[Vec<f32>; 2]> {

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use dissent_results::{Event, Report};
+use dissent_subjects::Library;
 use dissent_subjects::process::interrupted;
 
 use super::leak::{self, AUDIT_LOOK, Settings};
@@ -39,7 +40,7 @@ pub fn gate_leaks(
     let (spec, session, targets) = (lineup.spec(), lineup.session, targets(lineup, offering));
     let tests = targets.iter().map(Target::tests).sum::<u32>();
     let look = time.map_or(AUDIT_LOOK, |time| time / (tests + spec.operations.len() as u32)).max(LEAST_LOOK);
-    let mut settings = Settings::usual(seed);
+    let mut settings = Settings { rounds_if_computed: &[1], ..Settings::usual(seed) };
     (settings.limits.time, settings.limits.tests) = (look, tests);
     for &target in &targets {
         settings.plan(target, &mut report.ledger);
@@ -63,7 +64,10 @@ fn targets<'a>(lineup: &'a Lineup, offering: &[Vec<usize>]) -> Vec<Target<'a>> {
     for (secret, declared) in lineup.judge.primitive.secrets().iter().enumerate() {
         let mut subjects = offering[usize::from(declared.operation)].clone();
         subjects.dedup_by_key(|at| (&lineup.subjects[*at].library.name, &lineup.subjects[*at].name.origin));
-        subjects.retain(|&at| lineup.subjects[at].library.constant_time);
+        // Whatever else it promises, a library that decrypts means to hide the plaintext.
+        let is_meant =
+            |library: &Library| library.constant_time || (library.is_built_in && declared.is_computed());
+        subjects.retain(|&at| is_meant(&lineup.subjects[at].library));
         targets.extend(subjects.into_iter().map(|subject| Target { lineup, subject, secret }));
     }
     targets

@@ -11,7 +11,7 @@ use super::leak::{self, DEFAULT_TIME, Settings};
 use super::rule::{self, LeakChange, Sides, Together, Weight};
 use super::target::Target;
 use super::unmeasured::{Unmeasured, measured};
-use super::{measure, sites, taint};
+use super::{classes, measure, sites, taint};
 use crate::session::in_parallel;
 use crate::worker::{LeakTest, Timed};
 
@@ -35,8 +35,8 @@ pub fn compare(
     report: &mut Report,
 ) -> Result<Option<Finding>> {
     let (old, limits) = (Target { subject: old, ..new }, Limits { time, ..Settings::usual(seed).limits });
-    let old_classes = measured(clock::usable_classes(old))?;
-    if let Err(why) = measured(clock::usable_classes(new))? {
+    let old_classes = measured(classes::usable(old))?;
+    if let Err(why) = measured(classes::usable(new))? {
         // A fault that both sides have on ordinary input is no change, and leaves nothing to time.
         let end = if old_classes.is_err() { Unmeasured::NoUsableInput.end() } else { why.end() };
         report.ledger.close(&new.unit(Step::Leak), end.clone());
@@ -131,7 +131,7 @@ impl Contest<'_> {
             return Ok((Together::NotTimed, None));
         };
         let mut together = Together::NothingShown;
-        for fixed in clock::usable_classes(self.new)? {
+        for fixed in classes::timed(self.new)? {
             let class = self.new.declared().fixed[fixed].name;
             let is_alarmed = class == leak.fixed;
             if !self.old_classes.contains(&fixed) {

@@ -31,6 +31,8 @@ pub struct Settings {
     pub size_levels: Vec<SizeLevel>,
     /// Taint's other reports are left out.
     pub(super) only_divisions: bool,
+    /// A computed secret is timed for each of these multiples of the time in turn, until a leak fails.
+    pub(super) rounds_if_computed: &'static [u32],
 }
 
 /// All that was learnt of one secret in one subject. A method that wasn't asked for is absent.
@@ -46,13 +48,41 @@ pub struct Examined {
 impl Settings {
     pub fn usual(seed: u64) -> Self {
         let limits = Limits { time: DEFAULT_TIME, pairs: u64::MAX, tests: 4, seed };
-        Settings { by_timing: true, by_taint: true, limits, size_levels: Vec::new(), only_divisions: false }
+        // A decryption takes a millisecond or so, and a second of those is often too few to rule anything out.
+        let rounds_if_computed = &[3];
+        Settings {
+            by_timing: true,
+            by_taint: true,
+            limits,
+            size_levels: Vec::new(),
+            only_divisions: false,
+            rounds_if_computed,
+        }
     }
 
     /// To see one known division come and go, in a library that may leak in other ways too.
     pub fn for_divisions() -> Result<Self, Unmeasured> {
         taint::ensure_sees_divisions()?;
         Ok(Settings { by_timing: false, only_divisions: true, ..Self::usual(0) })
+    }
+
+    /// For a leak that is said to be there. Where taint can't help, the clock goes on for about four minutes.
+    pub fn persistent(seed: u64) -> Self {
+        Settings { rounds_if_computed: &[1, 4, 20], ..Self::usual(seed) }
+    }
+
+    fn run_clock(&self, target: Target, mut samples: Option<&mut dyn Write>) -> Result<Clock> {
+        let rounds = if target.declared().is_computed() { self.rounds_if_computed } else { &[1] };
+        let mut clock = Clock::default();
+        for (round, &multiple) in (0_u64..).zip(rounds) {
+            let (time, seed) = (self.limits.time * multiple, self.limits.seed ^ round << 32);
+            let samples = samples.as_mut().map(|samples| samples as &mut dyn Write);
+            clock = clock::run(target, Limits { time, seed, ..self.limits }, samples)?;
+            if clock.weight() == Some(Weight::Fails) {
+                break;
+            }
+        }
+        Ok(clock)
     }
 
     pub(super) fn plan(&self, target: Target, ledger: &mut Ledger) {
@@ -106,7 +136,7 @@ pub fn examine(
     samples: Option<&mut dyn Write>,
 ) -> Result<Examined> {
     let target = Target { lineup, subject, secret };
-    let clock = settings.by_timing.then(|| clock::run(target, settings.limits, samples)).transpose()?;
+    let clock = settings.by_timing.then(|| settings.run_clock(target, samples)).transpose()?;
     let taint = settings.by_taint.then(|| measured(taint::run(target, &settings.size_levels))).transpose()?;
     let leak = clock.as_ref().and_then(|clock| clock.leak.clone());
     let mut counted = taint.clone().and_then(Result::ok);
@@ -145,7 +175,14 @@ pub(super) fn finding(target: Target, leak: Option<Measured>, taint: Option<Tain
         has_division.then_some("division"),
     ];
     let methods = methods.into_iter().flatten().map(str::to_owned).collect();
-    let case = target.declared().case(Some(0), &mut fastrand::Rng::with_seed(0));
+    let secret = target.declared();
+    // Constructed classes differ in their keys, so the example must be of the one that leaked.
+    let leaked =
+        leak.as_ref().and_then(|leak| secret.fixed.iter().position(|class| class.name == leak.fixed));
+    let shown = leaked.filter(|_| secret.is_computed()).unwrap_or(0);
+    let case = secret.case(Some(shown), &mut fastrand::Rng::with_seed(0));
+    let rival = secret.contrast(shown).map(|contrast| contrast.rival.to_owned());
+    let leak = leak.map(|leak| Measured { rival, ..leak });
     let Target { lineup, subject, .. } = target;
     let mut finding =
         lineup.describe_conduct(subject, Kind::Leak, target.field(), target.operation(), Some(&case));

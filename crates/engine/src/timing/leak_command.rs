@@ -73,6 +73,11 @@ pub fn run(session: &Session, options: &Options, report: &mut Report) -> Result<
     if targets.is_empty() {
         report.ledger.fail(&Unit::new(Step::Leak).primitive(options.primitive), Fault::NoSecretOffered);
     }
+    if !options.by_timing && !targets.is_empty() && targets.iter().all(|it| it.declared().is_computed()) {
+        report
+            .ledger
+            .fail(&Unit::new(Step::Taint).primitive(options.primitive), Unmeasured::ComputedSecret.fault());
+    }
     let settings = settings(options, &targets);
     for &target in &targets {
         settings.plan(target, &mut report.ledger);
@@ -150,12 +155,15 @@ fn settings(options: &Options, targets: &[Target]) -> Settings {
         (None, None) => DEFAULT_TIME,
     };
     let limits = Limits { time, pairs: options.pairs.unwrap_or(u64::MAX), tests, seed: options.seed };
+    let usual = Settings::usual(options.seed);
+    let rounds_if_computed = if options.time.is_some() { &[1] } else { usual.rounds_if_computed };
     Settings {
         by_timing: options.by_timing,
         by_taint: options.by_taint,
         limits,
         size_levels: options.size_levels.clone(),
         only_divisions: false,
+        rounds_if_computed,
     }
 }
 

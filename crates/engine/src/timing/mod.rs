@@ -5,6 +5,7 @@
 
 mod audit;
 pub mod back_end;
+mod classes;
 mod clock;
 pub mod cost;
 pub mod counts;

@@ -98,7 +98,7 @@ fn is_weighty(finding: &Finding) -> bool {
 fn ensure_finished(scratch: &Report) -> Result<(), Unmeasured> {
     for entry in scratch.ledger.entries() {
         match &entry.end {
-            End::Ran { .. } | End::Skipped(Skip::NotInstalled { .. }) => {}
+            End::Ran { .. } | End::Skipped(Skip::NotInstalled { .. } | Skip::ComputedSecret) => {}
             End::Failed(Fault::Error { message }) => return Err(Unmeasured::Broken(message.clone())),
             End::Skipped(Skip::NoUsableInput) => return Err(Unmeasured::NoUsableInput),
             _ => return Err(Unmeasured::TooNoisy),

@@ -89,7 +89,7 @@ mod tests {
     fn leak(ends: Option<[f64; 2]>) -> Measured {
         let size_ns = ends.map(|[low, high]| Interval { estimate: low.midpoint(high), low, high });
         let [fixed, view] = Default::default();
-        Measured { fixed, size_ns, view, old_size_ns: None, welch_t: None, percentiles_ns: None }
+        Measured { fixed, rival: None, size_ns, view, old_size_ns: None, welch_t: None, percentiles_ns: None }
     }
 
     #[test]

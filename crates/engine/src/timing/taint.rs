@@ -35,6 +35,7 @@ const DIVIDING_ROUTINES: [&str; 6] =
 
 /// Divisions are also looked for at the `asked` levels, and at those that the subject is shipped at.
 pub(super) fn run(target: Target, asked: &[SizeLevel]) -> Result<Taint> {
+    ensure!(!target.declared().is_computed(), Unmeasured::ComputedSecret);
     let Target { lineup, subject: at, .. } = target;
     let (subject, cases) = (&lineup.subjects[at], cases(target));
     let mut sites = reports(target, subject.artifact(Flavour::Plain), &cases)?;

@@ -33,7 +33,7 @@ impl<'a> Target<'a> {
 
     /// Each fixed class is a test of its own.
     pub fn tests(&self) -> u32 {
-        self.declared().fixed.len() as u32
+        self.declared().tests()
     }
 
     /// Its row in a report, with no method's result yet.

@@ -12,6 +12,8 @@ pub enum Unmeasured {
     NotOffered,
     /// No ordinary input gets a right answer, or the same one from both sides. The search reports that.
     NoUsableInput,
+    /// The call works its secret out, so no byte of the input can be marked as one.
+    ComputedSecret,
     /// The time allowed no round of calls.
     TooSlow,
     /// The run couldn't have told what it was looking for.
@@ -34,6 +36,7 @@ impl Unmeasured {
             Self::NoValgrind => End::Skipped(Skip::NotInstalled { name: "Valgrind".to_owned() }),
             Self::NotOffered => End::Skipped(Skip::NotOffered),
             Self::NoUsableInput => End::Skipped(Skip::NoUsableInput),
+            Self::ComputedSecret => End::Skipped(Skip::ComputedSecret),
             Self::TooSlow => End::Skipped(Skip::TooSlow),
             Self::TooNoisy => End::Skipped(Skip::TooNoisy),
             Self::TraceVaries => End::Skipped(Skip::TraceVaries),
@@ -65,6 +68,7 @@ impl fmt::Display for Unmeasured {
             Self::NoValgrind => f.write_str("Valgrind is not installed; install the package `valgrind`"),
             Self::NotOffered => f.write_str("a subject doesn't offer the operation"),
             Self::NoUsableInput => f.write_str("no subject gives the right answer on ordinary input"),
+            Self::ComputedSecret => f.write_str("only the clock can test this secret; use --method timing"),
             Self::TooSlow => f.write_str("the time allowed no round of calls; allow more --time"),
             Self::TooNoisy => f.write_str("the run was too short or too noisy to tell; allow more --time"),
             Self::TraceVaries => f.write_str("its trace differs from run to run, even with one secret"),

@@ -58,7 +58,11 @@ fn clock_line(leak: &Measured) -> String {
     let old = leak.old_size_ns.map(|old| format!("; it was {}", interval(old))).unwrap_or_default();
     let t = leak.welch_t.map(|t| format!("; t = {t:.1}")).unwrap_or_default();
     let (fixed, view) = (&leak.fixed, &leak.view);
-    format!("timing: the fixed secret ({fixed}) against random ones, {view} time {}{old}{t}", size(leak))
+    let contest = match &leak.rival {
+        Some(rival) => format!("{fixed} against {rival}"),
+        None => format!("the fixed secret ({fixed}) against random ones"),
+    };
+    format!("timing: {contest}, {view} time {}{old}{t}", size(leak))
 }
 
 pub fn site_kind(site: &Site) -> &'static str {

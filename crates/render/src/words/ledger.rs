@@ -110,6 +110,7 @@ pub fn skip(reason: &Skip) -> String {
 
         Skip::TooSlow => "its calls would take too long".to_owned(),
         Skip::TooNoisy => "the measurement was too noisy to tell".to_owned(),
+        Skip::ComputedSecret => "the call works this secret out, so only the clock can test it".to_owned(),
         Skip::NoUsableInput => {
             "no ordinary input gets the right answer, or the same one on both sides".to_owned()
         }

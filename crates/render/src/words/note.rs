@@ -118,6 +118,15 @@ pub fn sentence(note: &Note) -> String {
             "This is what the fix's release changed: {release}. It shows through {}, which the advisory names.",
             through.join(" and ")
         ),
+        Note::FaultSeen { affected } => format!("The fault shows on {affected}. The advisory names no fixed release to try."),
+        Note::FailsUnfixed { release, through } if through.is_empty() => format!(
+            "There is no fix to compare {release} with. It crashes as shown, but the advisory names no function, so that may be another fault."
+        ),
+        Note::FailsUnfixed { release, through } => format!(
+            "There is no fix to compare {release} with. It fails through {}, which the advisory names, though perhaps for another reason.",
+            through.join(" and ")
+        ),
+        Note::OnlyFailuresShow => "With no fix to compare with, only a crash can show, or a panic or a hang for a denial of service. For any other fault, write an advisory's `.toml` file with a `test`.".to_owned(),
         Note::NoProject => "There is no Cargo.lock here, so no project was checked.".to_owned(),
         Note::ProjectLacks { name } => format!("This project is not affected: it doesn't use {name}."),
         Note::ProjectUnaffected { name, versions } => {

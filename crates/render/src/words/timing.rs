@@ -125,6 +125,7 @@ mod tests {
     fn a_leak_is_summed_up_with_its_methods_and_its_size() {
         let leak = Measured {
             fixed: "zero".to_owned(),
+            rival: None,
             size_ns: Some(Interval { estimate: 0.21, low: 0.12, high: 0.3 }),
             view: "typical".to_owned(),
             old_size_ns: None,

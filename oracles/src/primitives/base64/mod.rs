@@ -29,6 +29,7 @@ static SECRETS: [Secret; 2] = [
         fixed: Fixed::USUAL,
         build: &|data| ordinary(ENCODE, data),
         is_presumed: false,
+        computed: None,
     },
     Secret {
         operation: DECODE,
@@ -39,6 +40,7 @@ static SECRETS: [Secret; 2] = [
         fixed: Fixed::USUAL,
         build: &|data| ordinary(DECODE, data),
         is_presumed: false,
+        computed: None,
     },
 ];
 

@@ -28,6 +28,7 @@ static SECRETS: [Secret; 2] = [
         fixed: Fixed::USUAL,
         build: &|seed| Case::new(DERIVE).bytes(seed),
         is_presumed: false,
+        computed: None,
     },
     Secret {
         operation: SIGN,
@@ -38,6 +39,7 @@ static SECRETS: [Secret; 2] = [
         fixed: Fixed::USUAL,
         build: &|seed| Case::new(SIGN).bytes(seed).bytes(b"a public message").numbers(&[]),
         is_presumed: false,
+        computed: None,
     },
 ];
 

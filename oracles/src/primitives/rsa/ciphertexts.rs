@@ -49,6 +49,18 @@ pub fn ciphertext(
     message: &[u8],
     dice: &mut Rng,
 ) -> Option<Vec<u8>> {
+    let block = block(key, padding, kind, message, dice)?;
+    Some(key.bytes_of(&key.apply(&BigUint::from_bytes_be(&block))))
+}
+
+/// What that ciphertext holds.
+pub fn block(
+    key: &PublicKey,
+    padding: Padding,
+    kind: Kind,
+    message: &[u8],
+    dice: &mut Rng,
+) -> Option<Vec<u8>> {
     let mut message = message.to_vec();
     if kind == Kind::ZerosInMessage {
         message.splice(..0, vec![0; dice.usize(1..=16)]);
@@ -64,7 +76,7 @@ pub fn ciphertext(
         Kind::ZerosInBlock => block[..dice.usize(9..=key.size())].fill(0),
         _ => {}
     }
-    Some(key.bytes_of(&key.apply(&BigUint::from_bytes_be(&block))))
+    Some(block)
 }
 
 fn pkcs1_block(size: usize, kind: Kind, message: &[u8], dice: &mut Rng) -> Vec<u8> {

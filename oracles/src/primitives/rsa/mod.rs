@@ -8,10 +8,13 @@ mod generate;
 mod hashes;
 mod key;
 mod model;
+mod plaintexts;
 mod signature_padding;
 mod signatures;
 mod spec;
 mod throwaway;
+
+use std::sync::LazyLock;
 
 use num_bigint::BigUint;
 
@@ -31,7 +34,8 @@ use crate::secret::{Secret, random_bytes};
 use crate::source::Source;
 use crate::spec::Spec;
 
-pub struct Rsa([Secret; 2]);
+/// Its secrets are made when they are first asked for, as that takes arithmetic on the stored keys.
+pub struct Rsa(LazyLock<[Secret; 4]>);
 
 struct Read {
     operation: u16,
@@ -45,6 +49,10 @@ const SECRET_LENGTH: usize = 32;
 
 impl Rsa {
     pub fn new() -> Self {
+        Rsa(LazyLock::new(Self::all_secrets))
+    }
+
+    fn all_secrets() -> [Secret; 4] {
         let message_of = |operation: u16| {
             let build = move |message: &[u8]| {
                 let fields = Fields { message: message.to_vec(), ..Fields::default() };
@@ -53,7 +61,12 @@ impl Rsa {
             // Few libraries promise to hide a message while they raise it to a public power.
             Secret { field: 2, is_presumed: true, ..Secret::key(operation, SECRET_LENGTH, build) }
         };
-        Rsa([ENCRYPT_PKCS1, ENCRYPT_OAEP].map(message_of))
+        [
+            message_of(ENCRYPT_PKCS1),
+            message_of(ENCRYPT_OAEP),
+            plaintexts::secret(DECRYPT_PKCS1),
+            plaintexts::secret(DECRYPT_OAEP),
+        ]
     }
 }
 
@@ -107,7 +120,7 @@ impl Primitive for Rsa {
     }
 
     fn secrets(&self) -> &[Secret] {
-        &self.0
+        &*self.0
     }
 
     /// What one subject makes at random, all must verify or decrypt.

@@ -213,11 +213,14 @@ fn inputs<'a>(
     // The fixed value is the same under every seed, so that a confirmation meets the same leak.
     let fixed = secret.case(Some(test.fixed), &mut fastrand::Rng::with_seed(0));
     let mut dice = fastrand::Rng::with_seed(!test.seed);
+    let at = test.fixed;
     Ok(move |class| {
         caller.board.beat();
         match class {
+            // One ciphertext, sent again and again, would stand out by itself, whatever it holds.
+            Class::Fixed if secret.is_computed() => secret.case(Some(at), &mut dice).wire().to_vec(),
             Class::Fixed => fixed.wire().to_vec(),
-            Class::Random => secret.case(None, &mut dice).wire().to_vec(),
+            Class::Random => secret.rival(at, &mut dice).wire().to_vec(),
         }
     })
 }
