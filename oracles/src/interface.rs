@@ -15,6 +15,9 @@ pub struct Interface {
     pub versions: Vec<String>,
     /// The functions are a user's own, so a panic is a fault even where both sides have it.
     pub is_adapter: bool,
+    /// There is no other side to hold it to, so any call that fails is reported.
+    #[serde(default)]
+    pub stands_alone: bool,
 }
 
 /// One way to call something: a generic function has several.
@@ -156,7 +159,14 @@ impl Interface {
         let code = || functions.iter().map(|it| &it.code).chain(kinds.iter().map(|it| &it.name));
         let is_named = |helper: &&Helper| code().any(|code| code.contains(&helper.name));
         let helpers = self.helpers.iter().filter(is_named).cloned().collect();
-        Interface { helpers, functions, kinds, versions: self.versions.clone(), is_adapter: self.is_adapter }
+        Interface {
+            helpers,
+            functions,
+            kinds,
+            versions: self.versions.clone(),
+            is_adapter: self.is_adapter,
+            stands_alone: self.stands_alone,
+        }
     }
 
     /// Whether every position in it is in range, as one that was read from a file may not be.

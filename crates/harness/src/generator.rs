@@ -173,6 +173,7 @@ impl<'a> Generator<'a> {
         let kinds = self.kinds_named_by(&functions);
         let Request { versions, is_adapter, .. } = self.request;
         let whole = Interface {
+            stands_alone: false,
             functions,
             kinds,
             helpers: self.helpers.clone(),

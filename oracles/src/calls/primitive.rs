@@ -61,7 +61,7 @@ impl Primitive for Calls {
     }
 
     fn read<'a>(&self, _case: &'a Case) -> Box<dyn Reading + 'a> {
-        Box::new(Run { is_adapter: self.0.is_adapter })
+        Box::new(Run { may_fail: !self.0.is_adapter && !self.0.stands_alone })
     }
 
     fn examples(&self) -> Vec<Example> {
@@ -78,7 +78,7 @@ impl Primitive for Calls {
 }
 
 struct Run {
-    is_adapter: bool,
+    may_fail: bool,
 }
 
 impl Reading for Run {
@@ -91,6 +91,6 @@ impl Reading for Run {
     }
 
     fn may_fail(&self) -> bool {
-        !self.is_adapter
+        self.may_fail
     }
 }

@@ -2,22 +2,20 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use dissent_engine::advisory_db::{Advisory, Category};
 use dissent_engine::options::{SearchOptions, TimingOptions};
 use dissent_engine::session::Session;
 use dissent_engine::timing::cost::DEFAULT_THRESHOLD;
 use dissent_oracles::{Kind, Status};
-use dissent_results::{
-    AdvisoryCheck, Answer, Disposition, Fault, Finding, Note, Product, Report, Skip, Step, Unit,
-};
-use dissent_source::words_of;
+use dissent_results::{Answer, Disposition, Fault, Finding, Note, Report, Skip, Step, Unit};
 use dissent_subjects::Origin;
 use semver::Version;
 
-use super::fix_tests;
+use super::named::{calls, check_of, functions_of};
 use super::pairs::Pairs;
 use super::project::{project_note, versions_in_project};
+use super::{fix_tests, recorded, unfixed};
 use crate::command::{Target, audit};
 use crate::context::{AdvisoryText, AuditOptions, Harnesses};
 use crate::generated::is_same_function;
@@ -41,28 +39,21 @@ pub fn run(
     let (id, package) = (advisory.id().to_string(), advisory.metadata.package.to_string());
     let affects = |version: &Version| advisory.versions.is_vulnerable(version);
     let unit = Unit::new(Step::Fault).part(&id);
-    report.ledger.plan(&unit);
     let releases: Vec<Version> =
         session.workshop.releases(&package)?.into_iter().map(|it| it.version).collect();
     let ranges = Vec::from_iter(advisory.affected.iter().flat_map(|it| it.functions.values().flatten()));
     let has_faulty_function = |version: &Version| ranges.iter().any(|range| range.matches(version));
-    let pairs = Pairs::choose(&releases, affects, has_faulty_function)
-        .with_context(|| format!("{id} has no fixed release of {package} to compare with an affected one"))?;
+    let Some(pairs) = Pairs::choose(&releases, affects, has_faulty_function) else {
+        return match dissent_engine::advisory::Advisory::named(&id) {
+            Ok(ours) => recorded::run(&session, ours, out, report),
+            Err(_) => unfixed::run(&session, advisory, &releases, out, report),
+        };
+    };
+    report.ledger.plan(&unit);
     let in_project = versions_in_project(&package)?;
     let is_affected = in_project.iter().flatten().any(affects);
-    let functions = advisory.affected.iter().flat_map(|it| it.functions.keys()).map(ToString::to_string);
-    let reproduction = Reproduction { advisory, functions: functions.collect(), open, out };
-    report.product = Some(Product::Advisory(AdvisoryCheck {
-        title: advisory.title().to_owned(),
-        explanation: String::new(),
-        url: if advisory.id().is_rustsec() {
-            format!("https://rustsec.org/advisories/{id}")
-        } else {
-            String::new()
-        },
-        project_affected: in_project.is_some().then_some(is_affected),
-        id,
-    }));
+    let reproduction = Reproduction { advisory, functions: functions_of(advisory), open, out };
+    report.product = Some(check_of(advisory, in_project.is_some().then_some(is_affected)));
 
     let [old, new] = reproduction.try_pairs(session, &pairs, &unit, report)?;
     let release = format!("{package} {old} against {new}");
@@ -155,22 +146,6 @@ fn only_the_fix_fails(finding: &Finding) -> bool {
     finding.expected.as_ref().is_some_and(answers) && finding.observed.as_ref().is_some_and(|it| !answers(it))
 }
 
-/// An advisory gives a function's whole path, and a program may call it as a method.
-fn calls(finding: &Finding, function: &str) -> bool {
-    if finding.function.as_ref().is_some_and(|own| is_same_function(function, own)) {
-        return true;
-    }
-    finding.calls.as_ref().is_some_and(|code| is_called_in(code, function))
-}
-
-fn is_called_in(code: &str, function: &str) -> bool {
-    let has = |wanted: &str| words_of(code).any(|word| word == wanted);
-    let mut segments = function.rsplit("::");
-    let name = segments.next().unwrap_or(function);
-    let owner = segments.next().filter(|it| it.starts_with(char::is_uppercase));
-    code.contains(&format!(".{name}(")) || (has(name) && owner.is_none_or(has))
-}
-
 fn options(advisory: AdvisoryText) -> AuditOptions {
     AuditOptions {
         processors: Vec::new(),
@@ -208,13 +183,6 @@ mod tests {
     use dissent_oracles::Outcome;
 
     use super::*;
-
-    #[test]
-    fn a_namesake_of_a_named_function_is_not_it() {
-        assert!(is_called_in("time::Date::parse(a, &b)", "time::Date::parse"));
-        assert!(is_called_in("a.parse(b)", "time::Date::parse"));
-        assert!(!is_called_in("time::format::parse(a)", "time::Date::parse"));
-    }
 
     #[test]
     fn a_panic_that_the_fix_brings_mends_no_denial_of_service() {

@@ -1,5 +1,5 @@
 //! Whether the old side overflows its stack on deep input that the new side survives, as a fix for endless
-//! recursion makes it.
+//! recursion makes it. Of a subject that stands alone, only the first is asked.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -31,7 +31,8 @@ pub fn check(
     report: &mut Report,
 ) -> Result<()> {
     let new = lineup.subjects.len() - 1;
-    let (Some(interface), Some(old)) = (lineup.interface(), lineup.baseline(new)) else { return Ok(()) };
+    let Some(interface) = lineup.interface() else { return Ok(()) };
+    let Some(old) = lineup.baseline(new).or(interface.stands_alone.then_some(new)) else { return Ok(()) };
     let all: Vec<Program> = programs.iter().filter_map(|case| lineup.program(case)).collect();
     let is_favoured = |it: &&Program| it.steps.iter().any(|step| favoured.contains(&step.function));
     let favourites: Vec<&Program> = all.iter().filter(is_favoured).collect();
@@ -46,10 +47,14 @@ pub fn check(
             continue;
         };
         let case = |size: usize| pump.grown(interface, size).case(interface);
-        let is_mended = probes.call(old, &case(FATAL_SIZE), PLAIN).status == Status::Crash
-            && matches!(probes.call(new, &case(SURVIVED_SIZE), PLAIN).status, Status::Ok | Status::Rejected);
+        let is_shown = probes.call(old, &case(FATAL_SIZE), PLAIN).status == Status::Crash
+            && (old == new
+                || matches!(
+                    probes.call(new, &case(SURVIVED_SIZE), PLAIN).status,
+                    Status::Ok | Status::Rejected
+                ));
         probes.check()?;
-        if is_mended {
+        if is_shown {
             return lineup.pursue(new, &case(FATAL_SIZE), output, report);
         }
     }

@@ -115,6 +115,7 @@ impl Explorer {
             judge: Judge {
                 primitive: dissent_oracles::calls::Calls::of(Interface {
                     is_adapter: interface.is_adapter,
+                    stands_alone: interface.stands_alone,
                     ..Interface::default()
                 }),
                 ..judge
