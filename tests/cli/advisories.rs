@@ -104,3 +104,29 @@ fn a_fix_that_came_before_the_first_fixed_release_is_found_by_going_back() {
     let audited = run.entry("crates", json!({"old": "0.6.4", "new": "0.6.8"}));
     assert!(audited["called"].as_u64() < Some(10), "only what bears on the function is called: {run}");
 }
+
+#[test]
+fn a_notice_that_a_crate_is_unmaintained_is_no_fault_to_reproduce() {
+    let folder = Folder::new();
+    advise(&folder, "TEST-0001", "informational = 'unmaintained'", "");
+    dissent(&folder, "reproduce TEST-0001").errs_with(&["unmaintained"]);
+}
+
+#[test]
+#[ignore = "releases: searches two real releases for 20 s each"]
+fn an_advisory_with_no_fix_shows_by_a_failure_in_the_function_that_it_names() {
+    let folder = Folder::new();
+    let unfixed = |package: &str, function: &str| {
+        let front = format!(
+            "[advisory]\nid = 'TEST-1'\npackage = '{package}'\ncategories = ['denial-of-service']\n\
+            [versions]\npatched = []\n[affected.functions]\n'{function}' = ['*']"
+        );
+        folder.write("own.md", format!("```toml\n{front}\n```\n\n# Too deep\n"));
+        folder.dissent("reproduce own.md")
+    };
+    unfixed("itoa", "itoa::Buffer::format").exits(3).has_no(json!({}));
+    folder.project("rustc-serialize = '0.3'");
+    let run = unfixed("rustc-serialize", "rustc_serialize::json::Json::from_str").exits(1);
+    run.finding(json!({"function": "*from_str", "observed": {"status": "crash"}}));
+    run.entry("notes", json!("*No release is fixed."));
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{ADAPTED, Folder, Run};
+use crate::support::{ADAPTED, Folder, Run, text};
 
 fn audit(pair: &str, runs: u32) -> Run {
     Folder::new().dissent(&format!("audit {pair} --no-corpus --seed 1 --runs {runs} {ADAPTED}"))
@@ -51,4 +51,34 @@ fn p384_0_13_1_changes_neither_signatures_nor_exchanges() {
     for primitive in ["ecdsa-p384", "ecdh-p384"] {
         run.entry("runs", json!({"primitive": primitive}));
     }
+}
+
+#[test]
+#[ignore = "heavy: builds big integers"]
+fn a_decryption_that_dwells_on_one_kind_of_bad_padding_leaks() {
+    let (folder, leak) = (Folder::new(), "leak rsa --subject toydecrypt");
+    folder.copy("toydecrypt", ".");
+    let quiet = folder.dissent(&format!("{leak} --runs 500")).exits(0);
+    let classes = quiet.entry("leaks", json!({"secret": "plaintext"}))["timing"]["classes"].to_string();
+    assert!(classes.contains("no-separator-752") && !classes.contains("valid"), "{quiet}");
+    quiet.entry("units", json!({"step": "taint", "reason": "computed-secret"}));
+    folder.dissent(&format!("{leak} --method taint")).exits(3);
+
+    let run = folder.dissent(&format!("{leak}+explains-bad-padding --runs 500")).exits(1);
+    let timing = json!({"leak": {"fixed": "no-separator-752", "rival": "garbage"}});
+    run.finding(json!({"kind": "leak", "class": "plaintext", "timing": timing}));
+}
+
+#[test]
+#[ignore = "releases: builds old releases"]
+fn the_marvin_leak_shows_on_rsa_0_9_and_not_on_0_10() {
+    let folder = Folder::new();
+    let run = folder.dissent("reproduce CVE-2023-49092").exits(0);
+    let timing = json!({"methods": ["timing"]});
+    let leak = run.finding(json!({"advisory": "RUSTSEC-2023-0071", "class": "plaintext", "timing": timing}));
+    folder.dissent(&format!("replay {}", text(&leak["id"]))).exits(1);
+    folder.dissent("leak rsa --subject rsa --operation decrypt-pkcs1 --runs 2000").exits(0);
+
+    folder.project("rsa = '=0.9.10'");
+    folder.dissent("reproduce RUSTSEC-2023-0071").exits(1).entry("notes", json!("*No release is fixed."));
 }
