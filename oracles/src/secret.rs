@@ -15,8 +15,11 @@ pub struct Secret {
     pub public_head: usize,
     /// So many bytes at the end of the field are public, as is the place where padding may stand.
     pub public_tail: usize,
+    /// So many bytes after the secret are drawn anew for each call, in both classes, to fill a public field. A library
+    /// may take a time that depends on its public result, and a result that never changed would stand out.
+    pub fresh: usize,
     pub fixed: &'static [Fixed],
-    /// The case for a secret. All else in it is the same every time.
+    /// The case for a secret and those bytes. All else in it is the same every time.
     pub build: &'static (dyn Fn(&[u8]) -> Case + Sync),
     /// Only the user knows whether it is one, so it is tested when they ask, and not in an audit.
     pub is_presumed: bool,
@@ -76,6 +79,7 @@ impl Secret {
             length,
             public_head: 0,
             public_tail: 0,
+            fresh: 0,
             fixed: Fixed::USUAL,
             build,
             is_presumed: false,
@@ -88,8 +92,27 @@ impl Secret {
         if let Some(contrast) = fixed.and_then(|at| self.contrast(at)) {
             return (contrast.draw)(Part::Class, dice);
         }
-        let mut secret = random_bytes(self.length, dice);
+        self.holding(fixed, random_bytes(self.length, dice), dice)
+    }
+
+    /// The next case to time of the class at this position. Its secret is the same under all dice, so that a
+    /// confirmation meets the same leak. Only a computed one is new each time: a ciphertext that came again and again
+    /// would stand out by itself, whatever it held.
+    pub fn timed(&self, fixed: usize, dice: &mut Rng) -> Case {
+        if self.is_computed() {
+            return self.case(Some(fixed), dice);
+        }
+        self.holding(Some(fixed), random_bytes(self.length, &mut Rng::with_seed(0)), dice)
+    }
+
+    /// Whether [`Self::timed`] always gives one case.
+    pub fn is_steady(&self) -> bool {
+        !self.is_computed() && self.fresh == 0
+    }
+
+    fn holding(&self, fixed: Option<usize>, mut secret: Vec<u8>, dice: &mut Rng) -> Case {
         fixed.into_iter().for_each(|at| (self.fixed[at].shape)(&mut secret));
+        secret.resize_with(self.length + self.fresh, || dice.u8(..));
         (self.build)(&secret)
     }
 

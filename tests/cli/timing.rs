@@ -157,7 +157,9 @@ fn the_leak_in_curve25519_dalek_is_reproduced_with_its_line() {
 #[test]
 #[ignore = "heavy: needs Valgrind, and builds curve arithmetic"]
 fn what_curve_libraries_branch_on_by_design_is_no_leak() {
-    for arguments in ["ecdh-p256 --subject ring", "ecdh-p384 --subject ring", "ecdsa-p384 --subject p384"] {
+    for arguments in
+        ["ecdh-p256 --subject ring", "ecdh-p384 --subject ring", "ecdsa-p384 --subject p384", "musig2"]
+    {
         let run = Folder::new().dissent(&format!("leak {arguments} --time 1s"));
         run.has_no(json!({"fails": true}));
         run.entry("leaks", json!({}));

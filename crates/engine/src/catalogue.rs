@@ -43,11 +43,18 @@ pub struct PublicBranch {
     condition: String,
     /// A branch, unless it is said to be another.
     kind: Option<SiteKind>,
+    /// The line is a call whose arguments are all public, so reports of any kind beneath it are too.
+    #[serde(default)]
+    public_call: bool,
     #[serde(rename = "why")]
     _why: String,
 }
 
 impl PublicBranch {
+    pub fn is_call_in(&self, package: &str) -> bool {
+        self.public_call && self.package == package
+    }
+
     pub fn covers(&self, site: &Site) -> bool {
         // A function in assembly has a prefix for its release, and a suffix for its processor.
         let is_its_function = if site.file.ends_with(".S") {
@@ -55,7 +62,8 @@ impl PublicBranch {
         } else {
             site.function == self.function
         };
-        (site.kind, &site.package) == (self.kind.unwrap_or(SiteKind::Branch), &self.package)
+        (self.public_call || site.kind == self.kind.unwrap_or(SiteKind::Branch))
+            && site.package == self.package
             && is_its_function
             && site.source.contains(&self.condition)
     }

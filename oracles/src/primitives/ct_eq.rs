@@ -37,6 +37,7 @@ static SECRETS: [Secret; 1] = [Secret {
     length: OTHER.len(),
     public_head: 0,
     public_tail: 0,
+    fresh: 0,
     fixed: &[
         Fixed { name: "equal", shape: |secret| secret.copy_from_slice(OTHER) },
         Fixed { name: "differing-late", shape: |secret| differing_at(secret, OTHER.len() - 1) },

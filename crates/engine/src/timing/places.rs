@@ -9,6 +9,7 @@ use dissent_subjects::{Artifact, Package};
 use super::frames::Frame;
 use super::functions::Functions;
 use super::valgrind::bare_name;
+use crate::catalogue::PUBLIC_BRANCHES;
 use crate::subject::Subject;
 
 /// The source of one build of a subject.
@@ -32,10 +33,23 @@ impl<'a> Places<'a> {
         let in_crates: Vec<_> =
             frames.iter().filter_map(|frame| Some((frame, self.locate(&frame.path)?))).collect();
         let Some(innermost) = in_crates.first() else { return self.in_adapter(kind, frames) };
+        // The same code may be given a secret by another caller, so only the call can be listed as public.
+        for (frame, (package, file)) in &in_crates {
+            for call in PUBLIC_BRANCHES.iter().filter(|listed| listed.is_call_in(&package.name)) {
+                let site = self.in_crate(kind, frame, package, file);
+                if call.covers(&site) {
+                    return Some(site);
+                }
+            }
+        }
         let (frame, (package, file)) = in_crates
             .iter()
             .find(|(frame, (package, _))| frame.line > 0 && !compares_arrays(&package.name, frame))
             .unwrap_or(innermost);
+        Some(self.in_crate(kind, frame, package, file))
+    }
+
+    fn in_crate(&mut self, kind: SiteKind, frame: &Frame, package: &Package, file: &Path) -> Site {
         // The path comes from the subject, and must not lead out of its source.
         let path = package
             .folder
@@ -44,7 +58,7 @@ impl<'a> Places<'a> {
             .ok()
             .filter(|path| package.folder.canonicalize().is_ok_and(|folder| path.starts_with(folder)));
         let source = path.and_then(|path| crate::files::read_text(&path, 16).ok()).unwrap_or_default();
-        Some(Site {
+        Site {
             kind,
             package: package.name.clone(),
             file: file.display().to_string(),
@@ -52,7 +66,7 @@ impl<'a> Places<'a> {
             function: self.function_at(&source, frame),
             source: line_of(&source, frame.line),
             opt_level: None,
-        })
+        }
     }
 
     /// The crate that a path in the debug information belongs to, and the file within it.

@@ -27,16 +27,24 @@ const USUAL_COUNT: usize = 3;
 impl Musig2 {
     pub fn new() -> Self {
         let key = Secret::key(GENERATE_NONCE, 32, |key| for_nonce(&[], &[1; 32], key, &[2; 32]));
-        // A signer's key is in the list, which is public, so it is the nonce that varies.
-        let nonce = Secret::key(SIGN, 32, |half| {
+        // A signer's key is in the list, which is public, so it is the nonce that varies. So does the message,
+        // since a library may verify its own share, in a time that depends on the share.
+        let nonce = Secret::key(SIGN, 32, |bytes| {
+            let (half, message) = bytes.split_at(32);
             let mut transcript =
-                Transcript::honest(&Party::of(vec![PAIRS[4]]), &[[PAIRS[6]; 2]], vec![2; 32], 0);
+                Transcript::honest(&Party::of(vec![PAIRS[4]]), &[[PAIRS[6]; 2]], message.to_vec(), 0);
             transcript.secret_nonce[..32].copy_from_slice(half);
             transcript.case(SIGN)
         });
         Musig2([
             Secret { field: 2, fixed: SECRET_KEYS, ..key },
-            Secret { field: 5, public_tail: 32 + protocol::POINT_LENGTH, fixed: SECRET_KEYS, ..nonce },
+            Secret {
+                field: 5,
+                public_tail: 32 + protocol::POINT_LENGTH,
+                fresh: 32,
+                fixed: SECRET_KEYS,
+                ..nonce
+            },
         ])
     }
 }

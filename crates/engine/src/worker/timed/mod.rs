@@ -210,17 +210,14 @@ fn inputs<'a>(
     test: &LeakTest,
 ) -> Result<impl FnMut(Class) -> Vec<u8> + use<'a>> {
     let secret = primitive.secrets().get(test.secret).context("no such secret")?;
-    // The fixed value is the same under every seed, so that a confirmation meets the same leak.
-    let fixed = secret.case(Some(test.fixed), &mut fastrand::Rng::with_seed(0));
-    let mut dice = fastrand::Rng::with_seed(!test.seed);
-    let at = test.fixed;
+    let (fixed, mut dice) = (test.fixed, fastrand::Rng::with_seed(!test.seed));
+    let steady = secret.is_steady().then(|| secret.timed(fixed, &mut dice));
     Ok(move |class| {
         caller.board.beat();
-        match class {
-            // One ciphertext, sent again and again, would stand out by itself, whatever it holds.
-            Class::Fixed if secret.is_computed() => secret.case(Some(at), &mut dice).wire().to_vec(),
-            Class::Fixed => fixed.wire().to_vec(),
-            Class::Random => secret.rival(at, &mut dice).wire().to_vec(),
+        match (class, &steady) {
+            (Class::Fixed, Some(case)) => case.wire().to_vec(),
+            (Class::Fixed, None) => secret.timed(fixed, &mut dice).wire().to_vec(),
+            (Class::Random, _) => secret.rival(fixed, &mut dice).wire().to_vec(),
         }
     })
 }
