@@ -310,6 +310,9 @@ pub struct Bench {
     /// Repeat a published study. `dissent list` names them
     #[arg(long, value_name = "NAME", conflicts_with_all = ["primitives", "named", "all", "operation", "sizes", "batches", "history"])]
     pub study: Option<String>,
+    /// Count cycles in this zkVM's executor, with and without its precompiles, in place of taking times
+    #[arg(long, value_name = "ZKVM", value_parser = ["sp1"], conflicts_with = "history")]
+    pub target: Option<String>,
     /// Leave out the instruction counts, which take Valgrind
     #[arg(long)]
     pub no_instructions: bool,

@@ -3,21 +3,24 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use dissent_engine::campaign::Lineup;
 use dissent_engine::output::Output;
 use dissent_engine::session::Session;
 use dissent_engine::subject::Choice;
 use dissent_engine::timing::{self, measure::measured};
 use dissent_oracles::{Input, PRIMITIVES, Primitive, Spec};
-use dissent_results::{Benchmark, Event, Fault, Measurement, Product, Report, Skip, Step, Unit, View};
+use dissent_results::{
+    Benchmark, CycleCount, Event, Fault, Measurement, Product, Report, Skip, Step, Unit, View,
+};
 use dissent_subjects::process::interrupted;
-use dissent_subjects::{Flavour, Library};
+use dissent_subjects::{Error, Flavour, Library};
 
+use crate::cycles::{self, Counter};
 use crate::history::Recorder;
 use crate::operation::Operation;
 use crate::study::Study;
-use crate::workload::{BATCHES, Point, SIZES, Settings};
+use crate::workload::{BATCHES, Point, SIZES, Settings, Workload};
 
 /// For each operation, unless `--time` is given.
 const DEFAULT_TIME: Duration = Duration::from_secs(2);
@@ -36,6 +39,8 @@ pub struct Options<'a> {
     /// A study chooses all of the above for itself.
     pub study: Option<&'a str>,
     pub counts_instructions: bool,
+    /// Count cycles in SP1, in place of taking times. A study takes both.
+    pub is_for_sp1: bool,
     pub history: Option<&'a Path>,
     pub time: Option<Duration>,
     pub seed: u64,
@@ -54,9 +59,10 @@ pub fn run(mut session: Session, options: &Options, report: &mut Report) -> Resu
             session.libraries.extend_from_slice(Library::for_studies());
             study(&session, options, name, &whole, report).map(|measured| benchmark = measured)
         }
+        None if options.is_for_sp1 => count_cycles(&session, options, &mut benchmark.cycles, report),
         None => operations(&session, options, &mut benchmark.measurements, report),
     };
-    report.comparisons = benchmark.measurements.len() as u64;
+    report.comparisons = (benchmark.measurements.len() + benchmark.cycles.len()) as u64;
     match report.comparisons {
         0 => report.ledger.fail(&whole, Fault::NothingMeasured),
         count => report.ledger.ran(&whole, count),
@@ -104,10 +110,7 @@ fn operations(
     for (task, subjects) in tasks.iter().take_while(|_| !interrupted()) {
         let (unit, spec) = (task.unit(), task.lineup.spec());
         if subjects.is_empty() {
-            match options.operation {
-                Some(_) => report.ledger.fail(&unit, timing::Unmeasured::NotOffered.fault()),
-                None => report.ledger.skip(&unit, Skip::NotOffered),
-            }
+            close_unoffered(&unit, options, report);
             continue;
         }
         let what = format!("{} {}", spec.name, spec.operations[usize::from(task.operation)].name);
@@ -131,6 +134,55 @@ fn operations(
         report.seconds = started.elapsed().as_secs_f64();
     }
     recorder.map_or(Ok(()), |recorder| recorder.close(&lineups, options.denies_cost, &output, report))
+}
+
+fn count_cycles(
+    session: &Session,
+    options: &Options,
+    all: &mut Vec<CycleCount>,
+    report: &mut Report,
+) -> Result<()> {
+    let primitives = primitives(session, options)?;
+    let wanted = primitives.iter().map(|primitive| operations_of(primitive.spec(), options.operation));
+    let wanted: Vec<Vec<u16>> = wanted.collect::<Result<_>>()?;
+    let output = Output::open(options.out, report)?;
+    let counter = Counter::new(session, &output)?;
+    let sizes = given_or(options.sizes, &cycles::SIZES);
+    let batches = given_or(options.batches, &cycles::BATCHES);
+
+    let started = Instant::now();
+    for (primitive, operations) in primitives.into_iter().zip(wanted) {
+        let subjects = options.subjects.build(session, &primitive.spec().name, &[Flavour::Plain], report)?;
+        let lineup = Lineup::new(session, primitive, None, subjects);
+        let offering = timing::offering(&lineup)?;
+        let mut guests = Vec::new();
+        for subject in &lineup.subjects {
+            guests.push(counter.build(subject, primitive.spec(), report)?);
+        }
+        for operation in operations {
+            let subjects = &offering[usize::from(operation)];
+            if subjects.is_empty() {
+                close_unoffered(&Operation { lineup: &lineup, operation }.unit(), options, report);
+            }
+            let points = Point::all(primitive, operation, &sizes, &batches, !options.sizes.is_empty());
+            for &subject in subjects {
+                let Some(guests) = &guests[subject] else { continue };
+                let workload = Workload::of(&lineup, subject, operation);
+                for &point in &points {
+                    all.extend(counter.count(&workload, guests, point, report)?);
+                }
+            }
+            report.seconds = started.elapsed().as_secs_f64();
+        }
+    }
+    Ok(())
+}
+
+fn close_unoffered(unit: &Unit, options: &Options, report: &mut Report) {
+    match options.operation {
+        Some(_) => report.ledger.fail(unit, timing::Unmeasured::NotOffered.fault()),
+        None => report.ledger.skip(unit, Skip::NotOffered),
+    }
 }
 
 fn primitives(session: &Session, options: &Options) -> Result<Vec<&'static dyn Primitive>> {
@@ -168,7 +220,18 @@ fn study(
     report: &mut Report,
 ) -> Result<Benchmark> {
     let study = Study::named(name)?;
+    ensure!(
+        !options.is_for_sp1 || study.counts_cycles(),
+        "the study `{name}` has no figure in cycles; leave out --target"
+    );
     let output = Output::open(options.out, report)?;
+    let counter = match study.counts_cycles().then(|| Counter::new(session, &output)).transpose() {
+        // Unless it was asked for, SP1 is an optional tool, and the study's other figures stand without it.
+        Err(error) if !options.is_for_sp1 && matches!(error.downcast_ref(), Some(Error::NoSourcesForSp1)) => {
+            None
+        }
+        counter => counter?,
+    };
     let settings = Settings {
         time: options.time.unwrap_or(STUDY_TIME),
         seed: options.seed,
@@ -177,7 +240,7 @@ fn study(
         spares_slow_points: false,
     };
     let started = Instant::now();
-    let benchmark = measured(study.run(name, session, &settings, &output, report))?;
+    let benchmark = measured(study.run(name, session, &settings, counter.as_ref(), &output, report))?;
     report.seconds = started.elapsed().as_secs_f64();
     Ok(benchmark.inspect_err(|why| report.ledger.fail(unit, why.fault())).unwrap_or_default())
 }

@@ -1,6 +1,7 @@
 //! Subjects side by side: their times, instructions and threads, and the history of those.
 
 pub mod command;
+mod cycles;
 pub mod gate;
 mod hints;
 pub mod history;

@@ -183,7 +183,7 @@ fn inputs(heat: &mut Heat, workload: &Workload, point: Point, slowest: &mut Dura
 }
 
 /// How its answers are to be checked, if they are right now. A wrong one becomes a finding.
-fn check_answers(
+pub fn check_answers(
     workload: &Workload,
     cases: &[Case],
     probes: &mut Probes,

@@ -1,5 +1,6 @@
 //! The papers' studies. Each is a file in `studies/`: who runs, at which points, and the figures to take.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -10,12 +11,14 @@ use dissent_engine::subject::{self, Subject};
 use dissent_engine::timing::worst::{self, Worst};
 use dissent_oracles::Input;
 use dissent_results::{
-    Benchmark, Event, Fault, Figure, FigureValue, Measurement, Report, Step, StudyResult, Unit,
+    Benchmark, CycleCount, Event, Fault, Figure, FigureValue, Measurement, Report, Skip, Step, StudyResult,
+    Unit,
 };
 use dissent_subjects::{Flavour, SubjectName};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
+use crate::cycles::Counter;
 use crate::measure;
 use crate::workload::{Point, Settings, Workload};
 
@@ -68,6 +71,28 @@ enum Rule {
     Ranking(Vec<usize>),
     /// The worst input's 90th percentile with cold caches, over this statistic of random inputs with warm ones.
     ColdWorstOver(Statistic),
+    Cycles(InSp1),
+    /// The first's cycles over the second's.
+    CycleRatio([InSp1; 2]),
+}
+
+/// One of a workload's two counts in SP1.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct InSp1 {
+    workload: usize,
+    #[serde(default)]
+    precompiles: bool,
+}
+
+impl Rule {
+    fn in_sp1(&self) -> &[InSp1] {
+        match self {
+            Rule::Cycles(count) => std::slice::from_ref(count),
+            Rule::CycleRatio(counts) => counts,
+            _ => &[],
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -91,11 +116,13 @@ impl Study {
         Ok(toml::from_slice(file.contents())?)
     }
 
+    /// With no `counter`, the figures in cycles are skipped.
     pub fn run(
         &self,
         name: &str,
         session: &Session,
         settings: &Settings,
+        counter: Option<&Counter>,
         output: &Output,
         report: &mut Report,
     ) -> Result<Benchmark> {
@@ -121,12 +148,17 @@ impl Study {
         let search =
             || worst::explore(&lineups[0], workloads[0].operation, self.sizes[0], budget, None, output);
         let worst = seeks_worst.then(search).transpose()?;
+        let cycles = counter.map(|counter| self.count_cycles(counter, &workloads, report)).transpose()?;
+        let cycles = cycles.unwrap_or_default();
         let mut figures = Vec::new();
         for wanted in &self.figures {
-            let ours = self.take(wanted, &workloads, &measurements, worst.as_ref());
+            let ours = self.take(wanted, &workloads, &measurements, &cycles, worst.as_ref());
             let unit = Unit::new(Step::Command).part(&wanted.what);
             match ours {
                 Some(_) => report.ledger.ran(&unit, 1),
+                None if counter.is_none() && !wanted.rule.in_sp1().is_empty() => {
+                    report.ledger.skip(&unit, Skip::NotInstalled { name: "rust-src".to_owned() });
+                }
                 None => report.ledger.fail(&unit, Fault::NothingMeasured),
             }
             figures.push(Figure { what: wanted.what.clone(), paper: wanted.paper.clone(), ours });
@@ -137,11 +169,35 @@ impl Study {
             source: self.source.clone(),
             figures,
         };
-        Ok(Benchmark { measurements, study: Some(study) })
+        Ok(Benchmark { measurements, cycles, study: Some(study) })
     }
 
     pub fn counts_instructions(&self) -> bool {
         self.figures.iter().any(|figure| matches!(figure.rule, Rule::Instructions(_)))
+    }
+
+    pub fn counts_cycles(&self) -> bool {
+        self.figures.iter().any(|figure| !figure.rule.in_sp1().is_empty())
+    }
+
+    /// Of the workloads that a figure needs.
+    fn count_cycles(
+        &self,
+        counter: &Counter,
+        workloads: &[Workload],
+        report: &mut Report,
+    ) -> Result<Vec<CycleCount>> {
+        let wanted = self.figures.iter().flat_map(|figure| figure.rule.in_sp1());
+        let wanted: BTreeSet<usize> = wanted.map(|count| count.workload).collect();
+        let mut all = Vec::new();
+        for workload in wanted.into_iter().map(|at| &workloads[at]) {
+            let (subject, spec) = (&workload.lineup.subjects[workload.subject], workload.lineup.spec());
+            let Some(guests) = counter.build(subject, spec, report)? else { continue };
+            for point in self.points() {
+                all.extend(counter.count(workload, &guests, point, report)?);
+            }
+        }
+        Ok(all)
     }
 
     fn points(&self) -> Vec<Point> {
@@ -160,12 +216,22 @@ impl Study {
         wanted: &Wanted,
         workloads: &[Workload],
         all: &[Measurement],
+        cycles: &[CycleCount],
         worst: Option<&Worst>,
     ) -> Option<FigureValue> {
         let of = |workload: usize| all.iter().filter(move |at| at.subject == workloads[workload].name);
         let at_point =
             |workload: usize| of(workload).find(|at| wanted.at.is_none() || at.extent() == wanted.at);
+        let cycles_of = |which: &InSp1| {
+            let count = cycles.iter().find(|count| {
+                count.subject == workloads[which.workload].name
+                    && (wanted.at.is_none() || count.batch.or(count.size_bytes) == wanted.at)
+            })?;
+            if which.precompiles { count.with_precompiles } else { count.without_precompiles }
+        };
         Some(match &wanted.rule {
+            Rule::Cycles(which) => FigureValue::Cycles(cycles_of(which)?),
+            Rule::CycleRatio([a, b]) => FigureValue::Times(cycles_of(a)? as f64 / cycles_of(b)? as f64),
             Rule::Ratio([a, b]) => {
                 FigureValue::Times(at_point(*a)?.ratio.estimate / at_point(*b)?.ratio.estimate)
             }

@@ -56,6 +56,7 @@ impl Reporter for Progress {
             Event::Timing { what } => self.step(&format!("timing {what}")),
             Event::Tracing { what } => self.step(&format!("tracing {what}")),
             Event::Emulating { subject } => self.step(&format!("replaying the inputs through {subject}")),
+            Event::CountingCycles { what } => self.step(&format!("counting the cycles of {what}")),
             Event::SearchingForWorst { subject } => {
                 self.step(&format!("searching {subject} for its slowest inputs"))
             }

@@ -73,6 +73,9 @@ pub enum Event<'a> {
     Emulating {
         subject: &'a str,
     },
+    CountingCycles {
+        what: &'a str,
+    },
     SearchingForWorst {
         subject: &'a str,
     },

@@ -93,6 +93,8 @@ pub enum Step {
     Cost,
     /// Counting instructions.
     Count,
+    /// Counting cycles in SP1.
+    Cycles,
 
     /// Trying a stored finding or an advisory again.
     Replay,

@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cycles::CycleCount;
 use crate::statistics::{Fit, Interval};
 
 #[derive(Default)]
 pub struct Benchmark {
     pub measurements: Vec<Measurement>,
+    pub cycles: Vec<CycleCount>,
     pub study: Option<StudyResult>,
 }
 
@@ -28,6 +30,7 @@ pub struct Figure {
 #[derive(Debug, PartialEq)]
 pub enum FigureValue {
     Times(f64),
+    Cycles(u64),
     /// The batch from which one way is the faster.
     CrossesAt(f64),
     /// It is the faster at the smallest batch, which is this.

@@ -207,6 +207,14 @@ pub enum Fault {
     WrongAsTimed,
     /// With no model, the first subject's answer stands for the right one.
     UnlikeFirstSubject,
+    /// In SP1 the subject, or its fork, gave another answer than the host's, or none. `said` may be empty.
+    WrongInSp1 {
+        guest: String,
+        said: String,
+    },
+    OutOfCycles {
+        limit: u64,
+    },
 
     // Gates.
     NoLibrary,

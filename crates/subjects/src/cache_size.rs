@@ -17,12 +17,13 @@ const TRIM_EVERY: Duration = Duration::from_secs(600);
 /// Holds the limit to which the cache was last trimmed.
 const STAMP: &str = "trimmed";
 /// Each kind of entry, and the folder that holds them. The cache may share its folder, so nothing else is touched.
-const KINDS: [(&str, &str); 8] = [
+const KINDS: [(&str, &str); 9] = [
     ("builds", "builds"),
     ("sources", "sources"),
     ("resolutions", "resolutions"),
     ("results", "results"),
     ("workers", "workers"),
+    ("tools", "tools"),
     ("revisions", "trees/target/package"),
     ("revisions", "edited-trees/target/package"),
     ("sources", "stand-ins"),

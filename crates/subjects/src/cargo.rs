@@ -3,7 +3,7 @@
 //! Cargo takes its configuration, and rustup its toolchain, from the working folder, and either can
 //! name a program to run. So Cargo always runs from `/`, and gets only the settings that we pass on.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::toolchain::Toolchain;
@@ -66,6 +66,25 @@ impl Toolchain {
         // opens the gate for this command alone, and never reaches the compiler in a build.
         command.args(["--unit-graph", "-Zunstable-options"]).env("RUSTC_BOOTSTRAP", "1");
         Self::run(self.set_cfg(&mut command, cfg), settings)
+    }
+
+    /// Builds the program in this folder, all of whose crates we pin, and returns its path.
+    pub(crate) fn build_tool(&self, folder: &Path, settings: &str) -> Result<PathBuf, Error> {
+        let mut command = self.cargo("build", &folder.join("Cargo.toml"));
+        command.args(["--locked", "--release", "--message-format=json-render-diagnostics"]);
+        command.arg("--target-dir").arg(folder.join("target")).env_remove("CARGO_BUILD_TARGET");
+        let messages = Self::run(self.set_cfg(&mut command, &[]), settings).map_err(|error| match error {
+            Error::Resolve(output) => Error::Tool(output),
+            other => other,
+        })?;
+        let executable = |line: &str| {
+            let message: serde_json::Value = serde_json::from_str(line).ok()?;
+            message["executable"].as_str().map(PathBuf::from)
+        };
+        messages
+            .lines()
+            .find_map(executable)
+            .ok_or_else(|| Error::Tool("    Cargo made no program".to_owned()))
     }
 
     /// It takes the place of any flags that the user has set.

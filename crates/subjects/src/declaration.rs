@@ -32,10 +32,19 @@ pub struct Declaration {
     pub unguided: Option<String>,
     pub needs: Option<String>,
     pub settings_file: Option<String>,
+    pub sp1_fork: Option<Sp1Fork>,
     #[serde(default)]
     pub fuzz: InFuzz,
     #[serde(rename = "family")]
     pub families: BTreeMap<String, InFamily>,
+}
+
+/// The crate in which SP1's makers publish the pinned release, changed to call their precompiles.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sp1Fork {
+    pub package: String,
+    pub version: Version,
 }
 
 /// The library, as one family of primitives uses it.

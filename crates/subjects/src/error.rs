@@ -30,6 +30,8 @@ pub enum Error {
         "this toolchain has no standard library for {0}. Run `rustup target add {0}`, or `rustup component add rust-src` to have it built here"
     )]
     NoStandardLibrary(&'static str),
+    #[error("a guest of SP1 needs the sources of the standard library. Run `rustup component add rust-src`")]
+    NoSourcesForSp1,
     #[error(
         "the standard library for {target} doesn't build from its sources:\n{output}\nThey must be those of this very compiler. Or run `rustup target add {target}`"
     )]
@@ -80,6 +82,8 @@ pub enum Error {
         "this system can't confine code ({0}). Use Linux 6.2 or later with Landlock, or pass --no-sandbox to run the code with all of your rights"
     )]
     NoConfinement(String),
+    #[error("a tool of ours doesn't build:\n{0}\nCheck that Cargo can build programs for this machine")]
+    Tool(String),
     #[error("{0}")]
     PeerMissing(String),
     #[error("it can't be loaded: {0}")]
@@ -133,10 +137,12 @@ impl Error {
                 | Error::OldToolchain(_)
                 | Error::NoTool { .. }
                 | Error::NoStandardLibrary(_)
+                | Error::NoSourcesForSp1
                 | Error::StandardLibraryUnbuilt { .. }
                 | Error::Network(_)
                 | Error::NoConfinement(_)
                 | Error::Killed(_)
+                | Error::Tool(_)
                 | Error::Cache { .. }
                 | Error::DiskFull(_)
                 | Error::File { .. }

@@ -86,9 +86,7 @@ impl Guest {
 
     /// By the case's own route. `None` if the adapter can't take it.
     pub fn call_for(&self, case: &Case) -> Option<GuestCall> {
-        let entry = self.entries[usize::from(case.operation())][usize::from(case.route())].as_ref()?;
-        let fields: Vec<&[u8]> = entry.binding.fields.iter().map(|&at| case.field(at)).collect();
-        entry.binding.takes(case).then(|| GuestCall::new(entry.position, &fields))
+        GuestCall::of(&self.entries, case)
     }
 
     pub fn start(&self, logging: Option<Logging>) -> Result<GuestProcess, Error> {
@@ -127,7 +125,17 @@ impl Guest {
 }
 
 impl GuestCall {
-    fn new(entry: u32, fields: &[&[u8]]) -> Self {
+    pub(crate) fn of(entries: &Entries, case: &Case) -> Option<Self> {
+        let entry = entries[usize::from(case.operation())][usize::from(case.route())].as_ref()?;
+        let fields: Vec<&[u8]> = entry.binding.fields.iter().map(|&at| case.field(at)).collect();
+        entry.binding.takes(case).then(|| GuestCall::new(entry.position, &fields))
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub(crate) fn new(entry: u32, fields: &[&[u8]]) -> Self {
         let mut bytes = [entry, fields.len() as u32].map(u32::to_le_bytes).concat();
         for field in fields {
             bytes.extend((field.len() as u32).to_le_bytes());
@@ -166,7 +174,7 @@ impl GuestProcess {
     }
 }
 
-fn answer(line: &[u8]) -> Option<Outcome> {
+pub(crate) fn answer(line: &[u8]) -> Option<Outcome> {
     let mut words = line.strip_prefix(b"dissent ")?.split(|&byte| byte == b' ');
     let status = match words.next()? {
         b"0" => Status::Ok,

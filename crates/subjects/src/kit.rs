@@ -8,7 +8,7 @@ use crate::cache::{Cache, key_of};
 use crate::processor::{Processor, folders_of};
 use crate::sealed::Sealed;
 use crate::toolchain::{Kit, Toolchain};
-use crate::{Error, cargo, process, project};
+use crate::{Error, cargo, process, project, sp1_target};
 
 const KIND: &str = "builds";
 const FACADE: &str = include_str!("../runtime/guest/std.rs");
@@ -20,7 +20,9 @@ pub(crate) fn equip(
     cache: &Cache,
     announce: impl FnOnce(),
 ) -> Result<Toolchain, Error> {
-    processor.emulator().find(processor)?;
+    if processor != Processor::SP1 {
+        processor.emulator().find(processor)?;
+    }
     let linker = processor.linker().map(|tool| tool.find(processor)).transpose()?;
     let target = format!("--target={processor}");
     let cfg_flags = [host.cfg_flags.as_slice(), std::slice::from_ref(&target)].concat();
@@ -33,8 +35,12 @@ pub(crate) fn equip(
         linker,
         digest: String::new(),
     };
+    kit.flags.extend(own_flags(processor).iter().map(ToString::to_string));
     if !library_folder(&host.sysroot, processor).is_dir() {
-        let sources = library_sources(host).ok_or(Error::NoStandardLibrary(processor.triple))?;
+        let sources = library_sources(host).ok_or(match processor {
+            Processor::SP1 => Error::NoSourcesForSp1,
+            _ => Error::NoStandardLibrary(processor.triple),
+        })?;
         let make = |sysroot: &Path| {
             announce();
             build_library(host, &kit, &sources, cache, sysroot)
@@ -52,6 +58,11 @@ pub(crate) fn equip(
         kit.folders.push(built.files);
     }
     Ok(Toolchain { kit: Some(kit), ..host.clone() })
+}
+
+/// For all code of that processor's, the standard library's too.
+fn own_flags(processor: Processor) -> &'static [&'static str] {
+    if processor == Processor::SP1 { &sp1_target::FLAGS } else { &[] }
 }
 
 fn library_folder(sysroot: &Path, processor: Processor) -> PathBuf {
@@ -82,7 +93,10 @@ fn build_library(
     command.args(["--release", "--locked", "--target", processor.triple]).args(packages);
     // The standard library is written for the compiler's unstable features. Nothing else is built with them.
     command.env("RUSTC_BOOTSTRAP", "1").arg("--target-dir").arg(scratch.path());
+    // The libraries are taken from among the intermediate files, which a user may have moved.
+    command.env("CARGO_BUILD_BUILD_DIR", scratch.path());
     let mut flags = ["-Zforce-unstable-if-unmarked", "-Cembed-bitcode=yes"].map(String::from).to_vec();
+    flags.extend(own_flags(processor).iter().map(ToString::to_string));
     flags.extend(kit.linker.iter().map(|linker| format!("-Clinker={}", linker.display())));
     command.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env("CARGO_INCREMENTAL", "0");
     run(&mut command, processor)?;

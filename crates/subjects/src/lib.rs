@@ -44,6 +44,8 @@ pub mod rustflags;
 mod sealed;
 mod selection;
 mod sources;
+pub mod sp1;
+mod sp1_target;
 mod stand_in;
 mod task;
 mod test_package;

@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use semver::{Version, VersionReq};
 use serde::{Deserialize, Serialize};
 
-use crate::declaration::{Adapter, DEFAULT_MODE, Declaration, InFamily, Mode};
+use crate::declaration::{Adapter, DEFAULT_MODE, Declaration, InFamily, Mode, Sp1Fork};
 use crate::{Error, Origin, releases};
 
 static ADAPTERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/adapters");
@@ -74,6 +74,7 @@ pub struct Traits {
     pub needs: Option<String>,
     /// The name of the file that it looks for its settings in.
     pub settings_file: Option<String>,
+    pub(crate) sp1_fork: Option<Sp1Fork>,
 }
 
 impl Library {
@@ -278,6 +279,7 @@ fn declared(declaration: &Declaration, family: &str, part: &InFamily) -> Library
             unguided: part.unguided.as_ref().or(declaration.unguided.as_ref()).cloned(),
             needs: declaration.needs.clone(),
             settings_file: declaration.settings_file.clone(),
+            sp1_fork: declaration.sp1_fork.clone(),
         },
     }
 }

@@ -47,6 +47,9 @@ impl Processor {
         Processor::bare("wasm32v1-none", Architecture::Wasm32),
     ];
 
+    /// The SP1 zkVM, which only counts cycles. Its executor takes the place of an emulator.
+    pub const SP1: Processor = Processor::with_std("riscv32im-risc0-zkvm-elf", Architecture::Riscv32);
+
     const fn with_std(triple: &'static str, architecture: Architecture) -> Self {
         Processor { triple, architecture, is_bare: false }
     }

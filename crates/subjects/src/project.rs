@@ -9,7 +9,7 @@ use toml::{Table, Value};
 
 use crate::harness_source::{self, HarnessSource};
 use crate::lockfile::CRATES_IO;
-use crate::{Adapter, Architecture, Error, Origin, Pin, Processor, Recipe};
+use crate::{Adapter, Architecture, Error, Origin, Pin, Processor, Recipe, sp1_target};
 
 pub const API_SOURCE: &str = include_str!("../runtime/api.rs");
 const ABI_SOURCE: &str = include_str!("../runtime/abi.rs");
@@ -74,6 +74,9 @@ impl Project {
         dependencies.insert(PINS_PACKAGE.to_owned(), toml::toml! { path = "pins" }.into());
         if interface.is_some() {
             dependencies.insert(RUNTIME_PACKAGE.to_owned(), toml::toml! { path = "runtime" }.into());
+        }
+        if recipe.processor == Some(Processor::SP1) {
+            dependencies.insert(sp1_target::RUNTIME_PACKAGE.to_owned(), sp1_target::runtime_dependency());
         }
 
         let mut root = manifest(PACKAGE, dependencies);
@@ -152,6 +155,7 @@ impl Project {
 fn system_source(processor: Processor) -> &'static str {
     match processor.architecture {
         Architecture::Wasm32 => include_str!("../runtime/guest/wasm.rs"),
+        _ if processor == Processor::SP1 => include_str!("../runtime/guest/sp1.rs"),
         _ if processor.is_bare => include_str!("../runtime/guest/bare.rs"),
         _ => include_str!("../runtime/guest/linux.rs"),
     }

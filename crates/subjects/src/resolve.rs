@@ -6,7 +6,9 @@ use semver::Version;
 use crate::lockfile::{self, CRATES_IO, Entry, Seed};
 use crate::project::{self, Project};
 use crate::resolution::Resolution;
-use crate::{Error, Library, Origin, Package, Plan, Recipe, Workshop, sources, without_std};
+use crate::{
+    Error, Library, Origin, Package, Plan, Processor, Recipe, Workshop, sources, sp1_target, without_std,
+};
 
 /// The code that is built around a crate, to call it.
 #[derive(Default)]
@@ -32,7 +34,10 @@ impl Workshop {
         if recipe.origin == Origin::Pinned {
             recipe.origin = library.pinned.clone();
         }
-        let pinned = lockfile::read(library.pinned_lockfile().unwrap_or_default())?;
+        let mut pinned = lockfile::read(library.pinned_lockfile().unwrap_or_default())?;
+        if recipe.processor == Some(Processor::SP1) {
+            pinned.extend(lockfile::read(sp1_target::LOCKFILE)?);
+        }
         let alone = Recipe { processor: None, ..recipe.clone() };
         let settle_alone = || self.settle(&library.package, &alone, &Calling::default(), &pinned);
         // Cargo is asked about the crate alone only for what can't be told without it.

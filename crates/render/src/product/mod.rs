@@ -1,6 +1,7 @@
 //! What a command gives besides findings, as text and as JSON.
 
 mod benchmark;
+mod cycles;
 mod listing;
 mod plan;
 

@@ -53,6 +53,7 @@ pub fn unit(unit: &Unit) -> String {
         Step::Cost if name.is_empty() => return "costs".to_owned(),
         Step::Cost => ("the cost", "of"),
         Step::Count => ("instruction counts", "of"),
+        Step::Cycles => ("the cycles in SP1", "of"),
         Step::Shard => return format!("shard {name}"),
         Step::Fault => ("the fault", "of"),
         Step::Fix => ("the fix", "of"),
@@ -218,6 +219,15 @@ pub fn fault(reason: &Fault) -> String {
         Fault::NothingMeasured => "nothing was measured".to_owned(),
         Fault::WrongAsTimed => "it gave a wrong answer as it was timed; look into that with `dissent fuzz`".to_owned(),
         Fault::UnlikeFirstSubject => "it doesn't give the first subject's answer on ordinary input".to_owned(),
+        Fault::WrongInSp1 { guest, said } if said.is_empty() => {
+            format!("in SP1, {guest} doesn't give the host's answer, so no cycles are counted")
+        }
+        Fault::WrongInSp1 { guest, said } => {
+            format!("in SP1, {guest} doesn't give the host's answer, so no cycles are counted: {said}")
+        }
+        Fault::OutOfCycles { limit } => {
+            format!("it hadn't answered after {limit} cycles; try a smaller --size or --batch")
+        }
 
         // Gates.
         Fault::NoLibrary => {

@@ -42,6 +42,8 @@ pub fn serve() -> ! {
 #[unsafe(no_mangle)]
 #[inline(never)]
 fn dissent_call(function: fn(&[&[u8]]) -> Answer, fields: &[&[u8]]) -> Answer {
+    #[cfg(target_os = "zkvm")]
+    let _counting = system::Counting::start();
     core::hint::black_box(function)(fields)
 }
 

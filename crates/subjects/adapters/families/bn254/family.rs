@@ -53,5 +53,5 @@ fn check<L: Library>(input: &[u8], one_by_one: bool) -> Answer {
 }
 
 fn padded<const N: usize>(input: &[u8], start: usize) -> [u8; N] {
-    std::array::from_fn(|at| input.get(start + at).copied().unwrap_or(0))
+    core::array::from_fn(|at| input.get(start + at).copied().unwrap_or(0))
 }

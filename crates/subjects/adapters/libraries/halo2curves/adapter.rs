@@ -74,11 +74,11 @@ fn some<T>(value: impl Into<Option<T>>) -> Result<T, Refusal> {
 }
 
 fn element(bytes: &[u8], at: usize) -> Result<Fq, Refusal> {
-    some(Fq::from_bytes(&std::array::from_fn(|byte| bytes[32 * at + 31 - byte])))
+    some(Fq::from_bytes(&core::array::from_fn(|byte| bytes[32 * at + 31 - byte])))
 }
 
 fn scalar(bytes: &[u8; 32]) -> Fr {
-    halo2curves::ff::FromUniformBytes::<64>::from_uniform_bytes(&std::array::from_fn(|at| {
+    halo2curves::ff::FromUniformBytes::<64>::from_uniform_bytes(&core::array::from_fn(|at| {
         if at < 32 { bytes[31 - at] } else { 0 }
     }))
 }
