@@ -163,7 +163,7 @@ pub struct Entry {
 /// }
 /// ```
 ///
-/// What follows a primitive in brackets is passed to each of its functions first.
+/// What follows a primitive in brackets is passed to each of its functions first. An entry may stand under a `cfg`.
 macro_rules! adapter {
     ($($($primitive:literal $(($($variant:expr),*))?)|+ $(in $mode:literal)? { $($entries:tt)* })*) => {
         pub const ENTRIES: &[&[&[$crate::api::Entry]]] = &[$($crate::api::adapter!(
@@ -174,10 +174,10 @@ macro_rules! adapter {
         &[$($crate::api::adapter!(@entries $primitive, $variant, $mode, $entries)),+]
     };
     (@entries $primitive:expr, $variant:tt, $mode:expr, {
-        $($operation:literal $(via $route:literal)?
+        $($(#[$condition:meta])* $operation:literal $(via $route:literal)?
             => $function:ident $(::<$($parameter:ty),*>)? ($($field:ident),*)),* $(,)?
     }) => {
-        &[$($crate::api::Entry {
+        &[$($(#[$condition])* $crate::api::Entry {
             primitive: $primitive,
             mode: $mode,
             operation: $operation,

@@ -18,6 +18,8 @@ pub mod prelude {
         pub use alloc_crate::string::{String, ToString};
         pub use alloc_crate::vec::Vec;
         pub use alloc_crate::{format, vec};
+
+        pub use crate::thread_local;
     }
 }
 
@@ -33,8 +35,45 @@ pub mod process {
     }
 }
 
+#[macro_export]
+macro_rules! thread_local {
+    ($($visibility:vis static $name:ident: $kind:ty = $value:expr);* $(;)?) => {
+        $($visibility static $name: $crate::thread::LocalKey<$kind> = $crate::thread::LocalKey::new(|| $value);)*
+    };
+}
+
 pub mod thread {
+    use core::cell::RefCell;
+
+    use crate::sync::LazyLock;
+
     pub type Result<T> = core::result::Result<T, alloc_crate::boxed::Box<dyn core::any::Any + Send>>;
+
+    pub struct LocalKey<T>(LazyLock<T>);
+
+    impl<T> LocalKey<T> {
+        pub const fn new(make: fn() -> T) -> Self {
+            LocalKey(LazyLock::new(make))
+        }
+
+        pub fn with<R>(&self, work: impl FnOnce(&T) -> R) -> R {
+            work(&self.0)
+        }
+    }
+
+    impl<T> LocalKey<RefCell<T>> {
+        pub fn with_borrow<R>(&self, work: impl FnOnce(&T) -> R) -> R {
+            work(&self.0.borrow())
+        }
+
+        pub fn with_borrow_mut<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
+            work(&mut self.0.borrow_mut())
+        }
+
+        pub fn set(&self, value: T) {
+            self.0.replace(value);
+        }
+    }
 }
 
 pub mod panic {

@@ -5,7 +5,7 @@ use super::{Group, each};
 use crate::api::{Answer, Refusal};
 
 /// A group of keys, with the group that it is paired with.
-pub trait Keys: Group + PartialEq + std::ops::Neg<Output = Self> {
+pub trait Keys: Group + PartialEq + core::ops::Neg<Output = Self> {
     type Signature: Group + PartialEq;
 
     fn base() -> Self;

@@ -40,7 +40,7 @@ pub fn next<P: GroupEncoding>(stream: &mut &[u8]) -> Result<P, Refusal> {
 }
 
 pub fn prepare_key<E: Points>(key: &[u8]) -> Answer {
-    std::hint::black_box(prepare::<E>(key)?);
+    core::hint::black_box(prepare::<E>(key)?);
     Ok(Vec::new())
 }
 

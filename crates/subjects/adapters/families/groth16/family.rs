@@ -3,8 +3,8 @@
 // Each adapter uses only a part of this file.
 #![allow(dead_code)]
 
-use std::any::Any;
-use std::cell::RefCell;
+use core::any::Any;
+use core::cell::RefCell;
 use std::rc::Rc;
 
 use crate::api::{Answer, Refusal};

@@ -3,7 +3,7 @@
 // Each adapter uses only a part of this file.
 #![allow(dead_code)]
 
-use std::fmt::Debug;
+use core::fmt::Debug;
 
 use digest::{Digest, DynDigest, ExtendableOutput, Reset, Update, XofReader};
 use hmac::Mac;

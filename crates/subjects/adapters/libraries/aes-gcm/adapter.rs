@@ -19,7 +19,7 @@ adapter! {
     }
 }
 
-fn cipher(key: &[u8], nonce: &[u8], tag: TagLength) -> std::result::Result<Box<dyn Cipher>, Refusal> {
+fn cipher(key: &[u8], nonce: &[u8], tag: TagLength) -> core::result::Result<Box<dyn Cipher>, Refusal> {
     Ok(match (key.len(), nonce.len(), tag.0) {
         (16, 8, 16) => Box::new(AesGcm::<Aes128, U8>::new_from_slice(key)?),
         (32, 16, 16) => Box::new(AesGcm::<Aes256, U16>::new_from_slice(key)?),

@@ -40,7 +40,7 @@ fn prepare<E: Pairing>(key: &[u8]) -> Result<PreparedVerifyingKey<E>, Refusal> {
 }
 
 fn prepare_key<E: Pairing>(key: &[u8]) -> Answer {
-    std::hint::black_box(prepare::<E>(key)?);
+    core::hint::black_box(prepare::<E>(key)?);
     Ok(Vec::new())
 }
 

@@ -1,13 +1,16 @@
 //! base64 with a `Config`, before it had engines.
 
 #[releases(">=0.10")]
+#[cfg(not(target_os = "none"))]
 use std::io::Write;
 
 use base64::Config;
 use base64::display::Base64Display;
 #[releases(">=0.12")]
+#[cfg(not(target_os = "none"))]
 use base64::read::DecoderReader;
 #[releases(">=0.10")]
+#[cfg(not(target_os = "none"))]
 use base64::write::EncoderWriter;
 
 use super::family::*;
@@ -21,12 +24,14 @@ adapter! {
         "encode" via "slice-unchecked" => encode_slice_unchecked::<Strict>(data, alphabet, padding, capacity),
         "encode" via "append" => encode_append::<Strict>(data, alphabet, padding),
         #[releases(">=0.10")]
+        #[cfg(not(target_os = "none"))]
         "encode" via "stream" => encode_stream::<Strict>(data, alphabet, padding, chunks),
         "encode" via "display" => encode_display::<Strict>(data, alphabet, padding),
         "decode" => decode::<Strict>(text, alphabet, padding),
         "decode" via "slice-unchecked" => decode_slice_unchecked::<Strict>(text, alphabet, padding, capacity),
         "decode" via "append" => decode_append::<Strict>(text, alphabet, padding),
         #[releases(">=0.12")]
+        #[cfg(not(target_os = "none"))]
         "decode" via "stream" => decode_stream::<Strict>(text, alphabet, padding, chunks),
     }
     #[releases(">=0.10.1")]
@@ -36,6 +41,7 @@ adapter! {
         "decode" via "slice-unchecked" => decode_slice_unchecked::<Lenient>(text, alphabet, padding, capacity),
         "decode" via "append" => decode_append::<Lenient>(text, alphabet, padding),
         #[releases(">=0.12")]
+        #[cfg(not(target_os = "none"))]
         "decode" via "stream" => decode_stream::<Lenient>(text, alphabet, padding, chunks),
     }
 }
@@ -65,6 +71,7 @@ fn encode_append<M: Mode>(data: &[u8], alphabet: Alphabet, padding: Padding) -> 
 }
 
 #[releases(">=0.10")]
+#[cfg(not(target_os = "none"))]
 fn encode_stream<M: Mode>(data: &[u8], alphabet: Alphabet, padding: Padding, chunks: Chunks) -> Answer {
     let config = M::config(alphabet, padding);
     let mut text = Vec::new();
@@ -110,6 +117,7 @@ fn decode_append<M: Mode>(text: &[u8], alphabet: Alphabet, padding: Padding) -> 
 }
 
 #[releases(">=0.12")]
+#[cfg(not(target_os = "none"))]
 fn decode_stream<M: Mode>(text: &[u8], alphabet: Alphabet, padding: Padding, chunks: Chunks) -> Answer {
     let config = M::config(alphabet, padding);
     let mut feed = in_short_reads(text, &chunks);

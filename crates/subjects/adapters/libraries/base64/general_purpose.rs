@@ -1,15 +1,18 @@
 //! base64 through the methods of `Engine`, on the `GeneralPurpose` engine.
 
+#[cfg(not(target_os = "none"))]
 use std::io::Write;
 
 use base64::display::Base64Display;
 use base64::engine::general_purpose::{self, NO_PAD, PAD};
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+#[cfg(not(target_os = "none"))]
 use base64::read::DecoderReader;
+#[cfg(not(target_os = "none"))]
 use base64::write::EncoderWriter;
 use base64::{Engine, alphabet};
 
-use super::family::{Alphabet, Padding, in_short_reads, read_in_pieces};
+use super::family::*;
 use crate::api::{Answer, Chunks, adapter};
 
 adapter! {
@@ -18,6 +21,7 @@ adapter! {
         "encode" via "slice" => encode_slice::<Strict>(data, alphabet, padding, capacity),
         "encode" via "exact-slice" => encode_exact_slice::<Strict>(data, alphabet, padding),
         "encode" via "append" => encode_append::<Strict>(data, alphabet, padding),
+        #[cfg(not(target_os = "none"))]
         "encode" via "stream" => encode_stream::<Strict>(data, alphabet, padding, chunks),
         "encode" via "display" => encode_display::<Strict>(data, alphabet, padding),
         "decode" => decode::<Strict>(text, alphabet, padding),
@@ -25,6 +29,7 @@ adapter! {
         "decode" via "slice-unchecked" => decode_slice_unchecked::<Strict>(text, alphabet, padding, capacity),
         "decode" via "exact-slice" => decode_exact_slice::<Strict>(text, alphabet, padding),
         "decode" via "append" => decode_append::<Strict>(text, alphabet, padding),
+        #[cfg(not(target_os = "none"))]
         "decode" via "stream" => decode_stream::<Strict>(text, alphabet, padding, chunks),
     }
     "base64" in "lenient" {
@@ -34,6 +39,7 @@ adapter! {
         "decode" via "slice-unchecked" => decode_slice_unchecked::<Lenient>(text, alphabet, padding, capacity),
         "decode" via "exact-slice" => decode_exact_slice::<Lenient>(text, alphabet, padding),
         "decode" via "append" => decode_append::<Lenient>(text, alphabet, padding),
+        #[cfg(not(target_os = "none"))]
         "decode" via "stream" => decode_stream::<Lenient>(text, alphabet, padding, chunks),
     }
 }
@@ -59,6 +65,7 @@ fn encode_append<M: Mode>(data: &[u8], alphabet: Alphabet, padding: Padding) -> 
     Ok(text.strip_prefix("prefix").expect("prefix lost").into())
 }
 
+#[cfg(not(target_os = "none"))]
 fn encode_stream<M: Mode>(data: &[u8], alphabet: Alphabet, padding: Padding, chunks: Chunks) -> Answer {
     let mut writer = EncoderWriter::new(Vec::new(), M::engine(alphabet, padding));
     for piece in chunks.split(data) {
@@ -104,6 +111,7 @@ fn decode_append<M: Mode>(text: &[u8], alphabet: Alphabet, padding: Padding) -> 
     Ok(data.strip_prefix(b"prefix").expect("prefix lost").into())
 }
 
+#[cfg(not(target_os = "none"))]
 fn decode_stream<M: Mode>(text: &[u8], alphabet: Alphabet, padding: Padding, chunks: Chunks) -> Answer {
     let mut feed = in_short_reads(text, &chunks);
     read_in_pieces(DecoderReader::new(&mut feed, M::engine(alphabet, padding)), text.len(), &chunks)

@@ -117,12 +117,15 @@ macro_rules! scheme {
             }
 
             fn parse_one(public_key: &[u8], signature: &[u8]) -> Answer {
-                std::hint::black_box((PublicKey::from_bytes(public_key)?, Signature::from_bytes(signature)?));
+                core::hint::black_box((
+                    PublicKey::from_bytes(public_key)?,
+                    Signature::from_bytes(signature)?,
+                ));
                 Ok(Vec::new())
             }
 
             fn parse(keys: Vec<&[u8]>, signature: &[u8]) -> Answer {
-                std::hint::black_box((
+                core::hint::black_box((
                     each(&keys, PublicKey::key_validate)?,
                     Signature::from_bytes(signature)?,
                 ));

@@ -17,7 +17,7 @@ adapter! {
     }
 }
 
-fn cipher(key: &[u8], _nonce: &[u8], tag: TagLength) -> std::result::Result<Box<dyn Cipher>, Refusal> {
+fn cipher(key: &[u8], _nonce: &[u8], tag: TagLength) -> core::result::Result<Box<dyn Cipher>, Refusal> {
     match tag.0 {
         16 => Ok(Box::new(ChaCha20Poly1305::new_from_slice(key)?)),
         _ => Err(Refusal::Unsupported),

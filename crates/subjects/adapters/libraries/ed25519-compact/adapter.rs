@@ -72,7 +72,7 @@ fn verify_stream(public_key: &[u8], message: &[u8], signature: &[u8], chunks: Ch
 }
 
 fn parse(public_key: &[u8], signature: &[u8]) -> Answer {
-    std::hint::black_box(PublicKey::from_slice(public_key)?);
-    std::hint::black_box(Signature::from_slice(signature)?);
+    core::hint::black_box(PublicKey::from_slice(public_key)?);
+    core::hint::black_box(Signature::from_slice(signature)?);
     Ok(Vec::new())
 }

@@ -130,7 +130,7 @@ fn hazmat_verify(public_key: &[u8], message: &[u8], signature: &[u8]) -> Answer 
 }
 
 fn parse(public_key: &[u8], signature: &[u8]) -> Answer {
-    std::hint::black_box(VerifyingKey::try_from(public_key)?);
-    std::hint::black_box(Signature::try_from(signature)?);
+    core::hint::black_box(VerifyingKey::try_from(public_key)?);
+    core::hint::black_box(Signature::try_from(signature)?);
     Ok(Vec::new())
 }

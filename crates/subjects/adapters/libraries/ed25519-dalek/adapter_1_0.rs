@@ -91,7 +91,7 @@ fn hazmat_sign_with_public_key(secret_key: &[u8], public_key: &[u8], message: &[
 }
 
 fn parse(public_key: &[u8], signature: &[u8]) -> Answer {
-    std::hint::black_box(PublicKey::from_bytes(public_key)?);
-    std::hint::black_box(Signature::try_from(signature)?);
+    core::hint::black_box(PublicKey::from_bytes(public_key)?);
+    core::hint::black_box(Signature::try_from(signature)?);
     Ok(Vec::new())
 }

@@ -52,7 +52,7 @@ fn verify_batch(public_keys: Vec<&[u8]>, messages: Vec<&[u8]>, signatures: Vec<&
 }
 
 fn parse(public_key: &[u8], signature: &[u8]) -> Answer {
-    std::hint::black_box(VerificationKey::try_from(public_key)?);
-    std::hint::black_box(Signature::try_from(signature)?);
+    core::hint::black_box(VerificationKey::try_from(public_key)?);
+    core::hint::black_box(Signature::try_from(signature)?);
     Ok(Vec::new())
 }

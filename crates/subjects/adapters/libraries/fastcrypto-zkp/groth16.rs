@@ -29,7 +29,7 @@ const BLS12_381: (Prepare, Verify) =
 const BN254: (Prepare, Verify) = (bn254::api::prepare_pvk_bytes, bn254::api::verify_groth16_in_bytes);
 
 fn prepare_key((prepare, _): (Prepare, Verify), key: &[u8]) -> Answer {
-    std::hint::black_box(prepare(key)?);
+    core::hint::black_box(prepare(key)?);
     Ok(Vec::new())
 }
 

@@ -153,7 +153,7 @@ macro_rules! scheme {
             }
 
             fn parse(keys: Vec<&[u8]>, signature: &[u8]) -> Answer {
-                std::hint::black_box((each(&keys, key)?, Aggregate::from_bytes(signature)?));
+                core::hint::black_box((each(&keys, key)?, Aggregate::from_bytes(signature)?));
                 Ok(Vec::new())
             }
         }

@@ -1,6 +1,6 @@
 //! light-poseidon. The plain route keeps a hasher for each arity, as a Merkle tree would.
 
-use std::cell::RefCell;
+use core::cell::RefCell;
 use std::collections::btree_map::{BTreeMap, Entry};
 
 use ark_bn254::Fr;

@@ -28,7 +28,7 @@ fn hash_by_the_book(inputs: Vec<&[u8]>, byte_order: usize) -> Answer {
 
 fn run(inputs: &[&[u8]], byte_order: usize, mode: HashMode) -> Answer {
     let ordered =
-        |bytes: [u8; 32]| if byte_order == 0 { std::array::from_fn(|at| bytes[31 - at]) } else { bytes };
+        |bytes: [u8; 32]| if byte_order == 0 { core::array::from_fn(|at| bytes[31 - at]) } else { bytes };
     let element =
         |input: &&[u8]| Ok(Fr::from_repr_vartime(FrRepr(ordered(sized(input)?))).ok_or("out of range")?);
     let inputs = inputs.iter().map(element).collect::<Result<Vec<Fr>, Refusal>>()?;

@@ -21,15 +21,15 @@ pub fn parameters(arity: usize) -> (Vec<Fr>, Vec<Vec<Fr>>) {
     let (width, partial) = (arity + 1, partial_rounds(arity));
     let seed = format!("010000{:012b}{width:012b}{FULL_ROUNDS:010b}{partial:010b}{:1<30}", 254, "");
     let mut register: VecDeque<u8> = seed.bytes().map(|digit| digit & 1).collect();
-    let mut shifts = std::iter::repeat_with(move || {
+    let mut shifts = core::iter::repeat_with(move || {
         let bit = register[0] ^ register[13] ^ register[23] ^ register[38] ^ register[51] ^ register[62];
         register.pop_front();
         register.push_back(bit);
         bit
     })
     .skip(160);
-    let mut bits = std::iter::from_fn(move || shifts.next().zip(shifts.next())).filter(|pair| pair.0 == 1);
-    let mut numbers = std::iter::repeat_with(move || {
+    let mut bits = core::iter::from_fn(move || shifts.next().zip(shifts.next())).filter(|pair| pair.0 == 1);
+    let mut numbers = core::iter::repeat_with(move || {
         let mut bytes = [0; 32];
         (0..254).rev().zip(&mut bits).for_each(|(place, (_, bit))| bytes[place / 8] |= bit << (place % 8));
         bytes
