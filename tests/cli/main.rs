@@ -47,6 +47,7 @@ mod shipped;
 mod sides;
 mod support;
 mod tables;
+mod targets;
 mod timing;
 mod verdicts;
 mod workflows;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use dissent_engine::session::in_parallel;
-use dissent_source::{Diff, Error};
+use dissent_source::{Diff, Error, Side};
 use dissent_subjects::{Package, files_of};
 
 use crate::changes::{Changes, Pair};
@@ -18,6 +18,10 @@ pub struct ChangedCrate {
 }
 
 impl ChangedCrate {
+    pub fn side(&self, side: Side) -> &Package {
+        if side == Side::Old { &self.old } else { &self.new }
+    }
+
     pub fn changed_files(&self) -> BTreeSet<&str> {
         self.diff.as_ref().map(Diff::changed_files).unwrap_or_default()
     }

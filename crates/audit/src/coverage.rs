@@ -10,6 +10,8 @@ use dissent_subjects::{Flavour, Package};
 use serde::{Deserialize, Serialize};
 
 use crate::changed::ChangedCrate;
+use crate::context::Context as AuditContext;
+use crate::elsewhere::{self, RanElsewhere};
 use crate::standing::Reached;
 
 /// One crate's coverage. The old side's is measured only where code was deleted.
@@ -17,6 +19,7 @@ use crate::standing::Reached;
 pub struct BothSides {
     pub old: Option<Coverage>,
     pub new: Coverage,
+    pub elsewhere: RanElsewhere,
 }
 
 #[derive(Default)]
@@ -43,7 +46,7 @@ pub fn of_corpus(
     let of_crate = |changed: &&ChangedCrate| {
         let new = of_package(&new, &changed.new)?
             .context("the build for line coverage failed, or didn't finish its run")?;
-        Ok(BothSides { old: of_package(&old, &changed.old)?, new })
+        Ok(BothSides { old: of_package(&old, &changed.old)?, new, ..BothSides::default() })
     };
     Ok(crates.iter().map(of_crate).collect())
 }
@@ -57,7 +60,7 @@ pub fn has_run_all(
     let own: Vec<&ChangedCrate> =
         crates.iter().copied().filter(|it| it.new.name == lineup.subjects[0].library.package).collect();
     let is_whole = |(found, changed): (Result<BothSides>, &&ChangedCrate)| {
-        let (Ok(BothSides { old, new }), Ok(diff)) = (found, &changed.diff) else { return false };
+        let (Ok(BothSides { old, new, .. }), Ok(diff)) = (found, &changed.diff) else { return false };
         let can_run = |why| {
             matches!(why, dissent_source::Why::BranchNeverTaken | dissent_source::Why::FunctionNeverCalled)
         };
@@ -69,6 +72,7 @@ pub fn has_run_all(
 impl BothSides {
     pub fn merge(&mut self, other: BothSides) {
         self.new.merge(other.new);
+        self.elsewhere.merge(other.elsewhere);
         if let Some(old) = other.old {
             self.old.get_or_insert_default().merge(old);
         }
@@ -88,7 +92,7 @@ impl Gathered {
         self.coverage.merge(found);
     }
 
-    pub fn reach(&self, changed: &ChangedCrate) -> Result<Reached> {
+    pub fn reach(&self, context: AuditContext, changed: &ChangedCrate) -> Result<Reached> {
         if let Some(loss) = &self.loss {
             return Err(anyhow!("{loss:#}"));
         }
@@ -98,10 +102,15 @@ impl Gathered {
         let (name, hunks) = (&changed.new.name, diff.hunks(&reach));
         let mut unreached: Vec<Unreached> =
             reach.unreached.into_iter().map(|lines| listed(name, lines)).collect();
+        let (workshop, named) = (&context.session.workshop, &context.options.processors);
+        let targets =
+            elsewhere::lay_to_targets(workshop, changed, named, &self.coverage.elsewhere, &mut unreached)?;
         unreached.extend(diff.unmeasured().iter().filter_map(|change| beyond_coverage(name, change)));
         Ok(Reached {
             through: self.through.clone(),
-            changed_code_ran: reach.ran_lines > 0 || !diff.ran(old, new).is_empty(),
+            changed_code_ran: reach.ran_lines > 0
+                || !diff.ran(old, new).is_empty()
+                || unreached.iter().any(|lines| lines.ran_on_target),
             lines: LineCount {
                 changed_lines: reach.changed_lines,
                 ran_lines: reach.ran_lines,
@@ -109,6 +118,7 @@ impl Gathered {
             },
             unreached,
             hunks,
+            targets,
         })
     }
 }
@@ -150,6 +160,8 @@ fn listed(package: &str, lines: dissent_source::Unreached) -> Unreached {
         source: lines.source,
         condition: lines.condition,
         declaration: lines.declaration,
+        target: None,
+        ran_on_target: false,
     }
 }
 
@@ -167,5 +179,7 @@ fn beyond_coverage(package: &str, change: &Unmeasured) -> Option<Unreached> {
         source: Vec::new(),
         condition: None,
         declaration: None,
+        target: None,
+        ran_on_target: false,
     })
 }

@@ -94,6 +94,7 @@ pub fn run(plan: &Plan, runner: &mut impl Runner, report: &mut Report) -> Result
         (change.harnesses, change.functions) = (evidence.harnesses.into_iter().collect(), evidence.functions);
         if let Some(reach) = evidence.reach {
             change.lines = Some(reach.lines);
+            change.background.targets = reach.targets;
             background::add_diff(&mut change, reach.hunks, &report.findings);
             change.through =
                 if evidence.is_called && reach.through.is_empty() { evidence.hosts } else { reach.through };

@@ -15,6 +15,7 @@ mod changes;
 mod command;
 mod context;
 mod coverage;
+mod elsewhere;
 mod excerpt;
 mod execute;
 mod folders;

@@ -36,6 +36,7 @@ pub struct Reached {
     pub lines: LineCount,
     pub unreached: Vec<Unreached>,
     pub hunks: Vec<dissent_results::Hunk>,
+    pub targets: Vec<dissent_results::TargetLines>,
 }
 
 pub struct Ruling {
@@ -119,6 +120,7 @@ pub mod tests {
     fn ran(own_code_ran: bool, changed_lines: usize, changed_code_ran: bool) -> Evidence {
         let reach = Reached {
             hunks: Vec::new(),
+            targets: Vec::new(),
             through: Vec::from_iter(own_code_ran.then(|| "host".to_owned())),
             changed_code_ran,
             lines: LineCount { changed_lines, ..LineCount::default() },

@@ -117,6 +117,11 @@ impl Advisory {
             advisory.test.is_some() == advisory.primitive.is_empty(),
             "{name} must have either a `test`, or a `primitive` and an `operation`"
         );
+        ensure!(
+            advisory.target.is_none()
+                || !(advisory.test.is_some() || advisory.by_division || advisory.opt_level.is_some()),
+            "{name} has a `target`, so leave out its `test`, `by_division` or `opt_level`, which are for this machine"
+        );
         let is_leak = advisory.test.is_none() && advisory.input.is_none();
         ensure!(
             is_leak || !(advisory.by_division || advisory.opt_level.is_some()),

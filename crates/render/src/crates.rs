@@ -1,6 +1,10 @@
 //! An audit's crates in words: which were compared, and what never ran.
 
-use dissent_results::{Background, CrateChange, Finding, HarnessKind, Report, Standing, Unreached, Why};
+use std::collections::BTreeMap;
+
+use dissent_results::{
+    Background, CrateChange, Finding, HarnessKind, Report, Standing, TargetLines, Unreached, Why,
+};
 
 use crate::page::{Page, plural, some_of, thousands};
 
@@ -109,31 +113,58 @@ pub fn write_reach(page: &mut Page, report: &Report) {
     let ran = match (reach.ran_lines * 100).checked_div(reach.changed_lines) {
         Some(share) => {
             let all = plural(reach.changed_lines, "changed line");
-            format!("{} of {all} ran ({share}%).", thousands(reach.ran_lines as u64))
+            let is_split = report.unreached.iter().any(|lines| lines.ran_on_target);
+            let here = if is_split { " on this machine" } else { "" };
+            format!("{} of {all} ran{here} ({share}%).", thousands(reach.ran_lines as u64))
         }
         None => "No change is in a line of Rust that can run.".to_owned(),
     };
     let is_brief = !page.screen.is_verbose && report.findings.iter().any(|finding| finding.change.is_some());
     let most = if is_brief { MOST_UNREACHED_BESIDE_CHANGES } else { MOST_UNREACHED };
+    let unreached: Vec<&Unreached> = report.unreached.iter().filter(|lines| !lines.ran_on_target).collect();
     page.line(
         0,
-        match report.unreached.len() {
+        match unreached.len() {
             0 => ran,
             all if all <= most => format!("{ran} These never did:"),
             all => format!("{ran} These never did, of {all} places that --format json lists:"),
         },
     );
-    for lines in report.unreached.iter().take(most) {
+    for lines in unreached.iter().take(most) {
         page.line(2, format!("{} {}:{}: {}", lines.package, lines.file, lines.line, why_unreached(lines)));
         for line in lines.source.iter().take(if is_brief { 0 } else { 2 }) {
             page.line(6, format!("| {:.100}", line.replace('\t', "    ")));
         }
     }
+    write_targets(page, report.crates.as_deref().unwrap_or_default());
     page.gap();
+}
+
+/// A line for each processor that has changed lines of its own.
+fn write_targets(page: &mut Page, crates: &[CrateChange]) {
+    let mut by_target: BTreeMap<&str, Vec<(&str, &TargetLines)>> = BTreeMap::new();
+    for change in crates {
+        for lines in &change.background.targets {
+            by_target.entry(&lines.target).or_default().push((&change.name, lines));
+        }
+    }
+    for (target, own) in by_target {
+        let names: Vec<String> = own.iter().map(|(name, _)| (*name).to_owned()).collect();
+        let all = plural(own.iter().map(|(_, lines)| lines.changed_lines).sum::<usize>(), "changed line");
+        let all = format!("{all} of {} that this machine can't run", some_of(&names, 4));
+        let ran = own.iter().filter_map(|(_, lines)| lines.ran_lines).reduce(|sum, ran| sum + ran);
+        let line = match ran {
+            Some(ran) => format!("{target} has {all}. Instructions from {ran} ran there."),
+            None if own[0].1.named => format!("{target} has {all}. It isn't known which ran there."),
+            None => format!("`--target {target}` would reach {all}."),
+        };
+        page.paragraph(0, 2, line);
+    }
 }
 
 fn why_unreached(lines: &Unreached) -> String {
     let why = match (lines.why, &lines.condition, &lines.declaration) {
+        _ if lines.target.is_some() => "only for another processor".to_owned(),
         (Why::BranchNeverTaken, Some(condition), _) => format!("a branch never taken, on `{condition:.70}`"),
         (Why::BranchNeverTaken, None, _) => "a branch never taken".to_owned(),
         (Why::FunctionNeverCalled, _, Some(name)) => format!("`{name:.70}` is named by no code that ran"),

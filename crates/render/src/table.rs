@@ -11,6 +11,7 @@ use crate::values;
 
 const MOST_COLUMNS: usize = 8;
 /// New findings that are spelt out under one class.
+const WIDEST_CALL: usize = 160;
 const MOST_SHOWN: usize = 4;
 
 pub fn write(page: &mut Page, report: &Report, run: &Run) {
@@ -214,7 +215,11 @@ fn write_examples(page: &mut Page, report: &Report, class: &[&Finding]) {
             .filter(|_| finding.property.as_ref().is_none_or(|property| property.related.is_empty()));
         let expected =
             expected.map(|expected| format!(", not {}", values::answer(expected, false))).unwrap_or_default();
-        if finding.timing.is_none() {
+        if let Some(calls) = &finding.calls {
+            detail::without_helpers(calls)
+                .lines()
+                .for_each(|line| page.line(6, format!("{line:.WIDEST_CALL$}")));
+        } else if finding.timing.is_none() {
             page.line(6, format!("{}{observed}{expected}", example(finding)));
         }
         let remark = finding.remark.clone().filter(|_| finding.status != Disposition::Known);

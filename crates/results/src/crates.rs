@@ -58,6 +58,21 @@ pub struct Background {
     pub diff: Vec<Hunk>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub diff_is_partial: bool,
+    /// The processors that have changed lines which this machine can't run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<TargetLines>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TargetLines {
+    pub target: String,
+    /// For a target that wasn't named, those that no target before it has.
+    pub changed_lines: usize,
+    /// With `--target`.
+    pub named: bool,
+    /// Those from which an instruction ran there. Absent unless its emulator could tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ran_lines: Option<usize>,
 }
 
 /// A crate's safe public functions.
@@ -114,6 +129,12 @@ pub struct Unreached {
     /// For a constant, a type or the like, its path.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub declaration: Option<String>,
+    /// Another processor, which can run them though this machine can't.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    /// Some of them ran on `target`, where branches aren't counted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ran_on_target: bool,
 }
 
 /// In the order in which they deserve review.

@@ -9,6 +9,7 @@ use crate::change::{self, Unmeasured};
 use crate::coverage::{Coverage, counters};
 use crate::error::Error;
 use crate::package::{Package, on_parser_thread};
+use crate::platform::{self, Line, Platform};
 use crate::run::{self, Hit, Reach, Release, Side};
 use crate::{hunks, literals};
 
@@ -73,6 +74,18 @@ impl Diff {
         let mut hits = old.map(|old| run::hits(&self.old, old)).unwrap_or_default();
         hits.extend(run::hits(&self.new, new));
         hits
+    }
+
+    /// One side's changed lines that may run on `target`, and can't on `host`. That goes by the
+    /// conditions over them, of which one that a build script may set counts as open. There are none if the
+    /// crate plainly doesn't build for `target`.
+    pub fn lines_only_on(&self, side: Side, target: Platform, host: Platform) -> BTreeSet<Line> {
+        let release = if side == Side::Old { &self.old } else { &self.new };
+        let mut lines = platform::lines_only_on(release, target, host);
+        if !lines.is_empty() && !platform::can_build(&release.package, target) {
+            lines.clear();
+        }
+        lines
     }
 
     /// The files of either side in which code changed.

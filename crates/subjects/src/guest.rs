@@ -103,7 +103,7 @@ impl Guest {
         };
         if let Some(logging) = logging {
             let items = match logging {
-                Logging::NewBlocks => "exec",
+                Logging::NewBlocks => "in_asm",
                 Logging::Blocks => "exec,nochain",
                 Logging::Registers => "cpu,nochain",
             };

@@ -80,4 +80,5 @@ pub use selection::{MemberFeature, Selection};
 pub use sources::files_of;
 pub use toolchain::{Toolchain, install_toolchain};
 pub use tools::is_compilers_tool;
+pub use without_std::features_without_std;
 pub use workshop::{Banned, Workshop};

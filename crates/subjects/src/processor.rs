@@ -34,16 +34,18 @@ pub(crate) struct Tool {
 }
 
 impl Processor {
-    /// The first of each architecture is the one that its short name stands for.
-    pub const ALL: [Processor; 9] = [
+    /// Those that the short names stand for.
+    pub const USUAL: [Processor; 4] = [
         Processor::with_std("aarch64-unknown-linux-gnu", Architecture::Aarch64),
-        Processor::bare("aarch64-unknown-none", Architecture::Aarch64),
         Processor::bare("thumbv6m-none-eabi", Architecture::Thumb),
         Processor::bare("riscv32imac-unknown-none-elf", Architecture::Riscv32),
+        Processor::with_std("wasm32-unknown-unknown", Architecture::Wasm32),
+    ];
+    const OTHERS: [Processor; 5] = [
+        Processor::bare("aarch64-unknown-none", Architecture::Aarch64),
         Processor::bare("riscv32imc-unknown-none-elf", Architecture::Riscv32),
         Processor::bare("riscv32im-unknown-none-elf", Architecture::Riscv32),
         Processor::bare("riscv32i-unknown-none-elf", Architecture::Riscv32),
-        Processor::with_std("wasm32-unknown-unknown", Architecture::Wasm32),
         Processor::bare("wasm32v1-none", Architecture::Wasm32),
     ];
 
@@ -119,11 +121,12 @@ impl FromStr for Processor {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let is_it = |known: &Processor| [known.triple, known.architecture.short_name()].contains(&name);
-        Processor::ALL.into_iter().find(is_it).ok_or_else(|| Error::Name {
+        let all = || Processor::USUAL.into_iter().chain(Processor::OTHERS);
+        all().find(is_it).ok_or_else(|| Error::Name {
             text: name.to_owned(),
             problem: format!(
                 "is no target that dissent can run; choose from: {}",
-                Processor::ALL.map(|known| known.triple).join(", ")
+                Vec::from_iter(all().map(|known| known.triple)).join(", ")
             ),
         })
     }

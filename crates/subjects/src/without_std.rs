@@ -16,14 +16,14 @@ const ALLOC: &str = "alloc";
 
 /// `graph` is the subject's on this machine, and `own` the library in it.
 pub(crate) fn adapt(recipe: &mut Recipe, adapters: &mut [(Adapter, String)], graph: &Graph, own: &Package) {
-    (recipe.features, recipe.exact_features) = (kept(own, &own.features), true);
+    (recipe.features, recipe.exact_features) = (features_without_std(own, &own.features), true);
     let named = |name: &str| graph.packages.iter().find(|package| package.name == name);
     for pin in &mut recipe.pins {
         let is_it = |package: &&Package| {
             package.name == pin.package && pin.origin.version().is_none_or(|it| *it == package.version)
         };
         if let Some(package) = graph.packages.iter().find(is_it) {
-            pin.features = kept(package, &pin.features.iter().cloned().collect());
+            pin.features = features_without_std(package, &pin.features.iter().cloned().collect());
         }
     }
     for (name, entry) in adapters.iter_mut().flat_map(|(adapter, _)| &mut adapter.dependencies) {
@@ -33,13 +33,14 @@ pub(crate) fn adapt(recipe: &mut Recipe, adapters: &mut [(Adapter, String)], gra
         };
         if let Some(package) = named(table.get("package").and_then(Value::as_str).unwrap_or(name)) {
             table.insert("default-features".to_owned(), false.into());
-            table.insert("features".to_owned(), kept(package, &package.features).into());
+            table.insert("features".to_owned(), features_without_std(package, &package.features).into());
             *entry = table.into();
         }
     }
 }
 
-fn kept(package: &Package, features: &BTreeSet<String>) -> Vec<String> {
+/// Those of `features` that a bare processor can have.
+pub fn features_without_std(package: &Package, features: &BTreeSet<String>) -> Vec<String> {
     let manifest = fs::read_to_string(package.folder.join("Cargo.toml")).unwrap_or_default();
     let manifest: Table = manifest.parse().unwrap_or_default();
     let declared = manifest.get("features").and_then(Value::as_table).cloned().unwrap_or_default();

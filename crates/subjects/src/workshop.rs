@@ -90,6 +90,22 @@ impl Workshop {
         Ok(known().entry(key).or_insert(found).clone())
     }
 
+    /// What `rustc --print cfg` says of this machine.
+    pub fn cfg(&self) -> &[String] {
+        &self.toolchain.cfg
+    }
+
+    /// The same of another processor. That takes none of its tools.
+    pub fn cfg_on(&self, processor: Processor) -> Result<Vec<String>, Error> {
+        let flag = format!("--target={processor}");
+        let known = || self.toolchains.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(found) = known().get(&flag) {
+            return Ok(found.cfg.clone());
+        }
+        let found = Toolchain::find(&self.toolchain.tool("rustc"), std::slice::from_ref(&flag))?;
+        Ok(known().entry(flag).or_insert(found).cfg.clone())
+    }
+
     /// How many other subjects asked for this library before this one first did.
     pub(crate) fn rank_among_users(&self, library: &str, subject: String) -> usize {
         let mut users = self.users.lock().unwrap_or_else(PoisonError::into_inner);

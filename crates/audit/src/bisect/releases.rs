@@ -64,6 +64,7 @@ impl<'a> Releases<'a> {
             let guest = Guest { package: bare.package(), features: self.pinned_features(stored, &bare) };
             recipe = underneath::recipes(session, (&library, primitive), &[guest])?.swap_remove(0);
         }
+        recipe.processor = stored.recipe.processor;
         self.retrial.on(Subject::resolve(session, &library, &stored.name(), primitive, recipe)?)
     }
 

@@ -52,7 +52,7 @@ pub fn attribute(tracer: &Tracer, report: &mut Report) -> Result<Vec<BothSides>>
         }
         if let Some(Traced { old, new, .. }) = traced {
             for ((sum, old), new) in coverage.iter_mut().zip(old).zip(new) {
-                sum.merge(BothSides { old, new: new.unwrap_or_default() });
+                sum.merge(BothSides { old, new: new.unwrap_or_default(), ..BothSides::default() });
             }
         }
     }

@@ -99,8 +99,11 @@ impl Runner for Fake<'_> {
             source: Vec::new(),
             condition: None,
             declaration: None,
+            target: None,
+            ran_on_target: false,
         };
         Ok(Reached {
+            targets: Vec::new(),
             hunks: Vec::new(),
             through: vec!["host".into()],
             changed_code_ran: true,

@@ -35,6 +35,7 @@ pub fn write(
         explanation: format!("{} {}.", finding.subject, finding.summary),
         fixed_release: right.stored(file).map(|fixed| release(fixed, package)).transpose()?,
         features: stored.recipe.features.clone(),
+        target: stored.recipe.processor,
         ..Advisory::of_release(package, affected_release)
     };
     if finding.calls.is_some() {

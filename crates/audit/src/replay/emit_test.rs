@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, absolute};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use dissent_engine::finding_file::FindingFile;
 use dissent_engine::output::Output;
 use dissent_engine::session::Session;
@@ -61,6 +61,11 @@ pub fn subjects(session: &Session, file: &FindingFile) -> Result<Vec<Subject>> {
         "a {} finding takes dissent to see, so there is no plain test for it; use `dissent replay`",
         finding.kind.name()
     );
+    if let Some(processor) = file.reproduction.subject.recipe.processor {
+        bail!(
+            "the finding is of {processor}, and a plain test would run on this machine; use `dissent replay`"
+        );
+    }
     let library = file.reproduction.subject.library(session, &finding.primitive)?;
     ensure!(
         !library.is_peer(),

@@ -2,14 +2,17 @@
 
 use anyhow::Result;
 use dissent_engine::campaign::{Aim, Budget, Campaign, Lineup};
-use dissent_engine::emulation::{Pairing, Replay};
+use dissent_engine::emulation::{Pairing, Replay, lines_run};
 use dissent_engine::subject::{Subject, ends_audit, guests};
 use dissent_engine::timing::trace;
-use dissent_results::{End, Fault, Report, Skip, abridge};
+use dissent_oracles::Case;
+use dissent_results::{End, Fault, Report, Skip, Step, Unit, abridge};
+use dissent_source::Side;
 use dissent_subjects::Processor;
 use dissent_subjects::process::interrupted;
 
 use crate::context::Context;
+use crate::elsewhere::GuestRun;
 
 /// The new cases on each processor get this part of the search's time.
 const TIME_DIVISOR: u32 = 2;
@@ -23,7 +26,8 @@ pub struct Emulation<'a> {
 }
 
 impl Emulation<'_> {
-    pub fn run(&self, report: &mut Report) -> Result<()> {
+    /// Returns the lines that the guests ran.
+    pub fn run(&self, report: &mut Report) -> Result<Vec<GuestRun>> {
         let Context { output, options, .. } = self.context;
         let modes: Vec<usize> = self.hosts.accused().collect();
         for &processor in &options.processors {
@@ -31,6 +35,7 @@ impl Emulation<'_> {
         }
         let time = self.budget.time.map(|time| time / TIME_DIVISOR / modes.len() as u32);
         let (budget, inputs) = (&Budget { time, ..self.budget.clone() }, &self.campaign.inputs());
+        let mut runs = Vec::new();
         for &processor in &options.processors {
             let mut traced = Vec::new();
             for &new in modes.iter().take_while(|_| !interrupted()) {
@@ -41,13 +46,16 @@ impl Emulation<'_> {
                         continue;
                     }
                 };
-                Replay { inputs, aim: self.aim, budget, output }.run(&pairing, report)?;
+                let cases = Replay { inputs, aim: self.aim, budget, output }.run(&pairing, report)?;
+                if processor.can_be_traced() {
+                    runs.extend(runs_of(&pairing.lineup, processor, &cases)?);
+                }
                 if options.timing.is_some() && pairing.has_sides() && self.hosts.is_typical() {
                     trace::audit(&pairing.lineup, &mut traced, options.search.seed, output, report)?;
                 }
             }
         }
-        Ok(())
+        Ok(runs)
     }
 
     /// The inner error is how the unit ends.
@@ -70,12 +78,23 @@ impl Emulation<'_> {
     }
 }
 
+/// For each of a pairing's subjects that was built for the processor.
+fn runs_of(lineup: &Lineup, processor: Processor, cases: &[Case]) -> Result<Vec<GuestRun>> {
+    let mut runs = Vec::new();
+    for (at, guest) in lineup.subjects.iter().enumerate().filter(|(_, it)| it.recipe.processor.is_some()) {
+        let side = if lineup.judge.roles[at].is_old_side { Side::Old } else { Side::New };
+        let lines = lines_run(&lineup.guest(at)?, cases)?;
+        runs.push(GuestRun { guest: guest.clone(), processor, side, lines });
+    }
+    Ok(runs)
+}
+
 /// A pass must not seem to speak for a processor on which nothing ran. `processors` are those that were named.
 pub fn require_some(processors: &[Processor], report: &mut Report) {
     let has_compared = report.runs.iter().any(|run| run.comparisons > 0);
     for target in processors.iter().map(Processor::to_string).filter(|_| has_compared) {
         if !report.runs.iter().any(|run| run.target.as_ref() == Some(&target) && run.comparisons > 0) {
-            let unit = dissent_results::Unit::new(dissent_results::Step::Emulate).part(target);
+            let unit = Unit::new(Step::Emulate).part(target);
             report.ledger.fail(&unit, Fault::NothingOnTarget);
         }
     }

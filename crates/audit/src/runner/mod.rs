@@ -145,7 +145,7 @@ impl Runner for RealRunner<'_> {
     }
 
     fn reach(&mut self, changed: usize) -> Result<Reached> {
-        self.coverage[changed].reach(&self.crates[changed])
+        self.coverage[changed].reach(self.context, &self.crates[changed])
     }
 }
 

@@ -16,6 +16,7 @@ use crate::causes::{self, Namer, Tracer};
 use crate::changed::ChangedCrate;
 use crate::context::Context;
 use crate::coverage::{self, BothSides};
+use crate::elsewhere::RanElsewhere;
 use crate::generated;
 use crate::plan::{Job, Role};
 use crate::record::{KeptFinding, Record};
@@ -66,8 +67,14 @@ impl<'a> RealRunner<'a> {
         let campaign =
             Campaign::run_with_causes(&lineup, budget.clone(), aim.clone(), Some(&namer), output, report)?;
         self.measure(job, &lineup, &campaign, built.is_lightened, report)?;
-        Emulation { context: self.context, hosts: &lineup, campaign: &campaign, aim: &aim, budget: &budget }
-            .run(report)?;
+        let guest_runs = Emulation {
+            context: self.context,
+            hosts: &lineup,
+            campaign: &campaign,
+            aim: &aim,
+            budget: &budget,
+        }
+        .run(report)?;
         if options.advisory.is_some() {
             depth::check(&lineup, &campaign.programs(), &aim.functions, options.search.seed, output, report)?;
         }
@@ -96,9 +103,10 @@ impl<'a> RealRunner<'a> {
         record.functions = census.map(|census| generated::functions(census, &record.called));
 
         let mut coverage = coverage::of_corpus(&lineup, &|at| campaign.profile(at), &watched)?;
-        for (found, more) in coverage.iter_mut().zip(of_findings) {
+        for ((found, more), changed) in coverage.iter_mut().zip(of_findings).zip(&watched) {
             if let Ok(found) = found {
                 found.merge(more);
+                found.elsewhere = RanElsewhere::of(&guest_runs, changed)?;
             }
         }
         Ok(coverage)

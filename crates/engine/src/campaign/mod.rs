@@ -41,6 +41,7 @@ pub use budget::Budget;
 pub use causes::{Causes, Example};
 pub(crate) use confirm::shrink;
 pub use corpus::merge as merge_corpora;
+pub(crate) use guest::GUEST_PATIENCE;
 pub use lineup::Lineup;
 pub use probes::Probes;
 pub use programs::{Aim, Called, Hunk};

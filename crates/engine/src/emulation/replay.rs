@@ -1,6 +1,6 @@
 //! Puts cases to a guest, and makes a finding of each way in which its answers are not the host's.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -21,6 +21,7 @@ const SLOWEST_HERE: Duration = Duration::from_millis(25);
 /// With `--runs`, the new cases are this part of the search's.
 const RUNS_DIVISOR: u64 = 10;
 const MOST_LEADS: usize = 24;
+const MOST_KEPT_CASES: usize = 2000;
 
 pub struct Replay<'a> {
     /// The host's corpus.
@@ -50,6 +51,8 @@ struct Progress<'a> {
     comparisons: u64,
     accepted: u64,
     end: Option<End>,
+    /// The first that were compared, after any that gave a finding.
+    kept: VecDeque<Case>,
 }
 
 impl Replay<'_> {
@@ -61,7 +64,8 @@ impl Replay<'_> {
             .primitive(&hosts.spec().name)
     }
 
-    pub fn run(&self, pairing: &Pairing, report: &mut Report) -> Result<()> {
+    /// Returns some of the cases that were compared.
+    pub fn run(&self, pairing: &Pairing, report: &mut Report) -> Result<Vec<Case>> {
         let (lineup, label) = (&pairing.lineup, &pairing.guest().label);
         lineup.session.reporter.event(Event::Emulating { subject: label });
         let guest = lineup.guest(GUEST)?;
@@ -70,12 +74,13 @@ impl Replay<'_> {
         let is_offered = |operation: u16, route: u16| is_wanted(operation) && guest.offers(operation, route);
         let Some(generator) = Generator::new(lineup.judge.primitive, is_offered) else {
             report.ledger.skip(&unit, Skip::OperationNotOffered);
-            return Ok(());
+            return Ok(Vec::new());
         };
         let mut cases =
             Cases::new(lineup.judge.primitive, generator, self.inputs, self.aim, self.budget.seed);
-        let (followed, processes) = (HashSet::new(), pairing.processes());
-        let mut progress = Progress { pairing, processes, followed, comparisons: 0, accepted: 0, end: None };
+        let (followed, kept, processes) = (HashSet::new(), VecDeque::new(), pairing.processes());
+        let mut progress =
+            Progress { pairing, processes, followed, comparisons: 0, accepted: 0, end: None, kept };
 
         let started = Instant::now();
         for case in cases.known() {
@@ -103,7 +108,7 @@ impl Replay<'_> {
             seconds: started.elapsed().as_secs_f64(),
             ..Run::default()
         });
-        Ok(())
+        Ok(progress.kept.into())
     }
 
     fn put(&self, case: &Case, progress: &mut Progress, report: &mut Report) -> Result<()> {
@@ -115,12 +120,16 @@ impl Replay<'_> {
         progress.processes.check()?;
         progress.comparisons += u64::from(seen.was_compared);
         progress.accepted += u64::from(seen.was_compared && seen.was_accepted);
+        if seen.was_compared && progress.kept.len() < MOST_KEPT_CASES {
+            progress.kept.push_back(case.clone());
+        }
         for lead in seen.leads {
             if progress.followed.len() >= MOST_LEADS
                 && !progress.followed.contains(&likeness(pairing, case, &lead))
             {
                 progress.end = Some(End::Failed(Fault::TooManyLeads));
             } else if let Some(finding) = progress.follow(case, &lead)? {
+                progress.kept.push_front(case.clone());
                 let lineup = &pairing.lineup;
                 self.output.record(lineup.session, finding, lineup.reproduction(GUEST), report)?;
             }

@@ -35,6 +35,7 @@ pub mod worst;
 pub mod worst_command;
 
 pub use self::audit::{audit, leave_out};
+pub use self::frames::Symbols;
 pub use self::gate::{gate_leaks, offering};
 pub use self::retry::retry;
 pub use self::unmeasured::Unmeasured;

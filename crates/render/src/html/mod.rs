@@ -62,7 +62,7 @@ pub fn render(
             confinement => result.confinement,
             notes => result.notes,
             reach => result.reach,
-            unreached => &result.unreached[..result.unreached.len().min(MOST_UNREACHED)],
+            unreached => Vec::from_iter(result.unreached.iter().filter(|lines| !lines.ran_on_target).take(MOST_UNREACHED)),
             coverage => (!changes.is_empty()).then(|| crate::crates::coverage(changes)),
             headlines => Value::from_iter(crate::headlines::of(&result.findings).iter().map(|it| context! { title => it.title(), deeds => it.deeds })),
             crates => audit::rows(result, changes),

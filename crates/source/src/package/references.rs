@@ -71,7 +71,7 @@ impl Finder<'_> {
             let stem = parent.join(module.names.join("/"));
             let mut places = vec![stem.with_extension("rs"), stem.join("mod.rs")];
             let around = if module.names.len() == 1 { &beside } else { stem.parent().unwrap_or(&stem) };
-            places.extend(module.paths.iter().map(|path| around.join(path)));
+            places.extend(module.paths.iter().map(|named| around.join(&named.path)));
             let found = places.iter().filter(|place| self.add(place, module.offset, how)).count();
             if found > 0 {
                 return;

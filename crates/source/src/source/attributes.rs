@@ -6,6 +6,8 @@ use syn::punctuated::Punctuated;
 use syn::{Attribute, Meta, Token};
 
 use super::depth::is_shallow;
+use super::outline::ModulePath;
+use super::predicate::Predicate;
 use super::token::is_punct;
 
 /// These only document, or steer messages and tools.
@@ -66,14 +68,22 @@ pub fn is_documentation(inside: &TokenStream) -> bool {
 }
 
 /// The files that an attribute names for a module, as `path = ".."`, also under `cfg_attr`.
-pub fn module_paths(inside: TokenStream) -> Vec<String> {
+pub fn module_paths(inside: TokenStream) -> Vec<ModulePath> {
     let trees: Vec<TokenTree> = inside.into_iter().collect();
     match &trees[..] {
         [TokenTree::Ident(name), TokenTree::Group(arguments)] if name == "cfg_attr" => {
-            split_at_commas(arguments.stream()).into_iter().skip(1).flat_map(module_paths).collect()
+            let mut parts = split_at_commas(arguments.stream()).into_iter();
+            let outer = Predicate::of(parts.next().unwrap_or_default());
+            let within = |inner: ModulePath| ModulePath {
+                condition: Predicate::All(vec![outer.clone(), inner.condition]),
+                path: inner.path,
+            };
+            parts.flat_map(module_paths).map(within).collect()
         }
         [TokenTree::Ident(name), _, TokenTree::Literal(path)] if name == "path" => {
-            syn::parse_str::<syn::LitStr>(&path.to_string()).iter().map(syn::LitStr::value).collect()
+            let always =
+                |path: syn::LitStr| ModulePath { path: path.value(), condition: Predicate::All(Vec::new()) };
+            syn::parse_str(&path.to_string()).into_iter().map(always).collect()
         }
         _ => Vec::new(),
     }

@@ -2,6 +2,8 @@
 
 use syn::{BinOp, Expr, ExprIf, LocalInit, Pat, Stmt, UnOp};
 
+use super::gates;
+use super::predicate::Gate;
 use super::token::{Bytes, bytes};
 
 /// The choices in one file.
@@ -15,6 +17,8 @@ pub struct Branches {
     /// Their bodies.
     pub closures: Vec<Bytes>,
     pub loops: Vec<Bytes>,
+    /// The ways that depend on the build, as those of `if cfg!(..)` do.
+    pub gates: Vec<Gate>,
 }
 
 /// Code that runs only when a condition comes out one way.
@@ -110,6 +114,13 @@ impl Branches {
                 let subject = bytes(&choice.expr);
                 for arm in &choice.arms {
                     let (pattern, body) = (bytes(&arm.pat), bytes(&arm.body));
+                    match &arm.pat {
+                        Pat::Guard(guarded) => self.gate(&guarded.guard, true, body.clone()),
+                        Pat::Lit(syn::ExprLit { lit: syn::Lit::Bool(outcome), .. }) => {
+                            self.gate(&choice.expr, outcome.value, body.clone())
+                        }
+                        _ => {}
+                    }
                     if let Pat::Guard(guarded) = &arm.pat {
                         self.conditions.push((Condition::of(&guarded.guard), None));
                     }
@@ -125,6 +136,7 @@ impl Branches {
             Expr::Binary(binary) if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) => {
                 self.conditions.push((Condition::of(expr), None));
                 self.right_operands.push(bytes(&binary.right));
+                self.gate(&binary.left, matches!(binary.op, BinOp::And(_)), bytes(&binary.right));
             }
             Expr::Closure(closure) => self.closures.push(bytes(&closure.body)),
             // The receiver decides whether the closure runs, as with `then` and `unwrap_or_else`.
@@ -168,7 +180,12 @@ impl Branches {
 
     fn decided_by(&mut self, condition: &Expr, outcome: bool, body: Bytes, error_exit: bool) {
         let needs_equality = Condition::of(condition).needs_equality(outcome);
+        self.gate(condition, outcome, body.clone());
         self.branch(vec![bytes(condition)], body, error_exit, needs_equality);
+    }
+
+    fn gate(&mut self, condition: &Expr, outcome: bool, bytes: Bytes) {
+        self.gates.extend(gates::of_branch(condition, outcome).map(|predicate| Gate { bytes, predicate }));
     }
 
     fn branch(&mut self, condition: Vec<Bytes>, body: Bytes, error_exit: bool, needs_equality: bool) {

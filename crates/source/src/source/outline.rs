@@ -1,6 +1,7 @@
 //! Where a file's functions, declarations, branches, tests and modules lie.
 
 use super::branches::Branches;
+use super::predicate::{Gate, Predicate};
 use super::token::Bytes;
 
 #[derive(Default)]
@@ -14,6 +15,8 @@ pub struct Outline {
     pub tests: Vec<Bytes>,
     /// Code under any other `cfg`.
     pub gated: Vec<Bytes>,
+    /// The conditions of attributes, and of the macros that choose by `cfg`.
+    pub gates: Vec<Gate>,
     /// Code in a macro, which may never expand it.
     pub in_macros: Vec<Bytes>,
     /// Outer ones come first.
@@ -109,5 +112,11 @@ pub struct Module {
     /// The folders of the inline modules around it, and then its own name.
     pub names: Vec<String>,
     /// From `path` attributes.
-    pub paths: Vec<String>,
+    pub paths: Vec<ModulePath>,
+}
+
+pub struct ModulePath {
+    pub path: String,
+    /// That of the `cfg_attr` around it.
+    pub condition: Predicate,
 }

@@ -12,9 +12,9 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Expr, Ident, Item, Signature, Stmt, Token, Visibility};
 
 use super::items::{self, Heading};
-use super::outline::{Declaration, Declared, MacroCall, Module, Outline, Role};
+use super::outline::{Declaration, Declared, MacroCall, Module, ModulePath, Outline, Role};
 use super::token::{Bytes, bytes};
-use super::{attributes, macros, paths};
+use super::{attributes, gates, macros, paths};
 
 pub fn outline(stream: TokenStream, text: &str) -> Outline {
     let mut outline = Outline::of_file(text.len());
@@ -169,6 +169,7 @@ impl Walker<'_, '_> {
         for statement in &statements {
             match statement {
                 Stmt::Macro(nested) if loose == Role::Declaration && nested.attrs.is_empty() => {
+                    self.outline.gates.extend(gates::of_macro(&nested.mac));
                     self.fragment(nested.mac.tokens.clone(), bytes(nested), loose);
                 }
                 _ => self.inside(whole.clone()).visit_stmt(statement),
@@ -216,6 +217,8 @@ impl<'ast> Visit<'ast> for Walker<'_, 'ast> {
         } else if attribute.path().is_ident("cfg") {
             self.outline.gated.push(self.owner());
         }
+        let gate = gates::of_attribute(attribute, || self.owner());
+        self.outline.gates.extend(gate);
     }
 
     fn visit_item_mod(&mut self, module: &'ast syn::ItemMod) {
@@ -228,9 +231,9 @@ impl<'ast> Visit<'ast> for Walker<'_, 'ast> {
         self.outline.roles.push((start.start..name.end, Role::Exempt));
 
         let metas = module.attrs.iter().filter(|attribute| !attribute.path().is_ident("doc"));
-        let paths: Vec<String> =
+        let paths: Vec<ModulePath> =
             metas.flat_map(|attribute| attributes::module_paths(attribute.meta.to_token_stream())).collect();
-        let folder = paths.first().filter(|_| module.content.is_some()).cloned();
+        let folder = paths.first().filter(|_| module.content.is_some()).map(|named| named.path.clone());
         self.place.inline_modules.push(folder.unwrap_or_else(|| paths::plain(&module.ident)));
         if module.content.is_none() {
             let names = self.place.inline_modules.clone();
@@ -268,6 +271,7 @@ impl<'ast> Visit<'ast> for Walker<'_, 'ast> {
             }
             return;
         }
+        self.outline.gates.extend(gates::of_macro(&item.mac));
         let outer = mem::replace(&mut self.place.in_arguments, true);
         self.fragment(
             item.mac.tokens.clone(),
@@ -284,6 +288,7 @@ impl<'ast> Visit<'ast> for Walker<'_, 'ast> {
             // These are no part of what users ship.
             return self.outline.roles.push((bytes(call), Role::Exempt));
         }
+        self.outline.gates.extend(gates::of_macro(call));
         let arguments = call.delimiter.span().join().byte_range();
         let name = bytes(&call.path).start..arguments.start;
         self.outline.macro_calls.push(MacroCall { name, arguments: arguments.clone() });

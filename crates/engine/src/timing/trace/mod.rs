@@ -9,6 +9,7 @@ mod leaks;
 mod record;
 mod sides;
 
+pub use code::Code;
 pub(super) use leaks::Effort;
 pub use leaks::shown;
 pub use sides::audit;
