@@ -69,6 +69,23 @@ need_older_rust() {
     export OLDER_RUST
 }
 
+# For `--target`. The standard libraries are built from their sources, which SP1's guests need in any case.
+need_emulators() {
+    need_packages qemu-arm:qemu-user aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu node:nodejs
+    [[ -e /usr/aarch64-linux-gnu/lib/libc.a ]] || need_packages :libc6-dev-arm64-cross
+    local library=lib/rustlib/src/rust/library release
+    if [[ -d $(rustc --print sysroot)/$library ]]; then
+        return
+    elif command -v micromamba; then
+        release=$(rustc --version | cut -d ' ' -f 2)
+        [[ -d $tools-src-$release/$library ]] ||
+            micromamba create --quiet --yes --no-deps --prefix "$tools-src-$release" --channel conda-forge "rust-src=$release"
+        export RUST_SRC_PATH=$tools-src-$release/$library
+    else
+        rustup component add rust-src
+    fi
+}
+
 need_cargo_fuzz() {
     rustup run nightly rustc --version || rustup toolchain install nightly --profile minimal
     cargo fuzz --version || cargo install --locked --debug --root "$tools-fuzz" cargo-fuzz

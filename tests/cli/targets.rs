@@ -1,8 +1,11 @@
 //! Other processors.
 
+use std::collections::BTreeSet;
+
+use dissent_subjects::{BuildFault, Cache, DEFAULT_MODE, Error, Flavour, Guest, Library, Recipe, Workshop};
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Run, is_installed, text};
+use crate::support::{Folder, Run, is_installed, shared_cache, text};
 
 const ARM: &str = "aarch64-unknown-linux-gnu";
 const M0: &str = "thumbv6m-none-eabi";
@@ -173,4 +176,50 @@ fn the_branch_in_cmov_is_reproduced_and_an_audit_finds_it_unaided() {
     assert!(sites(run.finding(json!({ "kind": "leak" }))).contains(&("branch", 78)), "{run}");
     let run = folder.dissent(&format!("audit cmov 0.4.4 0.4.3 {BUDGET} --target thumbv6m")).exits(1);
     assert_eq!(run.finding(on(M0))["kind"], "leak");
+}
+
+#[test]
+#[ignore = "heavy: builds every library for a bare processor"]
+fn each_built_in_adapter_builds_for_a_bare_processor_if_its_library_does() {
+    if !has_emulators() {
+        return;
+    }
+    let workshop = Workshop::with_cache(Cache::at(&shared_cache()).unwrap(), true, Vec::new()).unwrap();
+    let recipe = Recipe { processor: Some(M0.parse().unwrap()), ..Recipe::default() };
+    let (mut started, mut faults) = (BTreeSet::new(), Vec::new());
+    for library in Library::built_in().iter().filter(|library| !library.is_peer()) {
+        let primitives = library.primitives_in(&[library.pinned.version().unwrap()]);
+        let Some(&primitive) =
+            primitives.first().filter(|it| library.adapters_for(it, DEFAULT_MODE).count() > 0)
+        else {
+            continue;
+        };
+        let guest = workshop.resolve(library, primitive, DEFAULT_MODE, &recipe).and_then(|plan| {
+            let artifact = workshop.build(&plan, &[Flavour::Plain], || ())?.remove(0);
+            let spec = dissent_oracles::primitive(primitive).unwrap().spec();
+            Guest::open(&workshop, &plan, &artifact, spec, DEFAULT_MODE)
+        });
+        match guest {
+            Ok(_) => drop(started.insert(library.name.as_str())),
+            Err(Error::Build { fault, .. }) if !matches!(*fault, BuildFault::Adapter(_)) => {
+                println!("{} {primitive}: {fault:?}", library.name);
+            }
+            Err(error) => faults.push(format!("{} {primitive}: {error}", library.name)),
+        }
+    }
+    println!("{} libraries start there: {started:?}", started.len());
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+    for name in ["aes-gcm", "base64", "ed25519-dalek", "ml-kem", "p256", "sha2"] {
+        assert!(started.contains(name), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "heavy: builds SP1's executor"]
+fn cycles_in_sp1_are_counted_with_and_without_precompiles() {
+    let run =
+        Folder::new().dissent("bench bn254 --operation mul --subject substrate-bn --target sp1").exits(0);
+    let count = run.entry("cycles", json!({ "fork": "substrate-bn-succinct@*" }));
+    let [without, with] = ["without_precompiles", "with_precompiles"].map(|key| count[key].as_u64().unwrap());
+    assert!(with > 0 && without > 2 * with, "{count}");
 }

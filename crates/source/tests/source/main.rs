@@ -6,6 +6,7 @@ mod coverage;
 mod fixture;
 mod literals;
 mod pairs;
+mod platforms;
 mod powers;
 mod sources;
 #[cfg(target_os = "linux")]
