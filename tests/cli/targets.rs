@@ -57,7 +57,7 @@ fn an_answer_that_is_wrong_only_in_32_bits_is_found_there_and_replays() {
     folder.dissent(&format!("{replay} --subject sum@path:crate")).exits(0);
     folder.dissent(&format!("{replay} --emit-test")).errs_with(&[M0, "dissent replay"]);
 
-    let fuzz = |side| format!("fuzz sum --subject sum@path:{side} --seed 1 --runs 5000 --target riscv32");
+    let fuzz = |side| format!("fuzz bytes --subject sum@path:{side} --seed 1 --runs 5000 --target riscv32");
     folder.dissent(&fuzz("new")).exits(1).finding(on(RISCV));
     folder.dissent(&fuzz("crate")).exits(0).entry("runs", json!({ "target": RISCV }));
 }
@@ -185,7 +185,6 @@ fn each_built_in_adapter_builds_for_a_bare_processor_if_its_library_does() {
         return;
     }
     let workshop = Workshop::with_cache(Cache::at(&shared_cache()).unwrap(), true, Vec::new()).unwrap();
-    let recipe = Recipe { processor: Some(M0.parse().unwrap()), ..Recipe::default() };
     let (mut started, mut faults) = (BTreeSet::new(), Vec::new());
     for library in Library::built_in().iter().filter(|library| !library.is_peer()) {
         let primitives = library.primitives_in(&[library.pinned.version().unwrap()]);
@@ -194,12 +193,14 @@ fn each_built_in_adapter_builds_for_a_bare_processor_if_its_library_does() {
         else {
             continue;
         };
-        let guest = workshop.resolve(library, primitive, DEFAULT_MODE, &recipe).and_then(|plan| {
+        let start = |exact_features| {
+            let recipe = Recipe { processor: Some(M0.parse().unwrap()), exact_features, ..Recipe::default() };
+            let plan = workshop.resolve(library, primitive, DEFAULT_MODE, &recipe)?;
             let artifact = workshop.build(&plan, &[Flavour::Plain], || ())?.remove(0);
             let spec = dissent_oracles::primitive(primitive).unwrap().spec();
             Guest::open(&workshop, &plan, &artifact, spec, DEFAULT_MODE)
-        });
-        match guest {
+        };
+        match start(false).or_else(|_| start(true)) {
             Ok(_) => drop(started.insert(library.name.as_str())),
             Err(Error::Build { fault, .. }) if !matches!(*fault, BuildFault::Adapter(_)) => {
                 println!("{} {primitive}: {fault:?}", library.name);
@@ -209,7 +210,7 @@ fn each_built_in_adapter_builds_for_a_bare_processor_if_its_library_does() {
     }
     println!("{} libraries start there: {started:?}", started.len());
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
-    for name in ["aes-gcm", "base64", "ed25519-dalek", "ml-kem", "p256", "sha2"] {
+    for name in ["aes-gcm", "base64", "crypto-bigint", "ed25519-dalek", "ml-kem", "p256", "sha2"] {
         assert!(started.contains(name), "{name}");
     }
 }

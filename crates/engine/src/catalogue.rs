@@ -56,8 +56,8 @@ impl PublicBranch {
     }
 
     pub fn covers(&self, site: &Site) -> bool {
-        // A function in assembly has a prefix for its release, and a suffix for its processor.
-        let is_its_function = if site.file.ends_with(".S") {
+        // A function in C or assembly may have a prefix for its release, and a suffix for its variant.
+        let is_its_function = if [".S", ".c", ".h"].iter().any(|ending| site.file.ends_with(ending)) {
             site.function.contains(&self.function)
         } else {
             site.function == self.function

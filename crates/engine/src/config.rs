@@ -227,6 +227,7 @@ impl OwnAdapter {
             primitives: vec![primitive.to_owned()],
             modes: vec![DEFAULT_MODE.to_owned()],
             features: self.features.clone(),
+            hosted_features: Vec::new(),
             no_default_features: false,
             cfg: Vec::new(),
             shared: Vec::new(),

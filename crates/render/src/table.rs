@@ -219,6 +219,9 @@ fn write_examples(page: &mut Page, report: &Report, class: &[&Finding]) {
             detail::without_helpers(calls)
                 .lines()
                 .for_each(|line| page.line(6, format!("{line:.WIDEST_CALL$}")));
+            for (subject, answer) in &finding.outcomes {
+                page.line(6, format!("{subject} gives {}", values::answer(answer, false)));
+            }
         } else if finding.timing.is_none() {
             page.line(6, format!("{}{observed}{expected}", example(finding)));
         }

@@ -112,6 +112,9 @@ pub struct Adapter {
     /// Features that the adapter needs. One that a release lacks is dropped.
     #[serde(default)]
     pub features: Vec<String>,
+    /// More that it needs, except on a bare processor.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hosted_features: Vec<String>,
     /// The crate's default features are left off, unless a project turns them on.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub no_default_features: bool,

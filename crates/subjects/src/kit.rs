@@ -62,7 +62,11 @@ pub(crate) fn equip(
 
 /// For all code of that processor's, the standard library's too.
 fn own_flags(processor: Processor) -> &'static [&'static str] {
-    if processor == Processor::SP1 { &sp1_target::FLAGS } else { &[] }
+    match processor {
+        Processor::SP1 => &sp1_target::FLAGS,
+        _ if processor.has_no_system() => &["--cfg=getrandom_backend=\"custom\""],
+        _ => &[],
+    }
 }
 
 fn library_folder(sysroot: &Path, processor: Processor) -> PathBuf {

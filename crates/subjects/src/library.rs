@@ -95,6 +95,7 @@ impl Library {
             primitives: vec![calls::NAME.to_owned()],
             modes: vec![DEFAULT_MODE.to_owned()],
             features: Vec::new(),
+            hosted_features: Vec::new(),
             no_default_features: false,
             cfg: Vec::new(),
             dependencies: toml::Table::new(),

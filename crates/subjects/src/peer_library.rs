@@ -59,6 +59,7 @@ impl PeerDeclaration {
             primitives,
             modes: vec![mode.to_owned()],
             features: Vec::new(),
+            hosted_features: Vec::new(),
             no_default_features: false,
             cfg: Vec::new(),
             dependencies: toml::Table::new(),

@@ -60,6 +60,11 @@ impl Processor {
         Processor { triple, architecture, is_bare: true }
     }
 
+    /// There is no operating system to ask for random bytes.
+    pub(crate) fn has_no_system(self) -> bool {
+        self.is_bare || self.architecture == Architecture::Wasm32
+    }
+
     /// An engine compiles WebAssembly again, so its instructions aren't those that run.
     pub fn can_be_traced(self) -> bool {
         self.architecture != Architecture::Wasm32

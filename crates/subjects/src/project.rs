@@ -15,6 +15,7 @@ pub const API_SOURCE: &str = include_str!("../runtime/api.rs");
 const ABI_SOURCE: &str = include_str!("../runtime/abi.rs");
 const ENTRIES_SOURCE: &str = include_str!("../runtime/entries.rs");
 const SERVE_SOURCE: &str = include_str!("../runtime/guest/serve.rs");
+const RANDOM_SOURCE: &str = include_str!("../runtime/guest/random.rs");
 const GUEST_ROOT: &str = "#![no_main]
 
 mod api;
@@ -99,6 +100,10 @@ impl Project {
         };
         files.extend(door.map(|(name, text)| (format!("src/{name}.rs"), text.to_owned())));
         let (mut modules, mut entries) = (String::new(), String::new());
+        if recipe.processor.is_some_and(Processor::has_no_system) {
+            modules += "mod random;\n";
+            files.push(("src/random.rs".to_owned(), RANDOM_SOURCE.to_owned()));
+        }
         for (at, (adapter, family)) in adapters.iter().enumerate() {
             // The first is at the root, where a user's adapter is known to be.
             let (folder, module) = match at {

@@ -49,18 +49,24 @@ impl Workshop {
         let mut adapters = library.bundle(library.adapter(primitive, mode, &version)?, &version);
         let mode = library.modes.get(mode).cloned().unwrap_or_default();
         let features = adapters.iter().flat_map(|(adapter, _)| &adapter.features).chain(&mode.features);
-        let features: Vec<&String> = features.collect();
+        let mut features: Vec<&String> = features.collect();
+        if !recipe.processor.is_some_and(|processor| processor.is_bare) {
+            features.extend(adapters.iter().flat_map(|(adapter, _)| &adapter.hosted_features));
+        }
         if !features.is_empty() {
             let bare = bare.map_or_else(settle_alone, Ok)?;
             let offered = &bare.package().offered_features;
             recipe.features.extend(features.into_iter().filter(|name| offered.contains(*name)).cloned());
         }
         if let Some(processor) = recipe.processor {
-            if processor.is_bare {
+            if processor.has_no_system() {
                 let here = Recipe { processor: None, ..recipe.clone() };
                 let calling = Calling { adapters: &adapters, cfg: &mode.cfg, interface: None };
                 let here = self.settle_with_extras(&library.package, &here, &calling, &pinned)?;
-                without_std::adapt(&mut recipe, &mut adapters, &here.graph, here.package());
+                if processor.is_bare {
+                    without_std::adapt(&mut recipe, &mut adapters, &here.graph, here.package());
+                }
+                recipe.pins.extend(without_std::pin_for_random_bytes(&here.graph));
             }
             recipe.compilation = recipe.compilation.portable();
         }

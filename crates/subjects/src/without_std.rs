@@ -6,11 +6,10 @@ use std::fs;
 
 use toml::{Table, Value};
 
-use crate::{Adapter, Graph, Package, Recipe};
+use crate::{Adapter, Graph, Package, Pin, Recipe};
 
 /// By convention, features of these names need an operating system.
-const NEEDING_A_SYSTEM: [&str; 8] =
-    ["std", "use_std", "use-std", "getrandom", "os_rng", "sys_rng", "rayon", "parallel"];
+const NEEDING_A_SYSTEM: [&str; 5] = ["std", "use_std", "use-std", "rayon", "parallel"];
 /// What a crate offers in place of `std`.
 const ALLOC: &str = "alloc";
 
@@ -37,6 +36,13 @@ pub(crate) fn adapt(recipe: &mut Recipe, adapters: &mut [(Adapter, String)], gra
             *entry = table.into();
         }
     }
+}
+
+/// A guest with no system supplies random bytes itself. From 0.3, getrandom is told so by a flag.
+pub(crate) fn pin_for_random_bytes(graph: &Graph) -> Option<Pin> {
+    let is_old = |it: &&Package| it.name == "getrandom" && (it.version.major, it.version.minor) == (0, 2);
+    let old = graph.packages.iter().find(is_old)?;
+    Some(Pin { package: old.name.clone(), origin: old.origin(), features: vec!["custom".to_owned()] })
 }
 
 /// Those of `features` that a bare processor can have.
@@ -72,11 +78,11 @@ mod tests {
     fn a_feature_needs_a_system_if_anything_that_it_turns_on_does() {
         let declared: Table =
             "default = ['fast', 'io']\nio = ['std']\nstd = ['alloc']\nalloc = []\nfast = ['fast']\n\
-                               serde = ['serde?/std']\nrandom = ['dep:getrandom']\nstdlib-free = []"
+                               serde = ['serde?/std']\nthreads = ['dep:rayon']\nstdlib-free = []"
                 .parse()
                 .unwrap();
         let needing: Vec<&str> =
             declared.keys().map(String::as_str).filter(|it| needs_system(it, &declared)).collect();
-        assert_eq!(BTreeSet::from_iter(needing), ["default", "io", "random", "serde", "std"].into());
+        assert_eq!(BTreeSet::from_iter(needing), ["default", "io", "serde", "std", "threads"].into());
     }
 }

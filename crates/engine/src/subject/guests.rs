@@ -29,13 +29,38 @@ fn equip(session: &Session, compilation: &Compilation, processor: Processor) -> 
     Ok(())
 }
 
-/// A guest for each of `hosts`, which are the sides of one subject. A generated harness loses the calls that
-/// don't compile there on either side, such as those that take a path.
+/// A guest for each of `hosts`, which are the sides of one subject.
 pub fn build(
     session: &Session,
     hosts: &[&Subject],
     primitive: &str,
     processor: Processor,
+) -> Vec<Result<Subject>> {
+    let guests = build_with(session, hosts, primitive, processor, |host| host.recipe.clone());
+    if !guests.iter().all(|guest| guest.as_ref().is_err_and(is_unbuildable)) {
+        return guests;
+    }
+    // A default feature may need a system though its name doesn't say so.
+    let lean = build_with(session, hosts, primitive, processor, with_fewest_features);
+    if lean.iter().any(Result::is_ok) { lean } else { guests }
+}
+
+/// Those that the user named. The adapter's own are added to them.
+fn with_fewest_features(host: &Subject) -> Recipe {
+    let mut features = host.name.features.clone();
+    if host.library.is_generated() && host.plan.package().offered_features.contains("alloc") {
+        features.push("alloc".to_owned());
+    }
+    Recipe { features, exact_features: true, ..host.recipe.clone() }
+}
+
+/// A generated harness loses the calls that don't compile there on either side, such as those that take a path.
+fn build_with(
+    session: &Session,
+    hosts: &[&Subject],
+    primitive: &str,
+    processor: Processor,
+    recipe_of: fn(&Subject) -> Recipe,
 ) -> Vec<Result<Subject>> {
     let mut library = hosts[0].library.clone();
     for round in 1.. {
@@ -44,7 +69,7 @@ pub fn build(
             let recipe = Recipe {
                 processor: Some(processor),
                 lockfile: Some(host.plan.lockfile.clone()),
-                ..host.recipe.clone()
+                ..recipe_of(host)
             };
             let mut guest = Subject::resolve(session, &library, &host.name, primitive, recipe)
                 .with_context(|| label_on(&host.label, processor))?;

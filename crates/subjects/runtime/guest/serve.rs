@@ -1,4 +1,4 @@
-//! The program around a subject that is built for another processor. `guest/connection.rs` in dissent-subjects
+//! The program around a subject that is built for another processor. `guest.rs` in dissent-subjects
 //! is its caller, and `system` is all that it knows of what it runs on.
 //!
 //! A request is an entry's position, the number of fields, and each field after its length. Those numbers have

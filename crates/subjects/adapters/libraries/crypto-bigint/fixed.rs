@@ -54,6 +54,7 @@ adapter! {
         #[releases(">=0.6")]
         "square-root" via "variable-time" => square_root_vartime(a, width),
         #[releases(">=0.6")]
+        #[cfg(not(target_os = "none"))]
         "to-text" => to_text(a, radix, width),
         #[releases(">=0.6")]
         "from-text" => from_text(text, radix, width),
@@ -243,6 +244,7 @@ fn square_root_vartime(a: &[u8], width: Width) -> Answer {
 }
 
 #[releases(">=0.6")]
+#[cfg(not(target_os = "none"))]
 fn to_text(a: &[u8], radix: Radix, width: Width) -> Answer {
     at_width!(width, [a] => Ok(a.to_string_radix_vartime(radix.0).into_bytes()))
 }

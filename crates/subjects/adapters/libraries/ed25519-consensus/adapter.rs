@@ -1,6 +1,9 @@
 //! ed25519-consensus, which verifies by the rules of ZIP 215.
 
-use ed25519_consensus::{Signature, SigningKey, VerificationKey, VerificationKeyBytes, batch};
+#[cfg(not(target_os = "none"))]
+use ed25519_consensus::batch;
+use ed25519_consensus::{Signature, SigningKey, VerificationKey, VerificationKeyBytes};
+#[cfg(not(target_os = "none"))]
 use rand::rngs::ThreadRng;
 
 use crate::api::{Answer, adapter};
@@ -11,6 +14,7 @@ adapter! {
         "sign" => sign(secret_key, message),
         "sign" via "keypair" => sign_keypair(secret_key, message),
         "verify" => verify(public_key, message, signature),
+        #[cfg(not(target_os = "none"))]
         "verify-batch" => verify_batch(public_keys, messages, signatures),
     }
     "ed25519" in "parsing" {
@@ -41,6 +45,7 @@ fn verify(public_key: &[u8], message: &[u8], signature: &[u8]) -> Answer {
     Ok(Vec::new())
 }
 
+#[cfg(not(target_os = "none"))]
 fn verify_batch(public_keys: Vec<&[u8]>, messages: Vec<&[u8]>, signatures: Vec<&[u8]>) -> Answer {
     let mut verifier = batch::Verifier::new();
     for ((key, message), signature) in public_keys.into_iter().zip(messages).zip(signatures) {

@@ -25,6 +25,7 @@ adapter! {
         "modular-power" => modular_power(a, exponent, modulus, width),
         "modular-inverse" => modular_inverse(a, modulus, width),
         "gcd" => gcd(a, b, width),
+        #[cfg(not(target_os = "none"))]
         "square-root" => square_root(a, width),
         "to-text" => to_text(a, radix, width),
         "from-text" => from_text(text, radix, width),
@@ -159,6 +160,7 @@ fn gcd(a: &[u8], b: &[u8], width: Width) -> Answer {
     at_width!(width, [a, b] => answer(a.gcd(b)))
 }
 
+#[cfg(not(target_os = "none"))]
 fn square_root(a: &[u8], width: Width) -> Answer {
     at_width!(width, [a] => answer(a.root(2)))
 }
