@@ -16,7 +16,7 @@ pub fn usable(target: Target) -> Result<Vec<usize>> {
     let (secret, mut probes) = (target.declared(), target.lineup.probes(Flavour::Plain));
     let usable = answered_alike(secret, &mut |case| probes.call(target.subject, case, PLAIN));
     probes.check()?;
-    Ok(usable?)
+    usable
 }
 
 /// The usable ones, less those that only ask an earlier one's question at more cost.
