@@ -45,7 +45,8 @@ struct Compared {
     /// The calls that got the same sort of answer as the first.
     calls: Vec<GuestCall>,
     partings: BTreeSet<Parting>,
-    steps: usize,
+    steps_run: u64,
+    steps_kept: usize,
     /// With the secret whose trace was furthest like the first.
     steps_compared: usize,
 }
@@ -83,8 +84,8 @@ pub fn examine(target: Target, effort: Effort) -> Result<Traces> {
     Ok(Traces {
         target: tracer.guest.processor.to_string(),
         secrets: branches.calls.len() + 1,
-        instructions: addresses.steps as u64,
-        share_compared: addresses.steps_compared as f64 / addresses.steps as f64,
+        instructions: addresses.steps_run,
+        share_compared: addresses.steps_compared as f64 / addresses.steps_kept as f64,
         sites,
         public,
     })
@@ -148,7 +149,8 @@ impl Tracer<'_> {
             Unmeasured::NoUsableInput
         );
 
-        let mut compared = Compared { steps: first.steps.len(), ..Compared::default() };
+        let mut compared =
+            Compared { steps_run: first.steps_run, steps_kept: first.steps.len(), ..Compared::default() };
         for ways in secrets {
             for call in ways {
                 let other = self.record(&call, logging)?;

@@ -13,8 +13,8 @@ use crate::timing::unmeasured::Unmeasured;
 
 /// For each line of the log.
 const PATIENCE: Duration = Duration::from_secs(60);
-/// A trace of so many takes 400 MB, and some minutes to record.
-pub const MOST_STEPS: usize = 50_000_000;
+/// A trace that keeps so many takes 400 MB, and some minutes to record.
+const MOST_STEPS: usize = 50_000_000;
 
 /// A block of instructions, or a single one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,17 +25,22 @@ pub struct Step {
 }
 
 pub struct Recording {
+    /// Of single instructions, only those that can [tell something](Window::is_telling).
     pub steps: Vec<Step>,
+    /// With those that weren't kept.
+    pub steps_run: u64,
     pub status: Status,
 }
 
 /// The steps of the call, out of all that the program runs.
 struct Window<'a> {
     code: &'a Code,
+    logging: Logging,
     previous: u32,
     /// The address at which the call ends, while it runs.
     end: Option<u32>,
     steps: Vec<Step>,
+    steps_run: u64,
 }
 
 /// The log's last word on each register.
@@ -49,7 +54,7 @@ struct Registers {
 pub fn record(guest: &Guest, code: &Code, call: &GuestCall, logging: Logging) -> Result<Recording> {
     let mut process = guest.start(Some(logging))?;
     process.send(call);
-    let mut window = Window { code, previous: 0, end: None, steps: Vec::new() };
+    let mut window = Window::new(code, logging);
     let mut registers = Registers::default();
     loop {
         let step = match process.next(PATIENCE) {
@@ -60,7 +65,13 @@ pub fn record(guest: &Guest, code: &Code, call: &GuestCall, logging: Logging) ->
             Logged::Answer(_) if window.steps.is_empty() => {
                 bail!(Unmeasured::Broken("QEMU's log has a form that we don't know".to_owned()))
             }
-            Logged::Answer(outcome) => return Ok(Recording { steps: window.steps, status: outcome.status }),
+            Logged::Answer(outcome) => {
+                return Ok(Recording {
+                    steps: window.steps,
+                    steps_run: window.steps_run,
+                    status: outcome.status,
+                });
+            }
             Logged::Line(line) if logging == Logging::Registers => {
                 registers.read(code.architecture, line).then(|| registers.step(code))
             }
@@ -73,15 +84,31 @@ pub fn record(guest: &Guest, code: &Code, call: &GuestCall, logging: Logging) ->
     }
 }
 
-impl Window<'_> {
+impl<'a> Window<'a> {
+    fn new(code: &'a Code, logging: Logging) -> Self {
+        Window { code, logging, previous: 0, end: None, steps: Vec::new(), steps_run: 0 }
+    }
+
     fn extend(&mut self, step: Option<Step>) {
         let Some(step) = step else { return };
         if step.address == self.code.door && self.steps.is_empty() {
             self.end = self.code.exit_after(self.previous).and_then(|exit| exit.return_address);
         }
         self.end.take_if(|end| *end == step.address);
-        self.steps.extend(self.end.map(|_| step));
+        if self.end.is_some() {
+            self.steps_run += 1;
+            if self.logging != Logging::Registers || self.is_telling(step) {
+                self.steps.push(step);
+            }
+        }
         self.previous = step.address;
+    }
+
+    /// Most instructions are arithmetic, which has nothing to compare, unless it shows where a jump has led.
+    fn is_telling(&self, step: Step) -> bool {
+        let effect = |address: u32| self.code.at(address).map(|instruction| instruction.effect);
+        let follows_jump = matches!(effect(self.previous), None | Some(Effect::Call | Effect::Jump));
+        follows_jump || effect(step.address) != Some(Effect::Other)
     }
 }
 
@@ -134,7 +161,24 @@ fn hexadecimal(digits: &[u8]) -> Option<u64> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::code::Section;
     use super::*;
+
+    #[test]
+    fn arithmetic_is_counted_but_kept_only_where_a_jump_leads() {
+        let [call, add, load, branch, back] =
+            [0x9400_0000_u32, 0x8b00_0000, 0x3862_6820, 0x5400_0001, 0xd65f_03c0];
+        let words = [call, add, add, add, load, add, branch, add, add, back];
+        let section =
+            Section { address: 0, bytes: words.iter().flat_map(|word| word.to_le_bytes()).collect() };
+        let code = Code { architecture: Architecture::Aarch64, door: 8, sections: vec![section] };
+        let mut window = Window::new(&code, Logging::Registers);
+        for address in [0, 8, 12, 16, 20, 24, 28, 32, 36, 4] {
+            window.extend(Some(Step { address, operands: 0 }));
+        }
+        let kept: Vec<u32> = window.steps.iter().map(|step| step.address).collect();
+        assert_eq!((kept, window.steps_run), (vec![8, 16, 24, 28, 36], 8));
+    }
 
     #[test]
     fn each_processors_dump_is_read_and_ends_once() {
