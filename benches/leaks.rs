@@ -20,10 +20,6 @@ use support::dissent;
 const TESTS_IN_A_HALF: usize = 250;
 const SECONDS_IN_A_TEST: u32 = 3;
 
-/// The library and the operation of each leak that taint doesn't report, and a reading of the code bears out.
-/// `docs/benchmarks.md` says what was read.
-const BORNE_OUT_BY_READING: &[(&str, &str)] = &[];
-
 #[derive(Clone, Copy, PartialEq)]
 enum Half {
     Loaded,
@@ -172,7 +168,7 @@ impl Job {
 }
 
 const QUIET: &str = "nothing seen";
-const UNEXPLAINED: &str = "fails, and nothing bears it out";
+const UNEXPLAINED: &str = "fails, and taint doesn't report it";
 
 impl Row {
     /// A leak that fails ends its secret's tests, and a class that the library refuses has none.
@@ -181,10 +177,8 @@ impl Row {
     }
 
     fn standing(&self) -> &'static str {
-        let is_read = BORNE_OUT_BY_READING.contains(&(&self.library, text(&self.test["operation"])));
         match text(&self.test["timing"]["verdict"]) {
             _ if self.fails && self.places() > 0 => "fails, and taint reports it",
-            _ if self.fails && is_read => "fails, and a reading bears it out",
             _ if self.fails => UNEXPLAINED,
             _ if self.test["taint"].is_null() => "taint didn't finish",
             "nothing-above" => QUIET,
