@@ -218,8 +218,9 @@ fn each_built_in_adapter_builds_for_a_bare_processor_if_its_library_does() {
 #[test]
 #[ignore = "heavy: builds SP1's executor"]
 fn cycles_in_sp1_are_counted_with_and_without_precompiles() {
-    let run =
-        Folder::new().dissent("bench bn254 --operation mul --subject substrate-bn --target sp1").exits(0);
+    let run = Folder::new()
+        .dissent("bench bn254 --operation multiply --subject substrate-bn --target sp1")
+        .exits(0);
     let count = run.entry("cycles", json!({ "fork": "substrate-bn-succinct@*" }));
     let [without, with] = ["without_precompiles", "with_precompiles"].map(|key| count[key].as_u64().unwrap());
     assert!(with > 0 && without > 2 * with, "{count}");
