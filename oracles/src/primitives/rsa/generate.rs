@@ -21,7 +21,8 @@ pub fn case(operation: u16, source: &mut Source) -> Case {
     let fields = match operation {
         VERIFY_PKCS1 | VERIFY_PSS => verification(operation, shape, source),
         SIGN_PKCS1 | SIGN_PSS => {
-            let key = stored_key(shape, source);
+            // Few cases sign, and under any other key hardly a signature starts with a zero byte.
+            let key = if shape >= 128 { &STORED.barely_over_a_byte } else { stored_key(shape, source) };
             let parameters = parameters(operation, &key.public, source);
             Fields {
                 secret_key: key.to_pkcs8(),
@@ -217,4 +218,20 @@ fn damaged_key(shape: u8, source: &mut Source) -> Vec<u8> {
         _ => {}
     }
     bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signature_often_starts_with_a_zero_byte() {
+        let rsa = crate::primitive("rsa").unwrap();
+        let has_zeros = |shape: &u8| {
+            let case = case(SIGN_PKCS1, &mut Source::new(&[*shape; 32]));
+            rsa.read(&case).class() == "leading-zeros"
+        };
+        let count = (0..=u8::MAX).step_by(3).filter(has_zeros).count();
+        assert!(count >= 15, "{count} of 86");
+    }
 }
