@@ -106,3 +106,12 @@ fn the_divisions_in_ml_dsa_and_pqc_kyber_are_reproduced_with_their_lines() {
         assert!(divisions(run.finding(json!({ "advisory": advisory }))).contains(&line), "{run}");
     }
 }
+
+#[test]
+#[ignore = "releases: needs Valgrind and old releases"]
+fn an_audit_of_ml_dsa_fails_on_the_release_that_divides() {
+    let (folder, budget) = (Folder::new(), "--seed 1 --runs 200 --harness adapter");
+    let run = folder.dissent(&format!("audit ml-dsa 0.1.0-rc.3 0.1.0-rc.2 {budget}")).exits(1);
+    assert!(divisions(run.finding(json!({ "kind": "leak", "status": "new" }))).contains(&67), "{run}");
+    folder.dissent(&format!("audit ml-dsa 0.1.0-rc.2 0.1.0-rc.3 {budget}")).exits(0);
+}
